@@ -1,0 +1,57 @@
+"""Set up a virtual environment in .venv, then play, test or benchmark. Needs only Python.
+
+python run.py play [GAME] [FLAGS]    play a sample; the platformer unless one is named
+python run.py test [PYTEST FLAGS]    run the tests
+python run.py bench [FLAGS]          run the benchmarks
+"""
+
+import hashlib
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parent
+VENV = ROOT / ".venv"
+PYTHON = VENV / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
+OLDEST_PYTHON = (3, 11)
+
+
+def install(extras: str) -> None:
+    """Install the project, unless this very pyproject.toml is installed with these extras."""
+    stamp = VENV / f"installed-{extras or 'plain'}"
+    digest = hashlib.sha256((ROOT / "pyproject.toml").read_bytes() + bytes(ROOT)).hexdigest()
+    if PYTHON.exists() and stamp.exists() and stamp.read_text() == digest:
+        return
+    print(f"Installing into {VENV} (once) ...", file=sys.stderr)
+    if subprocess.call([sys.executable, "-m", "venv", str(VENV)]):
+        sys.exit("Could not make a virtual environment. On Debian: apt install python3-venv")
+    target = f".[{extras}]" if extras else "."
+    if subprocess.call([str(PYTHON), "-m", "pip", "install", "-q", "-e", target], cwd=ROOT):
+        sys.exit("The installation failed; pip's message is above.")
+    stamp.write_text(digest)
+
+
+def main(arguments: list[str]) -> int:
+    if sys.version_info < OLDEST_PYTHON:
+        sys.exit(f"mini_ecs needs Python 3.11 or newer; this is {sys.version.split()[0]}.")
+    command, *rest = arguments or [""]
+    if command == "play":
+        install("")
+        game = [] if rest and not rest[0].startswith("-") else ["platformer"]
+        return subprocess.call([str(PYTHON), "-m", "mini_ecs", "play", *game, *rest])
+    if command == "test":
+        install("dev")
+        return subprocess.call([str(PYTHON), "-m", "pytest", *rest], cwd=ROOT)
+    if command == "bench":
+        install("bench")
+        return subprocess.call([str(PYTHON), "-m", "benchmarks", *rest], cwd=ROOT)
+    print(__doc__)
+    return 0 if command in ("-h", "--help") else 2
+
+
+if __name__ == "__main__":
+    try:
+        sys.exit(main(sys.argv[1:]))
+    except KeyboardInterrupt:
+        sys.exit(130)

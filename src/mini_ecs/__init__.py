@@ -1,0 +1,1 @@
+"""A small, statically typed entity component system and game framework for pygame-ce."""
