@@ -1,0 +1,106 @@
+"""Validating plain data with pydantic, and saying what is wrong as a `FileError`."""
+
+import dataclasses
+import re
+import typing
+from collections.abc import Iterator, Mapping, Sequence
+from typing import TypeVar
+
+from pydantic import BaseModel, ValidationError
+from typing_extensions import is_typeddict
+
+from mini_ecs.data._errors import FileError, Place, nearest, show, suggest
+
+M = TypeVar("M", bound=BaseModel)
+
+_UNKNOWN_KEY = ("extra_forbidden", "unexpected_keyword_argument")
+_MISSING = ("missing", "missing_argument")
+_NOT_A_TABLE = ("model_type", "dataclass_type", "dict_type", "model_attributes_type")
+
+
+def validate(model: type[M], data: object, place: Place) -> M:
+    """Return `data` as an instance of `model`, or raise `FileError`."""
+    try:
+        return model.model_validate(data)
+    except ValidationError as error:
+        raise explain(error, model, data, place) from None
+
+
+def explain(error: ValidationError, kind: object, data: object, place: Place) -> FileError:
+    """Turn the failure to validate `data` as the type `kind` into one line."""
+    faults = error.errors(include_url=False)
+    # A misspelt key also shows up as a missing one; the misspelling is the better report.
+    fault = next((fault for fault in faults if fault["type"] in _UNKNOWN_KEY), faults[0])
+    code, found = fault["type"], fault["input"]
+    keys = _keys_in(data, fault["loc"])
+    if code in _UNKNOWN_KEY:
+        name = str(keys.pop()) if keys else ""
+        known = [field for owner in _types_at(kind, keys) for field in field_types(owner)]
+        fix = suggest(name, known) if known else "remove it"
+        problem = f"unknown key {show(name)}; {fix}"
+    elif code in _MISSING:
+        last = fault["loc"][-1]
+        name = f"item {last + 1}" if isinstance(last, int) else show(last)
+        problem = f"{name} is missing; add it"
+    elif code in ("enum", "literal_error") and isinstance(found, str):
+        expected = str(fault.get("ctx", {}).get("expected", ""))
+        match = nearest(found, re.findall(r"'([^']*)'", expected))
+        fix = f"did you mean {show(match)}?" if match else f"choose {expected}"
+        problem = f"{show(found)} is not allowed; {fix}"
+    elif code in _NOT_A_TABLE:
+        problem = f"found {show(found)}; it should be a table of names and values"
+    else:
+        # A validator's own words need no prefix, and "unable to parse" adds nothing.
+        reason = fault["msg"].removeprefix("Value error, ").partition(", unable to")[0]
+        reason = re.sub(r"^Input\b", "it", reason)
+        problem = f"found {show(found)}; {reason[:1].lower()}{reason[1:]}"
+    return (place / _dotted(keys)).error(problem)
+
+
+def field_types(kind: object) -> dict[str, object]:
+    """Return the keys that a model, dataclass, named tuple or typed dict takes, with types."""
+    if not isinstance(kind, type):
+        return {}
+    if issubclass(kind, BaseModel):
+        return {field.alias or name: field.annotation for name, field in kind.model_fields.items()}
+    if dataclasses.is_dataclass(kind):
+        names = [field.name for field in dataclasses.fields(kind) if field.init]
+    elif is_typeddict(kind) or hasattr(kind, "_fields"):
+        names = list(getattr(kind, "__annotations__", ()))
+    else:
+        return {}
+    try:
+        hints = typing.get_type_hints(kind)
+    except NameError:
+        hints = {}
+    return {name: hints.get(name, object) for name in names}
+
+
+def _keys_in(data: object, location: Sequence[int | str]) -> list[int | str]:
+    """Keep the steps that exist in the data; pydantic adds others, such as a union's member."""
+    keys: list[int | str] = []
+    for step in location:
+        if isinstance(data, list | tuple):
+            data = dict(enumerate(data))
+        if isinstance(data, Mapping) and step in data:
+            data = data[step]
+            keys.append(step)
+    return keys
+
+
+def _types_at(kind: object, keys: Sequence[int | str]) -> Iterator[object]:
+    """Yield the types that the value at `keys` may have."""
+    origin, arguments = typing.get_origin(kind), typing.get_args(kind)
+    if arguments:
+        is_container = isinstance(origin, type) and hasattr(origin, "__iter__")
+        for argument in arguments:
+            yield from _types_at(argument, keys[1:] if is_container else keys)
+    elif not keys:
+        yield kind
+    elif (inner := field_types(kind).get(str(keys[0]))) is not None:
+        yield from _types_at(inner, keys[1:])
+
+
+def _dotted(keys: Sequence[int | str]) -> str:
+    steps = (f"[{key}]" if isinstance(key, int) else f".{key[:60]}" for key in keys)
+    return "".join(steps).removeprefix(".")

@@ -1,0 +1,78 @@
+"""A loaded map, and looking things up in it."""
+
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Literal, TypeVar
+
+from mini_ecs.data._errors import FileError, show, suggest
+from mini_ecs.tiled._grid import TileLayer
+from mini_ecs.tiled._model import ImageLayer, Layer, MapObject, ObjectLayer, Point, Tileset
+from mini_ecs.tiled._properties import Properties
+from mini_ecs.tiled._schema import Color
+from mini_ecs.tiled._summary import summarize
+
+L = TypeVar("L", bound=Layer)
+
+
+@dataclass(frozen=True, slots=True, kw_only=True, eq=False)
+class TiledMap:
+    """An orthogonal map, as `load_map` returns it. Read-only."""
+
+    path: Path
+    class_name: str
+    properties: Properties
+    columns: int
+    """Its width in cells. An infinite map spans the 16 x 16 chunks that hold its tiles."""
+    rows: int
+    first_cell: tuple[int, int]
+    """The column and row of its top left cell: (0, 0) unless it is infinite."""
+    tile_width: int
+    tile_height: int
+    infinite: bool
+    background: Color | None
+    render_order: Literal["right-down", "right-up", "left-down", "left-up"]
+    parallax_origin: Point
+    tilesets: tuple[Tileset, ...] = field(repr=False)
+    layers: tuple[TileLayer | ObjectLayer | ImageLayer, ...] = field(repr=False)
+    """From back to front. A group is replaced by the layers in it."""
+
+    @property
+    def box(self) -> tuple[int, int, int, int]:
+        """The pixels that its cells cover: left, top, width and height."""
+        width, height = self.tile_width, self.tile_height
+        column, row = self.first_cell
+        return column * width, row * height, self.columns * width, self.rows * height
+
+    def tile_layer(self, name: str) -> TileLayer:
+        """Return the one tile layer of that name, or raise `FileError`."""
+        return self._layer(name, TileLayer, "tile layer")
+
+    def object_layer(self, name: str) -> ObjectLayer:
+        """Return the one object layer of that name, or raise `FileError`."""
+        return self._layer(name, ObjectLayer, "object layer")
+
+    def objects(self, class_name: str | None = None) -> tuple[MapObject, ...]:
+        """Return the objects of every layer, hidden ones too, or only those of one class."""
+        return tuple(
+            each
+            for layer in self.layers
+            if isinstance(layer, ObjectLayer)
+            for each in layer.objects
+            if class_name is None or each.class_name == class_name
+        )
+
+    def summary(self) -> dict[str, object]:
+        """Return what was read, for `json.dumps`: the same for TMX and JSON, in any folder."""
+        return summarize(self)
+
+    def _layer(self, name: str, kind: type[L], noun: str) -> L:
+        layers = [layer for layer in self.layers if isinstance(layer, kind)]
+        found = [layer for layer in layers if layer.name == name]
+        if len(found) > 1:
+            raise FileError(
+                self.path, "", f"{len(found)} {noun}s are called {show(name)}; rename all but one"
+            )
+        if not found:
+            fix = suggest(name, (layer.name for layer in layers)) if layers else "add one in Tiled"
+            raise FileError(self.path, "", f"no {noun} is called {show(name)}; {fix}")
+        return found[0]
