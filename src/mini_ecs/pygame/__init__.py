@@ -2,7 +2,9 @@
 
 from mini_ecs.pygame import _edition  # noqa: F401  (first, to explain a wrong pygame)
 from mini_ecs.pygame._camera import Camera
+from mini_ecs.pygame._map import MapRenderer
 
 __all__ = [
     "Camera",
+    "MapRenderer",
 ]
