@@ -1,0 +1,8 @@
+"""The loop: phases, exact time, the input feed and the scene stack."""
+
+from mini_ecs.loop._feed import InputFeed
+from mini_ecs.loop._loop import Loop
+from mini_ecs.loop._phase import Phase
+from mini_ecs.loop._scenes import Scene, SceneStack
+
+__all__ = ["InputFeed", "Loop", "Phase", "Scene", "SceneStack"]

@@ -1,0 +1,99 @@
+"""The input feed: devices write to it, and each phase reads its own view of it."""
+
+import math
+from enum import Enum
+
+from mini_ecs.systems import InputState
+from mini_ecs.systems._input import NO_INPUT, require_action
+from mini_ecs.systems._time import require_number
+
+
+class InputFeed:
+    """Where input enters a loop: from key bindings, a script or a test."""
+
+    def __init__(self) -> None:
+        self._held: dict[Enum, float] = {}
+        self._pointer = (0.0, 0.0)
+        self._views: list[InputView] = []
+        # Held since before this feed's scene came on top. It saw no press, so it gets no release.
+        self._inherited: set[Enum] = set()
+
+    def press(self, action: Enum, strength: float = 1.0) -> None:
+        """Put an action down: fully by default, as a key does.
+
+        If it is down already, only its strength changes. A strength of 0 releases it.
+        """
+        require_action("InputFeed.press", action)
+        strength = require_number("InputFeed.press", "strength", strength)
+        if strength > 1:
+            raise ValueError(f"InputFeed.press: strength must be from 0 to 1, not {strength}.")
+        if strength == 0:
+            self.release(action)
+            return
+        for view in self._views:
+            view.stale = True
+            if action not in self._held:
+                view.pressed[action] = None
+        self._held[action] = strength
+
+    def release(self, action: Enum) -> None:
+        """Let an action up, if it is down."""
+        require_action("InputFeed.release", action)
+        if self._held.pop(action, None) is None:
+            return
+        for view in self._views:
+            view.stale = True
+            if action not in self._inherited:
+                view.released[action] = None
+        self._inherited.discard(action)
+
+    def release_all(self) -> None:
+        """Let every action up, as when the window loses focus."""
+        for action in list(self._held):
+            self.release(action)
+
+    def point(self, x: float, y: float) -> None:
+        """Move the pointer."""
+        if not (math.isfinite(x) and math.isfinite(y)):
+            raise ValueError(f"InputFeed.point: the position must be finite, not ({x}, {y}).")
+        self._pointer = (float(x), float(y))
+        for view in self._views:
+            view.stale = True
+
+    def _inherit(self, action: Enum, strength: float) -> None:
+        """Hold an action without a press."""
+        if action not in self._held:
+            self._inherited.add(action)
+        self._held[action] = strength
+        for view in self._views:
+            view.stale = True
+
+
+class InputView:
+    """The presses and releases that one phase has yet to see."""
+
+    __slots__ = ("_feed", "_state", "pressed", "released", "stale")
+
+    def __init__(self, feed: InputFeed) -> None:
+        self._feed = feed
+        self._state = NO_INPUT
+        self.pressed: dict[Enum, None] = {}
+        self.released: dict[Enum, None] = {}
+        self.stale = True  # most updates see what the last one saw, and share its state
+        feed._views.append(self)
+
+    def take(self) -> InputState:
+        """Return the input for the phase's next update. No later update sees its edges."""
+        if self.stale:
+            feed = self._feed
+            self._state = InputState(
+                feed._held, tuple(self.pressed), tuple(self.released), feed._pointer
+            )
+            self.stale = bool(self.pressed or self.released)
+            self.drop_edges()
+        return self._state
+
+    def drop_edges(self) -> None:
+        """Forget the presses and releases not yet seen."""
+        self.pressed.clear()
+        self.released.clear()

@@ -1,0 +1,161 @@
+"""Checking a system as it is added, so that a mistake shows there and not mid-game."""
+
+import inspect
+import itertools
+import typing
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from types import SimpleNamespace
+from typing import Self
+
+from mini_ecs._errors import InvalidSystemError
+from mini_ecs.systems._callables import is_resumable, name_of, underlying
+from mini_ecs.systems._context import Context
+from mini_ecs.systems._fuse import Call
+from mini_ecs.systems._reacting import Listener
+from mini_ecs.systems._tags import SystemsType
+
+
+@dataclass(frozen=True, slots=True)
+class Member:
+    """A system that passed the checks, with those of its methods that it has."""
+
+    system: object
+    name: str
+    order: int
+    methods: dict[str, Call]
+
+    @classmethod
+    def joining(
+        cls,
+        operation: str,
+        others: Sequence[Self],
+        system: object,
+        order: int,
+        methods: dict[str, Call],
+    ) -> Self:
+        """Return `system` as a member under a name of its own, unless it is one already."""
+        name = plain = name_of(system)
+        # Each look-up of a method makes a new object, so those are compared by value.
+        if any(
+            other.system is system or (inspect.ismethod(system) and system == other.system)
+            for other in others
+        ):
+            raise InvalidSystemError(
+                f"{operation}: this {name} is added twice. Add it once, or make a second one."
+            )
+        if isinstance(system, Listener) and system.listening:
+            raise InvalidSystemError(
+                f"{operation}: this {name} is in another registry. Make one for each."
+            )
+        taken = {other.name for other in others}
+        numbers = itertools.count(2)
+        while name in taken:
+            name = f"{plain} #{next(numbers)}"
+        return cls(system, name, order, methods)
+
+
+def methods_of(
+    operation: str, tag: type[SystemsType], system: object, *, updates: bool
+) -> dict[str, Call]:
+    """Return a system's `init`, `update` and `destroy` by name, or raise `InvalidSystemError`."""
+    name = name_of(system)
+    if isinstance(system, type):
+        raise InvalidSystemError(f"{operation}: {name} is a class. Pass an instance: {name}().")
+    if isinstance(system, list | tuple | set | dict):
+        raise InvalidSystemError(f"{operation}: a {name} is not a system. Unpack it: *systems.")
+    if inspect.iscoroutine(system):
+        system.close()  # or Python warns that it was never awaited
+        raise InvalidSystemError(f"{operation}: {name} is a coroutine. Run it with ctx.start.")
+
+    methods: dict[str, Call] = {
+        method: getattr(system, method)
+        for method in ("init", "update", "destroy")
+        if callable(getattr(system, method, None))
+    }
+    for method, function in methods.items():
+        check_call(operation, tag, f"{name}.{method}", function)
+    if callable(system) and "update" not in methods:
+        check_call(operation, tag, name, system)
+        methods["update"] = system
+    if isinstance(system, Listener):
+        check_call(operation, tag, name_of(system.handler), system.handler, system.parameters)
+
+    if not methods:
+        raise InvalidSystemError(
+            f"{operation}: {name} has no init, update or destroy method. Check the spelling of "
+            f"`def {'update' if updates else 'init'}(self, ctx)`."
+        )
+    if updates and "update" not in methods:
+        raise InvalidSystemError(
+            f"{operation}: {name} has no update method. Give it one, or use add_call_once."
+        )
+    if not updates and "update" in methods:
+        raise InvalidSystemError(
+            f"{operation}: {name} is an update system, and would never be updated. Use add_update, "
+            "which calls init and destroy too."
+        )
+    return methods
+
+
+def check_call(
+    operation: str,
+    tag: type[SystemsType],
+    name: str,
+    function: Callable[..., object],
+    parameters: tuple[str, ...] = ("ctx",),
+) -> None:
+    """Raise `InvalidSystemError` unless `function` runs when called with `parameters`."""
+    if not callable(function):
+        raise InvalidSystemError(
+            f"{operation}: {name} must be a function, not {function!r}. Pass it without calling it."
+        )
+    if is_resumable(function):
+        raise InvalidSystemError(
+            f"{operation}: {name} is a generator or async function, so calling it would run "
+            "nothing. Make it a plain function, and run what waits with ctx.start."
+        )
+    try:
+        # A decorator may supply arguments, so it is the wrapper that must fit the call.
+        signature = inspect.signature(function, follow_wrapped=False)
+    except ValueError:  # some built-in functions have none
+        return
+    try:
+        signature.bind(*parameters)
+        if _passes_arguments_on(signature):
+            signature = inspect.signature(function)
+    except TypeError:
+        raise InvalidSystemError(
+            f"{operation}: {name} takes ({', '.join(signature.parameters)}), but is called with "
+            f"({', '.join(parameters)}). Change its parameters to match."
+        ) from None
+    except ValueError:
+        return
+    wanted = _annotated_tag(function, signature)
+    if wanted is not None and not issubclass(tag, wanted):
+        raise InvalidSystemError(
+            f"{operation}: {name} takes Context[{wanted.__name__}]. Add it to "
+            f"Systems[{wanted.__name__}], or annotate its context as Context[{tag.__name__}]."
+        )
+
+
+def _passes_arguments_on(signature: inspect.Signature) -> bool:
+    return any(each.kind is each.VAR_POSITIONAL for each in signature.parameters.values())
+
+
+def _annotated_tag(function: Callable[..., object], signature: inspect.Signature) -> type | None:
+    """Return the tag in the first parameter's annotation, where there is one to resolve."""
+    first = next(iter(signature.parameters.values()), None)
+    if first is None:
+        return None
+    # Only this annotation is resolved, so that another which cannot be does not hide it.
+    holder = SimpleNamespace(__annotations__={"ctx": first.annotation})
+    namespace = getattr(inspect.unwrap(underlying(function)), "__globals__", {})
+    try:
+        hint = typing.get_type_hints(holder, namespace)["ctx"]
+    except Exception:  # such as a name imported under TYPE_CHECKING
+        return None
+    if typing.get_origin(hint) is not Context:
+        return None
+    (tag,) = typing.get_args(hint)
+    return tag if isinstance(tag, type) and issubclass(tag, SystemsType) else None

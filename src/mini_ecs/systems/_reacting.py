@@ -1,0 +1,155 @@
+"""Systems that run only when something has happened: `reactive` and `on_event`."""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any, TypeVar, overload
+
+from mini_ecs._errors import LifecycleError
+from mini_ecs.systems._callables import name_of
+from mini_ecs.systems._context import Context
+from mini_ecs.systems._protocols import UpdateSystem
+from mini_ecs.systems._tags import Tag
+from mini_ecs.world import Query
+
+if TYPE_CHECKING:
+    from typing_extensions import TypeForm
+
+    from mini_ecs.world import Changes, Collector, Reader, World
+
+A = TypeVar("A")
+B = TypeVar("B")
+C = TypeVar("C")
+D = TypeVar("D")
+
+
+class Listener(ABC):
+    """A system that listens from the moment it is added, so it hears what any `init` does."""
+
+    def __init__(self, kind: str, handler: Callable[..., object], *parameters: str) -> None:
+        self.__qualname__ = f"{kind}({name_of(handler)})"
+        self.handler = handler
+        self.parameters = ("ctx", *parameters)
+
+    @property
+    @abstractmethod
+    def listening(self) -> bool:
+        """Whether it belongs to a registry."""
+
+    @abstractmethod
+    def listen(self, world: World) -> None:
+        """Start gathering."""
+
+    @abstractmethod
+    def close(self) -> None:
+        """Stop gathering, and let go of what was gathered."""
+
+    @abstractmethod
+    def skip(self) -> None:
+        """Sit out an update, without letting memory grow."""
+
+    def not_added(self) -> LifecycleError:
+        """Return the error for an `update` outside a registry."""
+        return LifecycleError(f"{name_of(self)} is in no registry. Pass it to add_update.")
+
+
+class _Reactive(Listener):
+    def __init__(self, queries: tuple[Query[Any], ...], react: Callable[..., object]) -> None:
+        super().__init__("reactive", react, *["changes"] * len(queries))
+        self._queries = queries
+        self._collectors: list[Collector[Any]] = []
+
+    @property
+    def listening(self) -> bool:
+        return bool(self._collectors)
+
+    def listen(self, world: World) -> None:
+        self._collectors = [query.collect(existing=True) for query in self._queries]
+
+    def close(self) -> None:
+        while self._collectors:
+            self._collectors.pop().close()
+
+    def skip(self) -> None:
+        """Keep gathering: a net change is never larger than the world before plus the world now."""
+
+    def update(self, ctx: Context[Any]) -> None:
+        if not self._collectors:
+            raise self.not_added()
+        for collector in self._collectors:
+            if collector.pending:
+                changes = [each.drain() for each in self._collectors]
+                if any(changes):
+                    self.handler(ctx, *changes)
+                return
+
+
+class _OnEvent(Listener):
+    def __init__(self, kind: TypeForm[Any], handle: Callable[..., object]) -> None:
+        super().__init__("on_event", handle, "event")
+        self._kind = kind
+        self._reader: Reader[object] | None = None
+
+    @property
+    def listening(self) -> bool:
+        return self._reader is not None
+
+    def listen(self, world: World) -> None:
+        self._reader = world.reader(self._kind)
+
+    def close(self) -> None:
+        if self._reader is not None:
+            self._reader.close()
+            self._reader = None
+
+    def skip(self) -> None:
+        for _ in self._reader or ():
+            pass
+
+    def update(self, ctx: Context[Any]) -> None:
+        if self._reader is None:
+            raise self.not_added()
+        for event in self._reader:
+            self.handler(ctx, event)
+
+
+@overload
+def reactive(
+    query: Query[A], react: Callable[[Context[Tag], Changes[A]], object]
+) -> UpdateSystem[Tag]: ...
+@overload
+def reactive(
+    query: tuple[Query[A], Query[B]],
+    react: Callable[[Context[Tag], Changes[A], Changes[B]], object],
+) -> UpdateSystem[Tag]: ...
+@overload
+def reactive(
+    query: tuple[Query[A], Query[B], Query[C]],
+    react: Callable[[Context[Tag], Changes[A], Changes[B], Changes[C]], object],
+) -> UpdateSystem[Tag]: ...
+@overload
+def reactive(
+    query: tuple[Query[A], Query[B], Query[C], Query[D]],
+    react: Callable[[Context[Tag], Changes[A], Changes[B], Changes[C], Changes[D]], object],
+) -> UpdateSystem[Tag]: ...
+def reactive(query: object, react: Callable[..., object]) -> UpdateSystem[Any]:
+    """Return a system that calls `react(ctx, changes)` in updates where `query` has changed.
+
+    The entities that already match count as entered, and the changes that `react` makes come in
+    its next run. Given a tuple of queries, it runs when any has changed, with a `Changes` for each.
+    """
+    queries = query if isinstance(query, tuple) else (query,)
+    if not queries or not all(isinstance(each, Query) for each in queries):
+        raise TypeError(
+            f"reactive: {query!r} is not a query. Pass world.query(...), or a tuple of them."
+        )
+    return _Reactive(queries, react)
+
+
+def on_event(kind: TypeForm[A], handle: Callable[[Context[Tag], A], object]) -> UpdateSystem[Tag]:
+    """Return a system that calls `handle(ctx, event)` for each event of class `kind`, in order.
+
+    Events are dropped while its batch is switched off by `enabled` or `run_if`.
+    """
+    return _OnEvent(kind, handle)
