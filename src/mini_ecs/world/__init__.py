@@ -1,0 +1,40 @@
+"""Entities, components, queries and reacting. Import these names from `mini_ecs`."""
+
+from mini_ecs.world._chunk import Chunk
+from mini_ecs.world._collector import Changes, Collector
+from mini_ecs.world._dispatch import STOP, Propagation, Subscription
+from mini_ecs.world._editor import WorldChange
+from mini_ecs.world._entity import Entity, Unique
+from mini_ecs.world._events import Reader
+from mini_ecs.world._index import Index
+from mini_ecs.world._packed import F32, F64, I32, I64, U8, Bool, Field, Packed, default
+from mini_ecs.world._query import Query
+from mini_ecs.world._snapshot import Snapshot
+from mini_ecs.world._world import World, WorldStats
+
+__all__ = [
+    "F32",
+    "F64",
+    "I32",
+    "I64",
+    "STOP",
+    "U8",
+    "Bool",
+    "Changes",
+    "Chunk",
+    "Collector",
+    "Entity",
+    "Field",
+    "Index",
+    "Packed",
+    "Propagation",
+    "Query",
+    "Reader",
+    "Snapshot",
+    "Subscription",
+    "Unique",
+    "World",
+    "WorldChange",
+    "WorldStats",
+    "default",
+]

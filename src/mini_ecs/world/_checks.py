@@ -1,0 +1,65 @@
+"""Refuse the arguments that people pass by mistake, and say what to pass instead."""
+
+import reprlib
+from collections.abc import Callable
+from inspect import isasyncgenfunction, iscoroutinefunction, isgeneratorfunction
+from types import UnionType
+from typing import Union, get_args, get_origin
+
+from mini_ecs.world._entity import Entity
+
+
+def require_instance(operation: str, role: str, value: object) -> None:
+    """Raise TypeError unless `value` can be stored as a `role`: component, event or data."""
+    if isinstance(value, type):
+        name = value.__name__
+        raise TypeError(
+            f"{operation}: {name} is a class, but the {role} must be an instance. Write {name}()."
+        )
+    if type(value) is list:
+        raise TypeError(
+            f"{operation}: a bare list cannot be the {role}. "
+            "Pass its items one by one (with *), or wrap it in a class of your own."
+        )
+    if value is None:
+        raise TypeError(f"{operation}: None cannot be the {role}. Pass an instance of a class.")
+
+
+def require_class(operation: str, kind: object) -> type:
+    """Return `kind` if it is a class, and raise TypeError otherwise."""
+    if isinstance(kind, type):
+        return kind
+    if kind is Entity:
+        raise TypeError(f"{operation}: Entity is not a component class. Use it as a query term.")
+    if get_origin(kind) is not None or isinstance(kind, str | list | tuple):
+        raise TypeError(f"{operation}: {reprlib.repr(kind)} is not a class. Pass one plain class.")
+    raise TypeError(
+        f"{operation}: {reprlib.repr(kind)} is an instance, but a class is needed. "
+        f"Write {type(kind).__name__}, without brackets."
+    )
+
+
+def require_handler(operation: str, handler: Callable[..., object]) -> None:
+    """Raise TypeError unless calling `handler` runs its body."""
+    if not callable(handler):
+        raise TypeError(
+            f"{operation}: {reprlib.repr(handler)} is not callable. "
+            "Pass the function itself, without calling it."
+        )
+    if iscoroutinefunction(handler) or isgeneratorfunction(handler) or isasyncgenfunction(handler):
+        raise TypeError(
+            f"{operation}: {name_of(handler)} is async or a generator, so its body would never "
+            "run. Pass a plain function; it can start a task with ctx.start()."
+        )
+
+
+def union_members(form: object) -> tuple[object, ...]:
+    """The members of `A | B`, or `form` alone if it is no union."""
+    return get_args(form) if get_origin(form) in (Union, UnionType) else (form,)
+
+
+def name_of(function: object) -> str:
+    """A function's name for a message, with its place where that is known."""
+    name = getattr(function, "__qualname__", None) or repr(function)
+    code = getattr(function, "__code__", None)
+    return f"{name} ({code.co_filename}:{code.co_firstlineno})" if code else name

@@ -1,0 +1,133 @@
+"""Cloning an entity with all that it owns, so that the copies point at each other."""
+
+import copy
+import sys
+from collections import deque
+from collections.abc import Mapping, Sequence
+from typing import Annotated, Any, get_args, get_origin, get_type_hints
+
+from mini_ecs.world._checks import union_members
+from mini_ecs.world._copying import Memo, copy_value, nature, per_class
+from mini_ecs.world._editor import Editor
+from mini_ecs.world._entity import Entity
+
+
+def clone(editor: Editor, template: Entity, overrides: Sequence[object]) -> Entity:
+    storage = editor.storage
+    storage.require("clone", template)
+    replaced = editor.grown("clone", editor.graph.empty, overrides).kinds
+    # Decorations of an overridden component were made from the old one, so they are made anew.
+    for kind in replaced:
+        held = storage.shapes[template].kinds
+        replaced = replaced.union(editor.decorations.with_dependants(kind, held))
+
+    originals = [template, *sorted(storage.ownership.tree(template)[:-1])]
+    new_ids = {old: Entity(storage.last_id + n) for n, old in enumerate(originals, start=1)}
+    remapper = _Remapper(new_ids)
+    memo: Memo = {}
+    recipes = []
+    for original in originals:
+        components = storage.components(original, storage.shapes[original])
+        kept = [c for c in components if original != template or type(c) not in replaced]
+        recipe = [remapper.apply(copy_value(component, memo), None) for component in kept]
+        editor.grown("clone", editor.graph.empty, recipe)  # refuses a unique before any change
+        recipes.append(recipe)
+    recipes[0] += overrides
+
+    with editor.dispatcher.held():
+        # Only the root has overrides to decorate, and it goes first, so a failure changes nothing.
+        editor.spawn(recipes[0], storage.ownership.owner(template), "clone")
+        for recipe in recipes[1:]:
+            editor.spawn(recipe, None, "clone", decorate=False)
+        for original in originals[1:]:
+            owner = storage.ownership.ties[original].owner
+            storage.ownership.set_owner(new_ids[original], owner and new_ids[owner])
+    return new_ids[template]
+
+
+class _Remapper:
+    """Rewrites, in fresh copies, the ids that their annotations mark as `Entity`."""
+
+    def __init__(self, new_ids: Mapping[Entity, Entity]) -> None:
+        self._new_ids = new_ids
+        self._seen: set[int] = set()
+
+    def apply(self, value: Any, annotation: object) -> Any:
+        while get_origin(annotation) is Annotated or hasattr(annotation, "__value__"):
+            annotation = getattr(annotation, "__value__", None) or get_args(annotation)[0]
+        members = union_members(annotation)
+        if type(value) is int:
+            return self._new_ids.get(Entity(value), value) if Entity in members else value
+        kind = nature(type(value))
+        if kind in ("object", "model"):
+            return self._fields(value)
+        if kind == "tuple" and hasattr(value, "_fields"):
+            hints = _hints(type(value))
+            return value._make(self.apply(getattr(value, f), hints.get(f)) for f in value._fields)
+        if kind in ("tuple", "list", "set", "dict"):
+            fitting = (m for m in members if _may_be(value, get_origin(m)))
+            return self._items(value, get_args(next(fitting, None)))
+        return value
+
+    def _fields(self, value: Any) -> Any:
+        if id(value) not in self._seen:
+            self._seen.add(id(value))
+            for name, annotation in _hints(type(value)).items():
+                old = getattr(value, name, None)
+                if (new := self.apply(old, annotation)) is not old:
+                    object.__setattr__(value, name, new)
+        return value
+
+    def _items(self, value: Any, arguments: tuple[object, ...]) -> Any:
+        if isinstance(value, dict):
+            of_key, of_item = (*arguments, None, None)[:2]
+            items: Any = [(self.apply(k, of_key), self.apply(v, of_item)) for k, v in value.items()]
+            before = [part for pair in value.items() for part in pair]
+            after = [part for pair in items for part in pair]
+        else:
+            if not (
+                isinstance(value, tuple) and len(arguments) == len(value) and ... not in arguments
+            ):
+                arguments = (*arguments, None)[:1] * len(value)
+            before, after = list(value), list(map(self.apply, value, arguments))
+            items = after
+        if all(old is new for old, new in zip(before, after, strict=True)):
+            return value
+        if isinstance(value, tuple | frozenset):
+            return type(value)(items)
+        result = copy.copy(value)  # keeps a deque's bound, and a defaultdict's factory
+        result.clear()
+        if isinstance(result, list | deque):
+            result.extend(items)
+        else:
+            result.update(dict(items) if isinstance(result, dict) else items)
+        return result
+
+
+def _may_be(value: object, origin: object) -> bool:
+    return isinstance(origin, type) and isinstance(value, origin)
+
+
+class _Lenient(dict[str, Any]):
+    """A namespace in which a name that exists only for the type checker is `object`."""
+
+    def __missing__(self, name: str) -> Any:
+        return {"Entity": Entity, **vars(sys.modules["builtins"])}.get(name, object)
+
+
+@per_class
+def _hints(kind: type) -> dict[str, Any]:
+    try:
+        hints = get_type_hints(kind)
+    except Exception:
+        hints = {}
+        for base in reversed(kind.__mro__):
+            names = _Lenient(vars(sys.modules.get(base.__module__, sys)))
+            for name, annotation in vars(base).get("__annotations__", {}).items():
+                try:
+                    hints[name] = (
+                        eval(annotation, {}, names) if isinstance(annotation, str) else annotation
+                    )
+                except Exception:
+                    hints[name] = None
+    return {name: hint for name, hint in hints.items() if "ClassVar" not in repr(get_origin(hint))}

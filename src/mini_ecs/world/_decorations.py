@@ -1,0 +1,60 @@
+"""Rules that give every holder of one component an extra one."""
+
+from collections.abc import Callable, Iterable
+from typing import Any
+
+from mini_ecs.world._checks import name_of, require_class, require_handler
+from mini_ecs.world._entity import Unique
+
+Pair = tuple[type, type]
+
+
+class Decorations:
+    def __init__(self) -> None:
+        self.rules: dict[Pair, Callable[[Any], object]] = {}
+
+    def check(self, kind: type, extra: type, make: Callable[[Any], object]) -> None:
+        """Refuse a rule that could not hold."""
+        call = f"decorate({require_class('decorate', kind).__name__}, "
+        call += f"{require_class('decorate', extra).__name__})"
+        require_handler(call, make)
+        if issubclass(extra, Unique) and not issubclass(kind, Unique):
+            raise TypeError(f"{call}: many holders cannot share a unique extra. Drop Unique.")
+        for other_kind, other_extra in self.rules:
+            if other_extra is extra:
+                raise ValueError(
+                    f"{call}: {extra.__name__} already decorates {other_kind.__name__}. "
+                    "Give each rule an extra class of its own, and state it once."
+                )
+        if kind in self.with_dependants(extra, None):
+            raise ValueError(f"{call}: {kind.__name__} would decorate itself. Use another class.")
+
+    def extras(self, held: frozenset[type], arriving: Iterable[object]) -> list[object]:
+        """What an entity that holds `held` must be given because of `arriving`, chains included."""
+        if not self.rules:
+            return []
+        pending = list(arriving)
+        count = len(pending)
+        for component in pending:  # grows as it goes
+            for (kind, extra), make in self.rules.items():
+                if type(component) is kind and extra not in held:
+                    pending.append(made(kind, extra, make, component))
+        return pending[count:]
+
+    def with_dependants(self, kind: type, held: frozenset[type] | None) -> list[type]:
+        """`kind`, then the extras that go when it goes."""
+        kinds = [kind]
+        for current in kinds if self.rules else ():  # grows as it goes
+            kinds += [e for k, e in self.rules if k is current and (held is None or e in held)]
+        return kinds
+
+
+def made(kind: type, extra: type, make: Callable[[Any], object], component: object) -> object:
+    """The result of `make`, which must be exactly an `extra`."""
+    result = make(component)
+    if type(result) is not extra:
+        raise TypeError(
+            f"decorate({kind.__name__}, {extra.__name__}): {name_of(make)} returned a "
+            f"{type(result).__name__}. It must return exactly a {extra.__name__}."
+        )
+    return result

@@ -1,0 +1,108 @@
+"""The queue that runs a world's handlers, first in, first out, without using the stack."""
+
+from collections import deque
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from enum import Enum
+from typing import Final
+
+from mini_ecs._errors import EcsError
+from mini_ecs.world._checks import name_of
+
+# How many notifications and events handlers may cause from one call: far more than any chain
+# reaction in a game, and reached in a second or two.
+CHAIN_LIMIT: Final = 1_000_000
+# A call that itself changes many entities, such as `clear`, earns this many more for each.
+CHAIN_LIMIT_PER_CAUSE: Final = 10
+
+
+class Propagation(Enum):
+    """What an event handler can return to steer the event."""
+
+    STOP = 1
+
+
+STOP: Final = Propagation.STOP
+"""Return this from an event handler to hide the event from later handlers."""
+
+
+class Subscription:
+    """A handler's registration. The handler runs until `cancel`, even if this is dropped."""
+
+    __slots__ = ("_undo",)
+
+    def __init__(self, undo: Callable[[], object]) -> None:
+        self._undo: Callable[[], object] | None = undo
+
+    def cancel(self) -> None:
+        """Stop the handler at once, even for what is already queued. Safe to repeat."""
+        undo, self._undo = self._undo, None
+        if undo is not None:
+            undo()
+
+
+@dataclass(slots=True, eq=False)
+class Handler:
+    call: Callable[..., object]
+    active: bool = True
+
+
+class Dispatcher:
+    def __init__(self) -> None:
+        self.queue: deque[tuple[Sequence[Handler], tuple[object, ...]]] = deque()
+        self.busy = False
+
+    def post(self, handlers: Sequence[Handler], *arguments: object) -> None:
+        self.queue.append((handlers, arguments))
+
+    @contextmanager
+    def held(self) -> Iterator[None]:
+        """Make several changes count as one call: no handler runs until the last is made."""
+        was_busy, self.busy = self.busy, True
+        try:
+            yield
+        finally:
+            self.busy = was_busy
+            self.drain()
+
+    def drain(self) -> None:
+        """Run what is queued, unless an outer call will."""
+        if self.busy or not self.queue:
+            return
+        self.busy = True
+        try:
+            self._run()
+        finally:
+            self.busy = False
+
+    def _run(self) -> None:
+        queue = self.queue
+        limit = CHAIN_LIMIT + CHAIN_LIMIT_PER_CAUSE * len(queue)
+        caused = 0
+        failure: Exception | None = None
+        while queue:
+            handlers, arguments = queue.popleft()
+            for handler in handlers:
+                if not handler.active:
+                    continue
+                waiting = len(queue)
+                result = None
+                try:
+                    result = handler.call(*arguments)
+                except Exception as error:
+                    if failure is None:
+                        error.add_note(f"in the handler {name_of(handler.call)}")
+                        failure = error
+                caused += len(queue) - waiting
+                if caused > limit:
+                    queue.clear()
+                    raise EcsError(
+                        f"The handler {name_of(handler.call)} keeps feeding itself: one call led "
+                        f"to over {CHAIN_LIMIT:,} notifications and events, and the rest were "
+                        "dropped. Give it a condition under which it changes and emits nothing."
+                    ) from failure
+                if result is STOP:
+                    break
+        if failure is not None:
+            raise failure

@@ -1,0 +1,243 @@
+"""The general way to change a world: validate, apply, then notify.
+
+`World` takes short cuts where a change is known to need none of this.
+"""
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from typing import Any, Literal
+
+from mini_ecs._errors import DuplicateComponentError
+from mini_ecs.world._checks import require_handler, require_instance
+from mini_ecs.world._decorations import Decorations, made
+from mini_ecs.world._dispatch import Dispatcher, Handler, Subscription
+from mini_ecs.world._entity import Entity, Unique
+from mini_ecs.world._packed import Packed, plain_value, values_of
+from mini_ecs.world._selection import Selection
+from mini_ecs.world._shapes import Listener, Shape, Tap
+from mini_ecs.world._storage import Storage
+
+Action = Literal["spawn", "despawn", "add", "remove"]
+
+
+@dataclass(frozen=True, slots=True)
+class WorldChange:
+    """One structural change, as `World.watch` reports it, with the components that came or went."""
+
+    action: Action
+    entity: Entity
+    components: tuple[object, ...]
+
+
+class Editor:
+    def __init__(self, storage: Storage) -> None:
+        self.storage = storage
+        self.graph = storage.graph
+        self.dispatcher = Dispatcher()
+        self.decorations = Decorations()
+        self.watchers: list[Handler] = []
+
+    def spawn(
+        self,
+        components: Sequence[object],
+        owner: Entity | None,
+        operation: str,
+        *,
+        decorate: bool = True,
+    ) -> Entity:
+        storage = self.storage
+        shape = self.grown(operation, self.graph.empty, components)
+        if decorate and (extras := self.decorations.extras(shape.kinds, components)):
+            shape = self.grown(operation, shape, extras)
+            components = [*components, *extras]
+        if owner is not None:
+            storage.require(f"{operation}: owner", owner)
+        storage.last_id += 1
+        entity = Entity(storage.last_id)
+        storage.place(entity, shape, components)
+        if owner is not None:
+            storage.ownership.set_owner(entity, owner)
+        for listener in self.listeners(shape.taps):
+            listener.entered(entity)
+        if self.watchers:
+            self._report("spawn", entity, storage.components(entity, shape))
+        self.dispatcher.drain()
+        return entity
+
+    def despawn(self, root: Entity) -> bool:
+        storage = self.storage
+        if storage.find(root) is None:
+            if not hasattr(root, "__index__"):
+                raise storage.dead("despawn", root)
+            return False
+        for entity in storage.ownership.tree(root):
+            shape = storage.shapes[entity]
+            for listener in self.listeners(shape.taps):
+                listener.exiting(entity)
+            if self.watchers:
+                self._report("despawn", entity, storage.components(entity, shape))
+            for farewell in storage.ownership.release(entity):
+                self.dispatcher.post((farewell,))
+            storage.erase(entity)
+        self.dispatcher.drain()
+        return True
+
+    def clear(self) -> None:
+        with self.dispatcher.held():
+            for entity in sorted(self.storage.shapes):
+                if self.storage.ownership.owner(entity) is None:
+                    self.despawn(entity)
+            self.storage.wipe()  # the bulk entities, which have no ties and no listeners
+
+    def add(self, entity: Entity, component: object, operation: str) -> None:
+        require_instance(operation, "component", component)
+        shape = self.storage.require(operation, entity, type(component))
+        added = [component]
+        if self.decorations.rules and type(component) not in shape.kinds:
+            added += self.decorations.extras(shape.kinds | {type(component)}, added)
+            shape = self.storage.require(operation, entity, type(component))  # `make` ran
+        self._cross(entity, shape, self.grown(operation, shape, added, entity), added, ())
+
+    def remove(self, entity: Entity, kind: type, operation: str) -> Any:
+        shape = self.storage.require_holder(operation, entity, kind)
+        removed = self.decorations.with_dependants(kind, shape.kinds)
+        target = self.graph.shape(shape.kinds.difference(removed))
+        return self._cross(entity, shape, target, (), removed)[0]
+
+    def replace(self, entity: Entity, component: object) -> None:
+        kind = type(component)
+        shape = self.storage.find(entity)
+        if shape is None or kind not in shape.kinds:
+            self.add(entity, component, "replace")
+            return
+        store = self.storage.stores[kind]
+        taps = [tap for tap in shape.taps if tap.selection.shows(kind)]
+        if isinstance(component, Packed):
+            # The handle stays and takes the new values, so previous rows get a copy of the old.
+            current = store[entity]
+            store[entity] = plain_value(type(component), values_of(current))
+            previous = [tap.rows.one(entity) for tap in taps]
+            store[entity] = current
+            self.storage.packed().write(entity, component)
+        else:
+            previous = [tap.rows.one(entity) for tap in taps]
+            store[entity] = component
+            for cache in shape.caches:
+                if cache.selection.shows(kind):
+                    cache.renew(entity)
+        if taps:
+            self._announce(entity, taps, previous, touched=False)
+            self.dispatcher.drain()
+
+    def touch(self, entity: Entity, kind: type) -> None:
+        shape = self.storage.require_holder("touch", entity, kind)
+        taps = [tap for tap in shape.taps if tap.selection.shows(kind)]
+        self._announce(entity, taps, [tap.rows.one(entity) for tap in taps], touched=True)
+        self.dispatcher.drain()
+
+    def decorate(self, kind: type, extra: type, make: Callable[[Any], object]) -> None:
+        self.decorations.check(kind, extra, make)
+        storage = self.storage
+        lacking = Selection((), frozenset({kind}), frozenset({extra}))
+        storage.unpack(lacking)
+        # Every extra is made before any is added, so that a failing `make` changes nothing.
+        plans = []
+        for entity in sorted(storage.matches(lacking)):
+            added = [made(kind, extra, make, storage.stores[kind][entity])]
+            added += self.decorations.extras(storage.shapes[entity].kinds | {extra}, added)
+            self.grown("decorate", storage.shapes[entity], added, entity)
+            plans.append((entity, added))
+        self.decorations.rules[kind, extra] = make
+        self.graph.mark_special(kind)
+        with self.dispatcher.held():
+            for entity, added in plans:
+                shape = storage.shapes[entity]
+                self._cross(entity, shape, self.grown("decorate", shape, added, entity), added, ())
+
+    def watch(self, call: Callable[[WorldChange], object]) -> Subscription:
+        require_handler("watch", call)
+        self.storage.unpack(None)
+        watcher = Handler(call)
+        self.watchers.append(watcher)
+        self.graph.mark_all_special(True)
+
+        def cancel() -> None:
+            watcher.active = False
+            self.watchers.remove(watcher)
+            self.graph.mark_all_special(bool(self.watchers))
+
+        return Subscription(cancel)
+
+    def grown(
+        self, operation: str, shape: Shape, added: Iterable[object], entity: Entity | None = None
+    ) -> Shape:
+        """`shape` with the classes of `added`, each of which must be new and allowed."""
+        for component in added:
+            kind = type(component)
+            if kind not in shape.grown:
+                require_instance(operation, "component", component)
+                if kind in shape.kinds:
+                    raise _duplicate(operation, entity, kind.__name__)
+            shape = self.graph.grow(shape, kind)
+            if isinstance(component, Unique):
+                for holder in self.storage.stores[kind]:
+                    raise DuplicateComponentError(
+                        f"{operation}: {kind.__name__} is unique, and entity {holder} holds it. "
+                        "Use set_unique() to overwrite it, or remove it there first."
+                    )
+        return shape
+
+    def listeners(self, taps: Sequence[Tap]) -> Sequence[Listener]:
+        """The listeners that are still alive. Finding a dead one takes it off the world."""
+        if not taps:
+            return ()
+        alive = [listener for tap in taps if (listener := tap.listener()) is not None]
+        if len(alive) < len(taps):
+            self.graph.drop_tap(None)
+        return alive
+
+    def _cross(
+        self,
+        entity: Entity,
+        source: Shape,
+        target: Shape,
+        added: Sequence[object],
+        removed: Sequence[type],
+    ) -> list[Any]:
+        edge = self.graph.edge(source, target)
+        taps = edge.taps
+        if not (source.taps or target.taps or self.watchers):
+            return self.storage.cross(entity, edge, added, removed)
+        for listener in self.listeners(taps.exits):
+            listener.exiting(entity)
+        previous = [tap.rows.one(entity) for tap in taps.renews]
+        lost = self.storage.cross(entity, edge, added, removed)
+        for listener in self.listeners(taps.enters):
+            listener.entered(entity)
+        self._announce(entity, taps.renews, previous, touched=False)
+        gained = [self.storage.stores[type(component)][entity] for component in added]
+        self._report("add" if added else "remove", entity, (*gained, *lost))
+        self.dispatcher.drain()
+        return lost
+
+    def _announce(
+        self, entity: Entity, taps: Sequence[Tap], previous: list[Any], *, touched: bool
+    ) -> None:
+        for tap, row in zip(taps, previous, strict=True):
+            for listener in self.listeners((tap,)):
+                listener.changed(entity, row, touched=touched)
+
+    def _report(self, action: Action, entity: Entity, components: tuple[object, ...]) -> None:
+        for watcher in self.watchers:
+            self.dispatcher.post((watcher,), WorldChange(action, entity, components))
+
+
+def _duplicate(operation: str, entity: Entity | None, name: str) -> DuplicateComponentError:
+    if entity is None:
+        return DuplicateComponentError(
+            f"{operation}: {name} is given twice. An entity holds one component of each class."
+        )
+    return DuplicateComponentError(
+        f"{operation}(entity {entity}, {name}): it already has a {name}. "
+        "Use replace() to overwrite it."
+    )

@@ -1,0 +1,124 @@
+"""Events: pushed to handlers at once, or kept for readers to pull."""
+
+from collections import Counter, deque
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from typing import Any, Generic, TypeVar
+from weakref import ref
+
+from mini_ecs.world._checks import (
+    require_class,
+    require_handler,
+    require_instance,
+    union_members,
+)
+from mini_ecs.world._dispatch import Dispatcher, Handler, Subscription
+
+A = TypeVar("A")
+
+
+class Reader(Generic[A]):
+    """A private queue of events. Keep a reference: the world holds it weakly."""
+
+    __slots__ = ("__weakref__", "_bus", "_kinds", "_unread")
+
+    def __init__(self, bus: "EventBus", kinds: tuple[type, ...], maxlen: int | None) -> None:
+        self._bus = bus
+        self._kinds = kinds
+        self._unread: deque[A] = deque(maxlen=maxlen)
+
+    def __iter__(self) -> Iterator[A]:
+        """Take the unread events, oldest first. Those emitted meanwhile wait for the next loop."""
+        unread = self._unread
+        for _ in range(len(unread)):
+            if unread:
+                yield unread.popleft()
+
+    def __len__(self) -> int:
+        """How many events are unread."""
+        return len(self._unread)
+
+    def close(self) -> None:
+        """Drop the unread events, and receive no more."""
+        self._unread.clear()
+        self._bus.forget(self)
+
+
+@dataclass(frozen=True, slots=True)
+class _Route:
+    """Who gets one class of event."""
+
+    readers: tuple[ref[Reader[Any]], ...]
+    handlers: tuple[Handler, ...]
+
+
+class EventBus:
+    def __init__(self, dispatcher: Dispatcher) -> None:
+        self.emitted: Counter[type] = Counter()
+        self._dispatcher = dispatcher
+        self._readers: list[ref[Reader[Any]]] = []
+        self._handlers: dict[Handler, tuple[int, tuple[type, ...]]] = {}
+        self._routes: dict[type, _Route] = {}
+
+    def emit(self, event: object) -> None:
+        kind = type(event)
+        route = self._routes.get(kind) or self._route(event)
+        self.emitted[kind] += 1
+        for weak in route.readers:
+            reader = weak()
+            if reader is not None:
+                reader._unread.append(event)
+        if route.handlers:
+            self._dispatcher.post(route.handlers, event)
+            self._dispatcher.drain()
+
+    def reader(self, kind: object, maxlen: int | None) -> Reader[Any]:
+        if maxlen is not None and maxlen < 1:
+            raise ValueError(f"reader: maxlen is {maxlen}. Pass 1 or more, or None for no limit.")
+        reader: Reader[Any] = Reader(self, _classes("reader", kind), maxlen)
+        self.forget(None)
+        self._readers.append(ref(reader))
+        return reader
+
+    def forget(self, reader: Reader[Any] | None) -> None:
+        """Drop `reader`, and with it those that were garbage collected."""
+        self._readers = [weak for weak in self._readers if weak() not in (reader, None)]
+        self._routes.clear()
+
+    def subscribe(self, kind: object, call: Callable[[Any], object], order: int) -> Subscription:
+        kinds = _classes("subscribe", kind)
+        require_handler("subscribe", call)
+        if not isinstance(order, int):
+            raise TypeError(f"subscribe: order is {order!r}. Pass an int; lower runs first.")
+        handler = Handler(call)
+        self._handlers[handler] = (order, kinds)
+        self._routes.clear()
+
+        def cancel() -> None:
+            handler.active = False
+            del self._handlers[handler]
+            self._routes.clear()
+
+        return Subscription(cancel)
+
+    def empty_readers(self) -> None:
+        for weak in self._readers:
+            if (reader := weak()) is not None:
+                reader._unread.clear()
+
+    def _route(self, event: object) -> _Route:
+        require_instance("emit", "event", event)
+        readers = [
+            w for w in self._readers if (r := w()) is not None and isinstance(event, r._kinds)
+        ]
+        handlers = [h for h, (_, kinds) in self._handlers.items() if isinstance(event, kinds)]
+        handlers.sort(key=lambda handler: self._handlers[handler][0])
+        route = self._routes[type(event)] = _Route(tuple(readers), tuple(handlers))
+        return route
+
+
+def _classes(operation: str, form: object) -> tuple[type, ...]:
+    kinds = tuple(require_class(operation, member) for member in union_members(form))
+    # A protocol that is not runtime-checkable fails here, rather than in some later `emit`.
+    isinstance(None, kinds)
+    return kinds

@@ -1,0 +1,223 @@
+"""Queries: live views of the entities that hold certain components."""
+
+from collections.abc import Callable, Hashable, Iterator
+from dataclasses import replace
+from typing import TYPE_CHECKING, Any, Generic, Self, TypeVar
+from weakref import ref
+
+from mini_ecs._errors import DuplicateComponentError, MissingComponentError
+from mini_ecs.world._checks import require_class, require_handler
+from mini_ecs.world._chunk import Chunk, chunks_of
+from mini_ecs.world._collector import Collector, Tally
+from mini_ecs.world._dispatch import Handler, Subscription
+from mini_ecs.world._editor import Editor
+from mini_ecs.world._entity import Entity
+from mini_ecs.world._index import Filing, Index
+from mini_ecs.world._observers import Observer, OnChange, OnDistinctChange, OnEnter, OnExit
+from mini_ecs.world._packed import Packed
+from mini_ecs.world._rows import Loopable, RowCache
+from mini_ecs.world._selection import RowMaker, Selection, Term
+from mini_ecs.world._shapes import Listener, Tap
+
+A = TypeVar("A")
+K = TypeVar("K", bound=Hashable)
+Row = TypeVar("Row")
+
+
+class Queries(dict[Selection, "Query[Any]"]):
+    """A world's queries: one for each selection, made when first asked for."""
+
+    def __init__(self, editor: Editor) -> None:
+        self.editor = editor
+
+    def __missing__(self, selection: Selection) -> "Query[Any]":
+        query = self[selection] = Query(self, selection)
+        return query
+
+
+class Query(Loopable, Generic[Row]):
+    """The rows of the entities that match, always current and in spawn order.
+
+    Any change to the world is safe inside a loop. The loop takes the matches as it starts, and
+    yields each that still matches when its turn comes, with its current components.
+    """
+
+    __slots__ = (
+        "_any_of",
+        "_cache",
+        "_having",
+        "_queries",
+        "_rows",
+        "_selection",
+        "_storage",
+        "_without",
+    )
+
+    if TYPE_CHECKING:
+
+        def __iter__(self) -> Iterator[Row]: ...
+
+    def __init__(self, queries: Queries, selection: Selection) -> None:
+        self._queries = queries
+        self._storage = queries.editor.storage
+        self._selection = selection
+        self._rows = RowMaker(selection, self._storage.graph.store)
+        # Made on first use, so that a query which is only narrowed or chunked costs nothing.
+        self._cache: RowCache | None = None
+        self._having: dict[tuple[type, ...], Self] = {}
+        self._without: dict[tuple[type, ...], Self] = {}
+        self._any_of: dict[tuple[type, ...], Self] = {}
+        self.__iter__ = self._start  # type: ignore[method-assign]
+
+    def __len__(self) -> int:
+        columns = self._storage.columns
+        return len(self._matches()) + (columns.bulk_count(self._selection) if columns else 0)
+
+    def __contains__(self, entity: Entity) -> bool:
+        shape = self._storage.find(entity)
+        return shape is not None and self._selection.accepts(shape.kinds)
+
+    def __repr__(self) -> str:
+        return str(self._selection)
+
+    # ---- narrowing
+
+    def having(self, *kinds: type) -> Self:
+        """Only the entities that also hold all of these, which stay out of the row."""
+        try:
+            return self._having[kinds]
+        except (KeyError, TypeError):
+            required = self._selection.required | _classes("having", kinds)
+        return self._having.setdefault(kinds, self._but(required=required))
+
+    def without(self, *kinds: type) -> Self:
+        """Only the entities that hold none of these."""
+        try:
+            return self._without[kinds]
+        except (KeyError, TypeError):
+            excluded = self._selection.excluded | _classes("without", kinds)
+        return self._without.setdefault(kinds, self._but(excluded=excluded))
+
+    def any_of(self, *kinds: type) -> Self:
+        """Only the entities that hold at least one of these. Each call adds its own condition."""
+        try:
+            return self._any_of[kinds]
+        except (KeyError, TypeError):
+            choices = self._selection.choices | {_classes("any_of", kinds)}
+        if not kinds:
+            raise TypeError("any_of: name at least one class, or nothing could match.")
+        return self._any_of.setdefault(kinds, self._but(choices=choices))
+
+    # ---- reading
+
+    def get(self, entity: Entity) -> Row | None:
+        """The entity's row, or None if it does not match or is dead."""
+        return self._rows.one(entity) if entity in self else None
+
+    def first(self) -> Row | None:
+        """The row of the oldest match, or None."""
+        self._storage.unpack(self._selection)
+        entity = self._matches().first()
+        return None if entity is None else self._rows.one(entity)
+
+    def single(self) -> Row:
+        """The only row. None is a MissingComponentError, and more a DuplicateComponentError."""
+        count = len(self)
+        if count != 1:
+            raise (DuplicateComponentError if count else MissingComponentError)(
+                f"{self}.single(): {count} entities match, not 1. Use first(), or a loop."
+            )
+        return next(iter(self))
+
+    def chunks(self) -> Iterator[Chunk]:
+        """The matches as runs of numpy arrays: by lowest id, with rows in spawn order."""
+        if not any(issubclass(kind, Packed) for kind in self._selection.required):
+            raise TypeError(
+                f"{self}.chunks(): it needs a term that subclasses Packed and is not optional. "
+                "Loop over the query itself for ordinary components."
+            )
+        return chunks_of(self._queries.editor, self._selection)
+
+    # ---- reacting
+
+    def on_enter(self, handler: Callable[[Row], object]) -> Subscription:
+        """Call `handler(row)` whenever an entity begins to match, from now on."""
+        return self._observe("on_enter", OnEnter, handler)
+
+    def on_exit(self, handler: Callable[[Row], object]) -> Subscription:
+        """Call `handler(row)`, with the row as it was, whenever an entity ceases to match."""
+        return self._observe("on_exit", OnExit, handler)
+
+    def on_change(
+        self, handler: Callable[[Row, Row], object], *, distinct: bool = False
+    ) -> Subscription:
+        """Call `handler(previous, current)` when a term is replaced or touched.
+
+        An optional term that comes or goes is a change too. With `distinct`, a replacement by an
+        equal value is not.
+        """
+        return self._observe("on_change", OnDistinctChange if distinct else OnChange, handler)
+
+    def collect(self, *, existing: bool = False) -> Collector[Row]:
+        """Start gathering changes. With `existing`, the present matches count as entered."""
+        tally = Tally(self._rows, self._ids if existing else tuple)
+        return Collector(tally, self._listen(ref(tally)))
+
+    def index(self, kind: type[A], key: Callable[[A], K]) -> Index[K]:
+        """Look up the matches that hold `kind` by `key(component)`.
+
+        It follows `replace` and `touch`. Writing a field announces nothing.
+        """
+        required = self._selection.required | _classes("index", (kind,))
+        require_handler("index", key)
+        source = self._but(terms=(Term(kind),), required=required, view=None)
+        component_of = source._rows.one
+        filing = Filing(
+            lambda entity: key(component_of(entity)), source._ids, self._queries.editor.dispatcher
+        )
+        return Index(filing, source._listen(ref(filing)))
+
+    # ---- internals
+
+    def _but(self, **changes: Any) -> Any:
+        return self._queries[replace(self._selection, **changes)]
+
+    def _matches(self) -> RowCache:
+        if self._cache is None:
+            present = self._storage.matches(self._selection)
+            self._cache = RowCache(self._selection, self._rows, self, present)
+            self._storage.graph.add_cache(self._cache)
+        return self._cache
+
+    def _start(self) -> Iterator[Row]:
+        self._storage.unpack(self._selection)
+        return self._matches().start()
+
+    def _ids(self) -> list[Entity]:
+        self._storage.unpack(self._selection)
+        return sorted(self._storage.matches(self._selection))
+
+    def _listen(self, listener: Callable[[], Listener | None]) -> Subscription:
+        # Bulk entities come and go unheard, so there must be none where anyone listens.
+        self._storage.unpack(self._selection)
+        graph = self._storage.graph
+        tap = Tap(self._selection, self._rows, listener)
+        graph.add_tap(tap)
+        return Subscription(lambda: graph.drop_tap(tap))
+
+    def _observe(
+        self, operation: str, kind: type[Observer], call: Callable[..., object]
+    ) -> Subscription:
+        require_handler(operation, call)
+        observer = kind(Handler(call), self._rows, self._queries.editor.dispatcher)
+        listening = self._listen(lambda: observer)
+
+        def cancel() -> None:
+            observer.handler.active = False
+            listening.cancel()
+
+        return Subscription(cancel)
+
+
+def _classes(operation: str, kinds: tuple[type, ...]) -> frozenset[type]:
+    return frozenset(require_class(operation, kind) for kind in kinds)

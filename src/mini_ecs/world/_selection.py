@@ -1,0 +1,131 @@
+"""What a query asks for: which entities match, and what a row shows of each."""
+
+import reprlib
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from types import NoneType
+from typing import Any, Self, get_type_hints
+
+from mini_ecs.world._checks import require_class, union_members
+from mini_ecs.world._entity import Entity
+
+
+@dataclass(frozen=True, slots=True)
+class Term:
+    """One column of a row: a component class, or the entity itself where `kind` is None."""
+
+    kind: type | None
+    optional: bool = False
+
+    @classmethod
+    def parse(cls, operation: str, form: object) -> Self:
+        if form is Entity:
+            return cls(None)
+        members = union_members(form)
+        if len(members) == 1:
+            return cls(require_class(operation, form))
+        kinds = [member for member in members if member is not NoneType]
+        if len(kinds) == 1 and isinstance(kinds[0], type):
+            return cls(kinds[0], optional=True)
+        raise TypeError(
+            f"{operation}: {form} is not a term. A term is Entity, a component class, or "
+            "`Class | None`. For one of several, make each optional and add .any_of(A, B)."
+        )
+
+    def __str__(self) -> str:
+        name = "Entity" if self.kind is None else self.kind.__name__
+        return f"{name} | None" if self.optional else name
+
+
+@dataclass(frozen=True, slots=True)
+class Selection:
+    terms: tuple[Term, ...]
+    required: frozenset[type]
+    excluded: frozenset[type] = frozenset()
+    choices: frozenset[frozenset[type]] = frozenset()
+    view: type | None = None
+
+    @classmethod
+    def of_terms(cls, forms: tuple[object, ...]) -> Self:
+        terms = tuple(Term.parse("query", form) for form in forms)
+        if not terms:
+            raise TypeError("query: name at least one term. query(Entity) yields every entity.")
+        if len(terms) == 1 and terms[0].optional:
+            raise TypeError(
+                f"query: `{terms[0]}` cannot stand alone. Write query(Entity, {terms[0]}), "
+                "or drop `| None`."
+            )
+        return cls(terms, _required(terms))
+
+    @classmethod
+    def of_view(cls, view: type) -> Self:
+        fields = getattr(view, "_fields", None)
+        if not (isinstance(view, type) and issubclass(view, tuple) and fields):
+            raise TypeError(
+                f"view: {reprlib.repr(view)} is not a NamedTuple class with fields. "
+                "Declare one with a field for each term."
+            )
+        try:
+            hints = get_type_hints(view)
+            terms = tuple(Term.parse(f"view({view.__name__}).{f}", hints[f]) for f in fields)
+        except (NameError, KeyError) as error:
+            raise TypeError(
+                f"view({view.__name__}): cannot resolve the annotation ({error}). Annotate each "
+                "field with a class that its module can see at run time."
+            ) from None
+        return cls(terms, _required(terms), view=view)
+
+    def accepts(self, kinds: frozenset[type]) -> bool:
+        """Whether an entity that holds exactly `kinds` matches."""
+        return (
+            self.required <= kinds
+            and self.excluded.isdisjoint(kinds)
+            and not any(map(kinds.isdisjoint, self.choices))
+        )
+
+    def shows(self, kind: type) -> bool:
+        """Whether rows hold the component of this class."""
+        return any(term.kind is kind for term in self.terms)
+
+    def __str__(self) -> str:
+        terms = ", ".join(map(str, self.terms))
+        text = f"view({self.view.__name__})" if self.view else f"query({terms})"
+        filters = [("having", self.required - _required(self.terms)), ("without", self.excluded)]
+        filters += [("any_of", choice) for choice in sorted(self.choices, key=names)]
+        return text + "".join(f".{word}({names(kinds)})" for word, kinds in filters if kinds)
+
+
+class RowMaker:
+    """Builds a selection's rows from the world's stores."""
+
+    __slots__ = ("_columns", "_view", "bare", "one")
+
+    def __init__(self, selection: Selection, store: Callable[[type], dict[Entity, Any]]) -> None:
+        def column(term: Term) -> Callable[[Entity], Any]:
+            if term.kind is None:
+                return int
+            return store(term.kind).get if term.optional else store(term.kind).__getitem__
+
+        self._columns = [column(term) for term in selection.terms]
+        self._view: Any = selection.view
+        self.bare = len(self._columns) == 1 and selection.view is None
+        self.one: Callable[[Entity], Any] = self._columns[0] if self.bare else self._tuple
+
+    def many(self, entities: list[Entity]) -> list[Any]:
+        columns = [map(column, entities) for column in self._columns]
+        if self._view is not None:
+            return list(map(self._view, *columns))
+        return list(columns[0] if self.bare else zip(*columns, strict=True))
+
+    def _tuple(self, entity: Entity) -> Any:
+        values = [column(entity) for column in self._columns]
+        return tuple(values) if self._view is None else self._view(*values)
+
+
+def names(kinds: Iterable[type]) -> str:
+    """Class names for a message, in a stable order."""
+    return ", ".join(sorted(kind.__name__ for kind in kinds))
+
+
+def _required(terms: tuple[Term, ...]) -> frozenset[type]:
+    return frozenset(term.kind for term in terms if term.kind is not None and not term.optional)

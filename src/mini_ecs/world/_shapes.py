@@ -1,0 +1,192 @@
+"""Shapes, the sets of classes that entities hold, and the edges between them.
+
+An edge remembers which queries an add or a remove affects, so a change never looks at the rest.
+"""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from typing import Any, Generic, Protocol, TypeVar
+
+from mini_ecs.world._checks import require_class
+from mini_ecs.world._entity import Entity, Unique
+from mini_ecs.world._packed import Packed
+from mini_ecs.world._rows import RowCache
+from mini_ecs.world._selection import RowMaker, Selection
+
+Store = dict[Entity, Any]
+
+
+class Listener(Protocol):
+    """Told of each change to a query's matches, while the row can be read."""
+
+    def entered(self, entity: Entity) -> None: ...
+    def exiting(self, entity: Entity) -> None: ...
+    def changed(self, entity: Entity, previous: Any, *, touched: bool) -> None: ...
+    def restart(self) -> None: ...
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Tap:
+    """A listener's place on a query. `listener()` gives None once a weakly held one is gone."""
+
+    selection: Selection
+    rows: RowMaker
+    listener: Callable[[], Listener | None]
+
+
+Follower = TypeVar("Follower", RowCache, Tap)
+
+
+class Shape:
+    __slots__ = (
+        "adding",
+        "caches",
+        "edges",
+        "grown",
+        "kinds",
+        "order",
+        "packed",
+        "plain",
+        "removing",
+        "stores",
+        "taps",
+    )
+
+    def __init__(self, kinds: frozenset[type], store: Callable[[type], Store]) -> None:
+        self.kinds = kinds
+        self.order = in_order(kinds)
+        self.stores = tuple(map(store, self.order))
+        self.packed = tuple(kind for kind in self.order if issubclass(kind, Packed))
+        self.caches: tuple[RowCache, ...] = ()
+        self.taps: tuple[Tap, ...] = ()
+        self.plain = False  # nothing packed, unique, decorated or listened to: the fast path
+        self.grown: dict[type, Shape] = {}  # this shape with one more class
+        self.edges: dict[Shape, Edge] = {}
+        self.adding: dict[type, Edge] = {}  # plain edges only, as are those in `removing`
+        self.removing: dict[type, Edge] = {}
+
+
+class Effect(Generic[Follower]):
+    """The queries that an entity leaves, joins, and stays in with another row."""
+
+    __slots__ = ("enters", "exits", "renews")
+
+    def __init__(
+        self, before: tuple[Follower, ...], after: tuple[Follower, ...], moved: frozenset[type]
+    ) -> None:
+        self.exits: tuple[Follower, ...] = tuple(f for f in before if f not in after)
+        self.enters: tuple[Follower, ...] = tuple(f for f in after if f not in before)
+        self.renews: tuple[Follower, ...] = tuple(
+            f for f in before if f in after and any(map(f.selection.shows, moved))
+        )
+
+
+class Edge:
+    __slots__ = ("calls", "taps", "target")
+
+    def __init__(self, source: Shape, target: Shape) -> None:
+        moved = source.kinds ^ target.kinds
+        caches = Effect(source.caches, target.caches, moved)
+        self.target = target
+        self.taps = Effect(source.taps, target.taps, moved)
+        self.calls = (
+            *(cache.exit for cache in caches.exits),
+            *(cache.enter for cache in caches.enters),
+            *(cache.renew for cache in caches.renews),
+        )
+
+
+class ShapeGraph:
+    """Every shape that a world has seen, wired to the queries that match it."""
+
+    def __init__(self) -> None:
+        self.stores: dict[type, Store] = {}
+        self.caches: list[RowCache] = []
+        self.taps: list[Tap] = []
+        self._special: set[type] = set()
+        self._all_special = False
+        self._shapes: dict[frozenset[type], Shape] = {}
+        self.empty = self.shape(frozenset())
+
+    def store(self, kind: type, operation: str = "query") -> Store:
+        """The components of one class, by entity. The dict lasts as long as the world."""
+        if require_class(operation, kind) not in self.stores:
+            self.stores[kind] = {}
+            if issubclass(kind, Packed | Unique):
+                self._special.add(kind)
+        return self.stores[kind]
+
+    def shape(self, kinds: frozenset[type]) -> Shape:
+        shape = self._shapes.get(kinds)
+        if shape is None:
+            shape = self._shapes[kinds] = Shape(kinds, self.store)
+            shape.caches = tuple(c for c in self.caches if c.selection.accepts(kinds))
+            shape.taps = tuple(tap for tap in self.taps if tap.selection.accepts(kinds))
+            shape.plain = self._is_plain(shape)
+        return shape
+
+    def grow(self, shape: Shape, kind: type) -> Shape:
+        if kind not in shape.grown:
+            shape.grown[kind] = self.shape(shape.kinds | {kind})
+        return shape.grown[kind]
+
+    def edge(self, source: Shape, target: Shape) -> Edge:
+        edge = source.edges.get(target)
+        if edge is None:
+            edge = source.edges[target] = Edge(source, target)
+            moved = source.kinds ^ target.kinds
+            heard = edge.taps.exits or edge.taps.enters or edge.taps.renews
+            quiet = not (heard or self._all_special or source.packed or moved & self._special)
+            if quiet and len(moved) == 1:
+                (kind,) = moved
+                (source.removing if kind in source.kinds else source.adding)[kind] = edge
+        return edge
+
+    def matching(self, selection: Selection) -> list[Shape]:
+        return [shape for shape in self._shapes.values() if selection.accepts(shape.kinds)]
+
+    def add_cache(self, cache: RowCache) -> None:
+        self.caches.append(cache)
+        for shape in self.matching(cache.selection):
+            shape.caches += (cache,)
+        self._rewire()
+
+    def add_tap(self, tap: Tap) -> None:
+        self.taps.append(tap)
+        for shape in self.matching(tap.selection):
+            shape.taps += (tap,)
+        self.drop_tap(None)
+
+    def drop_tap(self, tap: Tap | None) -> None:
+        """Drop `tap`, and with it those whose listeners were garbage collected."""
+        gone = {other for other in self.taps if other is tap or other.listener() is None}
+        self.taps = [other for other in self.taps if other not in gone]
+        for shape in self._shapes.values() if gone else ():
+            shape.taps = tuple(other for other in shape.taps if other not in gone)
+        self._rewire()
+
+    def mark_special(self, kind: type) -> None:
+        """Keep changes to this class off the fast path."""
+        self._special.add(kind)
+        self._rewire()
+
+    def mark_all_special(self, special: bool) -> None:
+        self._all_special = special
+        self._rewire()
+
+    def _is_plain(self, shape: Shape) -> bool:
+        return not (shape.taps or self._all_special or shape.kinds & self._special)
+
+    def _rewire(self) -> None:
+        for shape in self._shapes.values():
+            shape.plain = self._is_plain(shape)
+            shape.edges.clear()
+            shape.adding.clear()
+            shape.removing.clear()
+
+
+def in_order(kinds: Iterable[type]) -> tuple[type, ...]:
+    """Classes by name: an order that does not depend on what the world has been through."""
+    return tuple(
+        sorted(kinds, key=lambda kind: (kind.__name__, kind.__module__, kind.__qualname__))
+    )
