@@ -6,8 +6,8 @@ from collections.abc import Callable, Coroutine
 from typing import TYPE_CHECKING, Any, Generic, TypeVar
 
 from mini_ecs._errors import LifecycleError
-from mini_ecs.systems._input import Input
 from mini_ecs.systems._callables import is_resumable, name_of
+from mini_ecs.systems._input import Input
 from mini_ecs.systems._tags import Tag_co
 from mini_ecs.systems._tasks import Task, next_update
 from mini_ecs.systems._time import SECOND, TOLERANCE, require_number, to_units
