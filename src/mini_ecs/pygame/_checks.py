@@ -1,7 +1,6 @@
 """Argument checks that the pieces of the pygame layer share."""
 
 from collections.abc import Iterable
-from difflib import get_close_matches
 from math import isfinite
 
 
@@ -28,10 +27,3 @@ def require_not_negative(operation: str, name: str, value: float) -> float:
     if not (isfinite(value) and value >= 0):
         raise ValueError(f"{operation}: {name} must be a finite number, 0 or more, not {value!r}")
     return value
-
-
-def suggest(name: str, known: Iterable[str]) -> str:
-    """A sentence that offers the nearest known name, with a leading space; or nothing."""
-    spellings = {each.casefold(): each for each in known}
-    nearest = get_close_matches(name.casefold(), spellings, n=1)
-    return f" Did you mean {spellings[nearest[0]]!r}?" if nearest else ""

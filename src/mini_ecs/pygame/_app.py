@@ -1,0 +1,192 @@
+"""A window that scales a game's pixels to any size."""
+
+from typing import Self
+
+import pygame
+
+from mini_ecs._errors import LifecycleError
+from mini_ecs.loop import Loop, SceneStack
+from mini_ecs.pygame._bindings import Bindings
+from mini_ecs.pygame._checks import require_size
+from mini_ecs.pygame._clock import FrameClock
+
+_MOUSE_EVENTS = (pygame.MOUSEMOTION, pygame.MOUSEBUTTONDOWN, pygame.MOUSEBUTTONUP)
+_DESKTOP_SHARE = 0.8  # Leaves room for the title bar and the task bar.
+
+
+class App:
+    """Opens the game's one window. Draw on `screen`, and the app scales it to fit.
+
+    The player can resize the window, and F11 or Alt+Enter switches to fullscreen and back.
+
+    Args:
+        title: The window's title.
+        size: Width and height of `screen`, in the game's own pixels.
+        scale: Window pixels per game pixel at first. By default, the most that fit the desktop.
+        fps: The frame cap, or None for none. It holds even where `vsync` is ignored.
+        vsync: Ask to wait for the monitor's refresh. Off by default, as it adds input delay.
+        fullscreen: Start in fullscreen.
+        pixel_perfect: Scale by whole numbers only, which keeps pixel art even. Otherwise fill as
+            much of the window as the shape of `screen` allows.
+    """
+
+    def __init__(
+        self,
+        title: str,
+        size: tuple[int, int],
+        *,
+        scale: int | None = None,
+        fps: float | None = 60.0,
+        vsync: bool = False,
+        fullscreen: bool = False,
+        pixel_perfect: bool = True,
+    ) -> None:
+        width, height = require_size("App", size)
+        if scale is not None and not (isinstance(scale, int) and scale > 0):
+            raise ValueError(f"App: scale must be a whole number above 0, not {scale!r}")
+        self.clock = FrameClock(fps)
+        """The frame cap. `clock.tick()` waits for the next frame and returns its seconds."""
+        if pygame.display.get_surface() is not None:
+            raise LifecycleError(
+                "App: a window is open already. Make one App and share its screen between scenes, "
+                "or close the other window first."
+            )
+        pygame.display.init()
+        if scale is None:
+            across, down = pygame.display.get_desktop_sizes()[0]
+            scale = max(1, int(_DESKTOP_SHARE * min(across / width, down / height)))
+        self._windowed_size = width * scale, height * scale
+        self._vsync = vsync
+        self._fullscreen = fullscreen
+        self._pixel_perfect = pixel_perfect
+        self._running = self._open = True
+        pygame.display.set_caption(title)
+        self._set_mode()
+        self._screen = pygame.Surface((width, height)).convert()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exc: object) -> None:
+        self.close()
+
+    @property
+    def screen(self) -> pygame.Surface:
+        """The surface to draw on. It stays the same one, and the same size, for the app's life."""
+        return self._screen
+
+    @property
+    def running(self) -> bool:
+        """True until the player closes the window, or `quit` is called."""
+        return self._running
+
+    @property
+    def fullscreen(self) -> bool:
+        """Whether the game covers the desktop, at the desktop's resolution. Set it to switch."""
+        return self._fullscreen
+
+    @fullscreen.setter
+    def fullscreen(self, on: bool) -> None:
+        window = self._window("fullscreen")
+        if on != self._fullscreen:
+            if on:
+                self._windowed_size = window.get_size()
+            self._fullscreen = on
+            self._set_mode()
+
+    def run(self, loop: Loop | SceneStack, bindings: Bindings | None = None) -> None:
+        """Play frames of a started loop until the window closes, `quit`, or the last scene ends."""
+        while self._running and loop:
+            seconds = self.clock.tick()
+            events = self.events()  # After the wait, so that input is as fresh as it can be.
+            if bindings:
+                bindings.feed(events, loop.input)
+            loop.advance(seconds)
+            self.present()
+
+    def events(self) -> list[pygame.event.Event]:
+        """Take the waiting events, in place of `pygame.event.get`, with the mouse in game pixels.
+
+        Over the black bars, a mouse position lies outside `screen`.
+        """
+        self._window("events")
+        events = []
+        for event in pygame.event.get():
+            if event.type == pygame.KEYDOWN and _switches_fullscreen(event):
+                self.fullscreen = not self.fullscreen
+                continue
+            if event.type == pygame.QUIT:
+                self.quit()
+            events.append(self._in_game_pixels(event) if event.type in _MOUSE_EVENTS else event)
+        return events
+
+    def present(self) -> None:
+        """Show `screen` in the window, in place of `pygame.display.flip`."""
+        window = self._window("present")
+        area = self._picture(window)
+        width, height = window.get_size()
+        window.fill("black", (0, 0, width, area.top))
+        window.fill("black", (0, area.bottom, width, height - area.bottom))
+        window.fill("black", (0, 0, area.left, height))
+        window.fill("black", (area.right, 0, width - area.right, height))
+        pygame.transform.scale(self._screen, area.size, window.subsurface(area))
+        pygame.display.flip()
+
+    def quit(self) -> None:
+        """Make `running` false, so that the game ends after this frame."""
+        self._running = False
+
+    def close(self) -> None:
+        """Close the window. Leaving the app's `with` block does this."""
+        if self._open:
+            self._running = self._open = False
+            pygame.display.quit()
+
+    def _set_mode(self) -> None:
+        if self._fullscreen:
+            size, flags = (0, 0), pygame.FULLSCREEN
+        else:
+            size, flags = self._windowed_size, pygame.RESIZABLE
+        try:
+            pygame.display.set_mode(size, flags, vsync=self._vsync)
+        except pygame.error:
+            if not self._vsync:
+                raise
+            self._vsync = False  # Only ever a request: the frame cap stands in for it.
+            self._set_mode()
+
+    def _window(self, operation: str) -> pygame.Surface:
+        window = pygame.display.get_surface() if self._open else None
+        if window is None:
+            raise LifecycleError(f"App.{operation}: the window is closed. Make a new App.")
+        return window
+
+    def _picture(self, window: pygame.Surface) -> pygame.Rect:
+        """The part of the window that shows the screen."""
+        across, down = window.get_size()
+        width, height = self._screen.get_size()
+        scale = min(across / width, down / height)
+        if self._pixel_perfect and scale >= 1:
+            scale = int(scale)
+        width, height = max(1, round(width * scale)), max(1, round(height * scale))
+        return pygame.Rect((across - width) // 2, (down - height) // 2, width, height)
+
+    def _in_game_pixels(self, event: pygame.event.Event) -> pygame.event.Event:
+        area = self._picture(self._window("events"))
+        width, height = self._screen.get_size()
+
+        def mapped(x: int, y: int) -> tuple[int, int]:
+            return (x - area.x) * width // area.w, (y - area.y) * height // area.h
+
+        x, y = event.pos
+        fields = event.dict | {"pos": mapped(x, y)}
+        if "rel" in fields:
+            # From two mapped points, so that slow movement is not rounded away.
+            from_x, from_y = mapped(x - event.rel[0], y - event.rel[1])
+            fields["rel"] = fields["pos"][0] - from_x, fields["pos"][1] - from_y
+        return pygame.event.Event(event.type, fields)
+
+
+def _switches_fullscreen(event: pygame.event.Event) -> bool:
+    alt = getattr(event, "mod", 0) & pygame.KMOD_ALT
+    return bool(event.key == pygame.K_F11 or (event.key == pygame.K_RETURN and alt))

@@ -1,0 +1,102 @@
+"""Sound effects and music that a game can do without."""
+
+import warnings
+
+import pygame
+
+from mini_ecs.data import FileError
+from mini_ecs.pygame._assets import Assets
+
+
+class Audio:
+    """Plays sounds and music from a game's assets. With no audio device it warns once, and is mute.
+
+    Sound is not game state: play it from a frame phase, in answer to the game's events.
+
+    Args:
+        assets: Where the files are.
+        voices: How many sounds can play at once; one more cuts the oldest short. The default is
+            SDL's own.
+    """
+
+    def __init__(self, assets: Assets, *, voices: int = 8) -> None:
+        if voices < 1:
+            raise ValueError(f"Audio: voices must be 1 or more, not {voices!r}")
+        self._assets = assets
+        self._sounds: dict[str, pygame.mixer.Sound] = {}
+        self._track: str | None = None
+        self._sound_volume = self._music_volume = 1.0
+        try:
+            pygame.mixer.init()
+        except (pygame.error, NotImplementedError) as error:  # The latter: a build with no mixer.
+            self._mute = True
+            warnings.warn(f"No sound, so playing without: {error}", RuntimeWarning, stacklevel=2)
+        else:
+            self._mute = False
+            pygame.mixer.set_num_channels(max(voices, pygame.mixer.get_num_channels()))
+
+    @property
+    def available(self) -> bool:
+        """Whether there is a device to play on."""
+        return not self._mute and pygame.mixer.get_init() is not None
+
+    @property
+    def sound_volume(self) -> float:
+        """From 0 to 1: scales the sounds played from now on."""
+        return self._sound_volume
+
+    @sound_volume.setter
+    def sound_volume(self, volume: float) -> None:
+        self._sound_volume = _require_volume("sound_volume", volume)
+
+    @property
+    def music_volume(self) -> float:
+        """From 0 to 1: the music's volume, at once."""
+        return self._music_volume
+
+    @music_volume.setter
+    def music_volume(self, volume: float) -> None:
+        self._music_volume = _require_volume("music_volume", volume)
+        if self.available:
+            pygame.mixer.music.set_volume(volume)
+
+    def play(self, name: str, *, volume: float = 1.0) -> None:
+        """Play a sound file once. A missing file is a `FileError`, device or no device."""
+        _require_volume("play", volume)
+        if not self.available:
+            self._assets.path(name)
+            return
+        if name not in self._sounds:
+            path = self._assets.path(name)
+            try:
+                self._sounds[name] = pygame.mixer.Sound(path)
+            except (pygame.error, OSError) as error:
+                raise FileError(path, "", f"cannot be read as a sound: {error}") from error
+        channel = pygame.mixer.find_channel(force=True)
+        channel.play(self._sounds[name])
+        channel.set_volume(volume * self._sound_volume)  # After `play`, which resets it.
+
+    def play_music(self, name: str, *, loop: bool = True) -> None:
+        """Stream a music file in place of any other. If it is playing already, it carries on."""
+        path = self._assets.path(name)
+        if not self.available or (name == self._track and pygame.mixer.music.get_busy()):
+            return
+        try:
+            pygame.mixer.music.load(path)
+            pygame.mixer.music.play(-1 if loop else 0)
+        except (pygame.error, OSError) as error:
+            raise FileError(path, "", f"cannot be read as music: {error}") from error
+        pygame.mixer.music.set_volume(self._music_volume)
+        self._track = name
+
+    def stop_music(self) -> None:
+        """Stop the music, if any is playing."""
+        self._track = None
+        if self.available:
+            pygame.mixer.music.stop()
+
+
+def _require_volume(operation: str, volume: float) -> float:
+    if not 0 <= volume <= 1:
+        raise ValueError(f"Audio.{operation}: volume must be from 0 to 1, not {volume!r}")
+    return volume

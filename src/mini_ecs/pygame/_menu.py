@@ -1,0 +1,102 @@
+"""A column of choices."""
+
+from collections.abc import Callable, Mapping
+from enum import Enum
+
+import pygame
+from pygame.typing import ColorLike
+
+from mini_ecs.pygame._text import PixelFont
+from mini_ecs.systems import Input
+
+_MARKER = "▶"
+
+
+class Menu:
+    """Choices picked with the game's own actions, so by keyboard, pad or mouse alike.
+
+    Args:
+        items: Each label, and what to call when it is picked.
+        center: The middle of the menu on the screen.
+        up: The action that moves the selection up, wrapping round.
+        down: The action that moves it down.
+        confirm: The action that picks the selected item.
+        click: The action that picks the item under the pointer. Without one, the mouse is ignored.
+        font: By default, the built-in font at its smallest.
+    """
+
+    def __init__(
+        self,
+        items: Mapping[str, Callable[[], object]],
+        center: tuple[int, int],
+        *,
+        up: Enum,
+        down: Enum,
+        confirm: Enum,
+        click: Enum | None = None,
+        font: PixelFont | None = None,
+    ) -> None:
+        if not items:
+            raise ValueError("Menu: items is empty; give it at least one label and its function")
+        for label, pick in items.items():
+            if not callable(pick):
+                raise TypeError(f"Menu: {label!r} needs a function to call, not {pick!r}")
+        self._items = dict(items)
+        self._up, self._down, self._confirm, self._click = up, down, confirm, click
+        self._font = font or PixelFont()
+        self._labels = list(items)
+        self._index = 0
+        self._pointer: tuple[float, float] | None = None
+        # Rows are half as tall again as their text, with room for the marker on either side.
+        height = self._font.line_height * 3 // 2
+        width = max(self._font.size(label)[0] for label in items) + 2 * height
+        left, top = center[0] - width // 2, center[1] - height * len(items) // 2
+        self._rows = [pygame.Rect(left, top + i * height, width, height) for i in range(len(items))]
+
+    @property
+    def selected(self) -> str:
+        """The label of the selected item. Set it to select another."""
+        return self._labels[self._index]
+
+    @selected.setter
+    def selected(self, label: str) -> None:
+        if label not in self._items:
+            raise ValueError(f"Menu.selected: {label!r} is not one of {self._labels}")
+        self._index = self._labels.index(label)
+
+    @property
+    def area(self) -> pygame.Rect:
+        """The part of the screen that the menu covers, as for a panel behind it."""
+        return self._rows[0].union(self._rows[-1])
+
+    def update(self, input: Input) -> None:
+        """Move the selection and call what is picked. Pass `ctx.input`, from a frame phase."""
+        step = input.pressed(self._down) - input.pressed(self._up)
+        self._index = (self._index + step) % len(self._labels)
+        picked = input.pressed(self._confirm)
+        if self._click is not None:
+            # A pointer at rest must not fight the keys for the selection.
+            moved = self._pointer not in (None, input.pointer)
+            self._pointer = input.pointer
+            clicked = input.pressed(self._click)
+            for index, row in enumerate(self._rows):
+                if (moved or clicked) and row.collidepoint(input.pointer):
+                    self._index = index
+                    picked = picked or clicked
+        if picked:
+            self._items[self.selected]()
+
+    def draw(
+        self,
+        surface: pygame.Surface,
+        color: ColorLike = "gray70",
+        highlight: ColorLike = "white",
+        *,
+        shadow: ColorLike | None = None,
+    ) -> None:
+        """Draw the labels, the selected one in `highlight` and with a marker beside it."""
+        for label, row in zip(self._labels, self._rows, strict=True):
+            ink = highlight if label == self.selected else color
+            self._font.draw(surface, label, row.center, ink, anchor="center", shadow=shadow)
+            if label == self.selected:
+                self._font.draw(surface, _MARKER, row.midleft, ink, anchor="midleft", shadow=shadow)

@@ -1,0 +1,61 @@
+import wave
+
+import pygame
+import pytest
+
+from mini_ecs.data import FileError
+from mini_ecs.pygame import Assets, Audio
+
+
+@pytest.fixture
+def assets(tmp_path):
+    with wave.open(str(tmp_path / "hum.wav"), "wb") as file:
+        file.setparams((1, 2, 8000, 0, "NONE", ""))
+        file.writeframes(bytes(2 * 8000 * 30))  # Long enough to outlast any test.
+    (tmp_path / "broken.wav").write_text("not a sound")
+    return Assets(tmp_path, ".")
+
+
+def test_with_no_device_it_warns_once_and_carries_on(assets, monkeypatch):
+    monkeypatch.setenv("SDL_AUDIODRIVER", "no-such-driver")
+    with pytest.warns(RuntimeWarning, match="No sound") as warned:
+        audio = Audio(assets)
+    audio.play("hum.wav")
+    audio.play_music("hum.wav")
+    audio.music_volume = 0.5
+    audio.stop_music()
+    assert (len(warned), audio.available) == (1, False)
+    with pytest.raises(FileError, match=r"did you mean 'hum\.wav'"):
+        audio.play("hmu.wav")
+
+
+def test_a_ninth_sound_takes_over_a_voice(assets):
+    audio = Audio(assets)
+    for _ in range(8):
+        audio.play("hum.wav")
+    audio.sound_volume = 0.5
+    audio.play("hum.wav", volume=0.5)
+    channels = [pygame.mixer.Channel(index) for index in range(pygame.mixer.get_num_channels())]
+    assert sorted(channel.get_volume() for channel in channels) == [0.25] + [1] * 7
+
+
+def test_music_that_is_playing_is_not_restarted(assets, monkeypatch):
+    audio = Audio(assets)
+    audio.music_volume = 0.25
+    audio.play_music("hum.wav")
+    monkeypatch.setattr(pygame.mixer.music, "load", lambda path: pytest.fail("restarted"))
+    audio.play_music("hum.wav")
+    assert (pygame.mixer.music.get_busy(), pygame.mixer.music.get_volume()) == (True, 0.25)
+    audio.stop_music()
+    assert not pygame.mixer.music.get_busy()
+
+
+@pytest.mark.parametrize("method", [Audio.play, Audio.play_music])
+def test_a_damaged_file_is_named(assets, method):
+    with pytest.raises(FileError, match=r"broken\.wav: cannot be read as"):
+        method(Audio(assets), "broken.wav")
+
+
+def test_a_volume_out_of_range_is_refused(assets):
+    with pytest.raises(ValueError, match="from 0 to 1, not 50"):
+        Audio(assets).music_volume = 50
