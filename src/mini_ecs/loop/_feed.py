@@ -93,6 +93,10 @@ class InputView:
             self.drop_edges()
         return self._state
 
+    def idle(self) -> InputState:
+        """Return the input for a covered scene: nothing down, and the pointer where it was."""
+        return InputState(pointer=self._feed._pointer)
+
     def drop_edges(self) -> None:
         """Forget the presses and releases not yet seen."""
         self.pressed.clear()

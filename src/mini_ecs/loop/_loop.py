@@ -237,7 +237,7 @@ class Loop:
                     if not runner.dt:
                         dt, span = (0.0, 0) if self._paused else (game_dt, game_span)
                         alpha = self._clock.alpha(0) if self._fixed else 0.0
-                        state = runner.view.take() if with_input else NO_INPUT
+                        state = runner.view.take() if with_input else runner.view.idle()
                         runner.registry.update(dt, span, seconds, alpha, state)
                     elif runner is self._fixed[0] and not self._paused:
                         self._run_steps(game_span, pausable=True)

@@ -22,6 +22,21 @@ class InputState:
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "held", MappingProxyType(dict(self.held)))
+        object.__setattr__(self, "pressed", tuple(self.pressed))
+        object.__setattr__(self, "released", tuple(self.released))
+        object.__setattr__(self, "pointer", tuple(self.pointer))
+        for action in (*self.held, *self.pressed, *self.released):
+            require_action("InputState", action)
+        for action, strength in self.held.items():
+            if not 0 < strength <= 1:
+                raise ValueError(
+                    f"InputState: the strength of {action} must be above 0 and at most 1, not "
+                    f"{strength!r}. Leave out an action that is up."
+                )
+
+    def __reduce__(self) -> tuple[object, ...]:
+        # A read-only mapping cannot be copied or pickled as it is.
+        return InputState, (dict(self.held), self.pressed, self.released, self.pointer)
 
 
 NO_INPUT: Final = InputState()

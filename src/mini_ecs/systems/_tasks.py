@@ -195,5 +195,5 @@ class Tasks:
         run_all([task.cancel for task in generation], generation[0]._noted(runaway))
 
     def cancel_all(self) -> None:
-        """Cancel every task, even if a `finally` block raises."""
-        run_all([task.cancel for task in self.live.values()])
+        """Cancel every task, even if a `finally` block raises or starts another."""
+        run_all(task.cancel for _ in range(2) for task in list(self.live.values()))
