@@ -107,7 +107,7 @@ class MapRenderer:
             for _, area in _squares(whole, 4 * _BLOCK):
                 area = area.clip(whole)
                 for stamp in self._stampers[layer].stamps(area, now, {}):
-                    picture, rect = stamp.within(area, smooth=self._smooth)
+                    picture, rect = stamp.clipped(whole).within(area, smooth=self._smooth)
                     part = rect.clip(area)
                     over = faded(picture.pixels[_slices(part, rect)], picture.opacity)
                     blend(canvas[_slices(part, whole)], over)

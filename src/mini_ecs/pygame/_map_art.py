@@ -6,14 +6,14 @@ import numpy as np
 import pygame
 
 from mini_ecs.data import FileError
-from mini_ecs.pygame._map_pixels import Color, Pixels, faded, premultiplied, tinted, to_surface
+from mini_ecs.pygame._map_pixels import Color, FinePixels, Pixels, faded, premultiplied, tinted, to_surface
 from mini_ecs.tiled import Image, Tile
 
 
 class Picture:
     """Pixels that are ready to be drawn, and how opaque to draw them."""
 
-    def __init__(self, pixels: Pixels, opacity: float) -> None:
+    def __init__(self, pixels: Pixels | FinePixels, opacity: float) -> None:
         self.pixels = pixels
         self.opacity = opacity
         self.height, self.width = pixels.shape[:2]

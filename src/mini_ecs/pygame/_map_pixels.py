@@ -15,6 +15,10 @@ Pixels: TypeAlias = NDArray[np.uint8]
 FinePixels: TypeAlias = NDArray[np.float32]
 Color: TypeAlias = tuple[int, int, int, int]
 
+# Tiled's painter measures in 65536ths of a pixel, and takes up to 2048 pixels of a row at a time.
+_STEPS = 65536
+_RUN = 2048
+
 
 @dataclass(frozen=True, slots=True)
 class Placement:
@@ -54,15 +58,39 @@ def faded(pixels: Pixels | FinePixels, opacity: float) -> FinePixels:
     return pixels.astype(np.float32) * np.float32(level / 255)
 
 
-def resampled(pixels: Pixels, at: Placement, area: pygame.Rect, *, smooth: bool) -> FinePixels:
-    """Return one area of the map, with the picture scaled, flipped and turned into place."""
+def resampled(
+    pixels: Pixels | FinePixels, at: Placement, area: pygame.Rect, edge: int, *, smooth: bool
+) -> FinePixels:
+    """Return one area of the map, with the picture scaled, flipped and turned into place.
+
+    `edge` is the leftmost column of the map in which any of the picture is drawn.
+    """
     height, width = pixels.shape[:2]
     (a, b), (c, d) = at.right, at.down
-    xs = np.arange(area.left, area.right)[None, :] + 0.5 - at.x
-    ys = np.arange(area.top, area.bottom)[:, None] + 0.5 - at.y
     determinant = a * d - b * c
-    u = (d * xs - c * ys) / determinant + width / 2
-    v = (a * ys - b * xs) / determinant + height / 2
+    columns = np.arange(area.left, area.right, dtype=np.float64)[None, :]
+    ys = np.arange(area.top, area.bottom)[:, None] + 0.5 - at.y
+    # Along a row of the map, each coordinate of the picture is slope * column + base.
+    lines = [
+        (slope, slope * (0.5 - at.x) + rise * ys + size / 2, size)
+        for slope, rise, size in (
+            (d / determinant, -c / determinant, width),
+            (-b / determinant, a / determinant, height),
+        )
+    ]
+    first, last = np.full(ys.shape, float(edge)), np.full(ys.shape, np.inf)
+    if a * b or c * d:  # An upright picture fills its rows; a slanted one leaves the corners.
+        for slope, base, size in lines:
+            ends = -base / slope, (size - base) / slope
+            first = np.maximum(first, np.floor(np.minimum(*ends)) + 1)
+            last = np.minimum(last, np.floor(np.maximum(*ends)))
+    # Tiled walks each run of a row in truncated steps, and the drift decides which pixel is next.
+    start = columns - (columns - first) % _RUN
+    u, v = (
+        (np.trunc((slope * start + base) * _STEPS - 1) + (columns - start) * int(slope * _STEPS))
+        / _STEPS
+        for slope, base, _ in lines
+    )
 
     def fetch(columns: NDArray[np.float64], rows: NDArray[np.float64]) -> FinePixels:
         across = columns.clip(0, width - 1).astype(np.intp)
@@ -77,8 +105,7 @@ def resampled(pixels: Pixels, at: Placement, area: pygame.Rect, *, smooth: bool)
         result = upper * (1 - down) + lower * down
     else:
         result = fetch(np.floor(u), np.floor(v))
-    if a * b or c * d:  # An upright picture fills its area; a slanted one leaves the corners.
-        result[(u < 0) | (u > width) | (v < 0) | (v > height)] = 0
+    result[(columns < first) | (columns > last)] = 0
     return result
 
 
@@ -88,7 +115,7 @@ def blend(under: Pixels, over: FinePixels) -> None:
     mixed[..., :3] *= mixed[..., 3:] / 255
     mixed = over + mixed * (1 - over[..., 3:] / 255)
     mixed[..., :3] *= 255 / np.maximum(mixed[..., 3:], 1e-6)
-    under[...] = (mixed + 0.5).clip(0, 255)
+    under[...] = (mixed + 0.499).clip(0, 255)  # Tiled rounds a half down.
 
 
 def to_surface(pixels: Pixels | FinePixels) -> pygame.Surface:

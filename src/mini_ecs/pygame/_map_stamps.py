@@ -33,13 +33,17 @@ class Stamp:
         )
         return Stamp(self.picture, self.rect.move(x, y), at)
 
+    def clipped(self, area: pygame.Rect) -> "Stamp":
+        """Return it as drawn on a canvas of that area, whose edge affects resampling."""
+        return replace(self, rect=self.rect.clip(area)) if self.placement else self
+
     def within(self, area: pygame.Rect, *, smooth: bool) -> tuple[Picture, pygame.Rect]:
         """Return a picture that can be copied as it is, and where. It is right inside `area`."""
         if self.placement is None:
             return self.picture, self.rect
         rect = self.rect.clip(area)
-        pixels = resampled(self.picture.pixels, self.placement, rect, smooth=smooth)
-        return Picture((pixels + 0.5).astype(np.uint8), self.picture.opacity), rect
+        pixels = resampled(self.picture.pixels, self.placement, rect, self.rect.left, smooth=smooth)
+        return Picture(pixels, self.picture.opacity), rect
 
 
 class Stamper(Protocol):

@@ -57,9 +57,11 @@ def draw_sprites(
     left, top = map(float, camera.offset) if camera else (0.0, 0.0)
     width, height = map(float, surface.get_size())
     behind = 1.0 - alpha
-    batches: defaultdict[int, list[tuple[pygame.Surface, tuple[float, float]]]] = defaultdict(list)
+    # Three lists a layer, not a tuple a sprite: thousands of those set off the garbage collector.
+    batches: defaultdict[int, tuple[list[pygame.Surface], list[float], list[float]]]
+    batches = defaultdict(lambda: ([], [], []))
     layer = 0
-    batch = batches[layer]
+    images, xs, ys = batches[layer]
 
     # This runs for every sprite in every frame, so the usual sprite passes through without a call.
     for entity, sprite, position in world.query(Entity, Sprite, Position | None):
@@ -69,14 +71,12 @@ def draw_sprites(
         if position is None:
             position, x, y = _carrier(world, entity, x, y)
         if position.previous is None:
-            x += position.x
-            y += position.y
+            x = x + position.x - left
+            y = y + position.y - top
         else:
             from_x, from_y = position.previous
-            x += position.x - (position.x - from_x) * behind
-            y += position.y - (position.y - from_y) * behind
-        x -= left
-        y -= top
+            x = x + (position.x - (position.x - from_x) * behind) - left
+            y = y + (position.y - (position.y - from_y) * behind) - top
         if not (x < width and y < height):
             continue
         image = sprite.image
@@ -89,11 +89,14 @@ def draw_sprites(
             image = _flipped(image, sprite.flip_x, sprite.flip_y)
         if sprite.layer != layer:
             layer = sprite.layer
-            batch = batches[layer]
-        batch.append((image, (x, y)))
+            images, xs, ys = batches[layer]
+        images.append(image)
+        xs.append(x)
+        ys.append(y)
 
     for layer in sorted(batches):
-        surface.fblits(batches[layer])
+        images, xs, ys = batches[layer]
+        surface.fblits(zip(images, zip(xs, ys, strict=True), strict=True))
 
 
 def _carrier(world: World, entity: Entity, x: float, y: float) -> tuple[Position, float, float]:

@@ -1,0 +1,18 @@
+"""What the player can do, and the controls that do it. Systems see only the actions."""
+
+from enum import Enum, auto
+
+
+class Action(Enum):
+    LEFT = auto()
+    RIGHT = auto()
+    DOWN = auto()
+    JUMP = auto()
+
+
+CONTROLS = {
+    Action.LEFT: ("left", "a", "pad left", "left stick left"),
+    Action.RIGHT: ("right", "d", "pad right", "left stick right"),
+    Action.DOWN: ("down", "s", "pad down", "left stick down"),
+    Action.JUMP: ("space", "up", "w", "z", "pad a"),
+}

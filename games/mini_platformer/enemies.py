@@ -1,0 +1,58 @@
+"""Enemies: a beetle is an `Enemy` with a `Patrol`, and a wasp is one with a `Route`."""
+
+from dataclasses import dataclass
+from typing import Annotated, Literal
+
+from pydantic import Field
+
+from mini_ecs import Context, Fixed
+from mini_ecs.collision import Box, OverlapBegan, Space
+from mini_ecs.pygame import Position
+from mini_platformer.actions import Action
+from mini_platformer.cues import Moment, cue
+from mini_platformer.jumping import launch
+from mini_platformer.lives import kill
+from mini_platformer.physics import Body
+from mini_platformer.player import Player
+from mini_platformer.tuning import Tuning
+
+
+@dataclass(frozen=True, slots=True)
+class Enemy:
+    """Deadly from the side or from below, and squashed from above."""
+
+
+@dataclass(slots=True)
+class Patrol:
+    """Walks until a wall or a ledge, then turns round."""
+
+    speed: Annotated[float, Field(ge=0, le=1000)] = 28.0
+    direction: Literal[-1, 1] = -1
+
+
+def patrol(ctx: Context[Fixed]) -> None:
+    space = ctx.data(Space)
+    for walk, body, box in ctx.world.query(Patrol, Body, Box):
+        nose = box.right + 1 if walk.direction > 0 else box.x - 1
+        # One ray, straight down past its nose: it starts inside a wall, or misses over a ledge.
+        floor = space.raycast(nose, box.bottom - 2, 0, 4)
+        if body.grounded and (floor is None or floor.fraction == 0):
+            walk.direction = -1 if walk.direction > 0 else 1
+        body.vx = walk.direction * walk.speed
+
+
+def meet_enemy(ctx: Context[Fixed], touch: OverlapBegan) -> None:
+    world, tuning = ctx.world, ctx.data(Tuning)
+    alive = world.query(Player, Body, Position).get(touch.sensor)
+    if alive is None or not world.has(touch.other, Enemy):
+        return
+    player, body, last_step = alive
+    enemy = world.get(touch.other, Box)
+    # Judged by where the feet came from, not by speed, so one landing can squash two enemies.
+    if last_step.y > enemy.center[1]:
+        kill(ctx, touch.sensor)
+        return
+    held = ctx.input.held(Action.JUMP)
+    launch(player, body, tuning.jump_speed if held else tuning.stomp_speed, cuttable=held)
+    cue(world, Moment.STOMP, enemy)
+    world.despawn(touch.other)

@@ -1,0 +1,6 @@
+"""The files that ship with the game."""
+
+from mini_ecs.pygame import Assets
+
+ASSETS = Assets(__name__)
+LEVELS = tuple(ASSETS.path(f"levels/{number}.tmx") for number in (1, 2, 3))

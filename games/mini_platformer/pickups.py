@@ -1,0 +1,49 @@
+"""Coins, keys, and the doors that keys open."""
+
+from dataclasses import dataclass
+
+from mini_ecs import Context, Entity, Fixed
+from mini_ecs.collision import Box, OverlapBegan
+from mini_platformer.cues import Moment, cue
+from mini_platformer.player import Player
+from mini_platformer.progress import Progress
+
+
+@dataclass(frozen=True, slots=True)
+class Coin:
+    """Adds one to the score."""
+
+
+@dataclass(frozen=True, slots=True)
+class Key:
+    """Opens any one door."""
+
+
+@dataclass(frozen=True, slots=True)
+class Door:
+    """Vanishes when the player comes up to it with a key."""
+
+
+def pick_up(ctx: Context[Fixed], touch: OverlapBegan) -> None:
+    world = ctx.world
+    if world.has(touch.other, Coin):
+        world.unique(Progress).coins += 1
+        cue(world, Moment.COIN, world.get(touch.other, Box))
+        world.despawn(touch.other)
+    elif world.has(touch.other, Key):
+        world.unique(Progress).keys += 1
+        cue(world, Moment.KEY, world.get(touch.other, Box))
+        world.despawn(touch.other)
+
+
+def open_doors(ctx: Context[Fixed]) -> None:
+    """A door is solid, so nothing ever overlaps it: the player reaches out a little."""
+    world = ctx.world
+    progress = world.unique(Progress)
+    box = world.get(world.unique_entity(Player), Box)
+    reach = Box(box.x - 2, box.y - 2, box.width + 4, box.height + 4)
+    for door, frame in world.query(Entity, Box).having(Door):
+        if progress.keys and reach.overlaps(frame):
+            progress.keys -= 1
+            cue(world, Moment.DOOR, frame)
+            world.despawn(door)

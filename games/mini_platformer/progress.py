@@ -1,0 +1,38 @@
+"""The tally of a run, and the goal that ends it."""
+
+from dataclasses import dataclass
+
+from mini_ecs import Context, Fixed, Unique
+from mini_ecs.collision import Box, OverlapBegan
+from mini_platformer.cues import Moment, cue
+from mini_platformer.physics import Body
+
+
+@dataclass(slots=True)
+class Progress(Unique):
+    all_coins: int
+    coins: int = 0
+    keys: int = 0
+    deaths: int = 0
+    seconds: float = 0.0
+    won: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class Goal:
+    """Wins the level."""
+
+
+def playing(ctx: Context[Fixed]) -> bool:
+    return not ctx.world.unique(Progress).won
+
+
+def keep_time(ctx: Context[Fixed]) -> None:
+    ctx.world.unique(Progress).seconds += ctx.dt
+
+
+def reach_goal(ctx: Context[Fixed], touch: OverlapBegan) -> None:
+    world = ctx.world
+    if world.has(touch.other, Goal) and world.has(touch.sensor, Body):
+        world.unique(Progress).won = True
+        cue(world, Moment.WIN, world.get(touch.other, Box))

@@ -1,0 +1,38 @@
+"""Springs."""
+
+from dataclasses import dataclass
+from typing import Annotated
+
+from pydantic import Field
+
+from mini_ecs import Context, Fixed
+from mini_ecs.collision import Box, OverlapBegan
+from mini_platformer.cues import Moment, cue
+from mini_platformer.jumping import launch
+from mini_platformer.physics import Body, count_down
+from mini_platformer.player import Player
+
+_RECOIL_TIME = 0.25
+
+
+@dataclass(slots=True)
+class Spring:
+    """Throws the player up at `speed`; the default reaches nearly eight tiles."""
+
+    speed: Annotated[float, Field(ge=0, le=2000)] = 500.0
+    recoil: float = 0.0
+    """Seconds left of its wobble."""
+
+
+def bounce(ctx: Context[Fixed], touch: OverlapBegan) -> None:
+    spring = ctx.world.try_get(touch.other, Spring)
+    alive = ctx.world.query(Player, Body).get(touch.sensor)
+    if spring and alive:
+        launch(*alive, spring.speed, cuttable=False)
+        spring.recoil = _RECOIL_TIME
+        cue(ctx.world, Moment.SPRING, ctx.world.get(touch.other, Box))
+
+
+def settle_springs(ctx: Context[Fixed]) -> None:
+    for spring in ctx.world.query(Spring):
+        spring.recoil = count_down(spring.recoil, ctx.dt)

@@ -1,0 +1,119 @@
+"""Geometry: when a moving box, or a ray, first meets an obstacle."""
+
+from collections.abc import Iterable
+from math import inf
+from typing import NamedTuple
+
+from mini_ecs.collision._box import SKIN, Box
+from mini_ecs.world import Entity
+
+
+class Obstacle(NamedTuple):
+    """The edges of a tile, or of a solid entity as it stood. `entity` is None for a tile."""
+
+    left: float
+    top: float
+    right: float
+    bottom: float
+    one_way: bool
+    entity: Entity | None
+
+
+class RayHit(NamedTuple):
+    """Where a ray stopped, after `fraction` of its length.
+
+    `normal` points out of the face that it met, and is (0, 0) if the ray began inside.
+    """
+
+    obstacle: Obstacle
+    x: float
+    y: float
+    fraction: float
+    normal: tuple[int, int]
+
+
+class Impact(NamedTuple):
+    """The fraction of a motion at which a box meets an obstacle, and whether on a side face."""
+
+    time: float
+    sideways: bool
+    obstacle: Obstacle
+
+
+def penetrates(box: Box, obstacle: Obstacle) -> bool:
+    """Return whether the box is inside the obstacle, by the rule of `Box.overlaps`."""
+    return (
+        box.right - SKIN > obstacle.left
+        and obstacle.right - SKIN > box.x
+        and box.bottom - SKIN > obstacle.top
+        and obstacle.bottom - SKIN > box.y
+    )
+
+
+def first_impact(box: Box, dx: float, dy: float, obstacles: Iterable[Obstacle]) -> Impact | None:
+    """Find the first obstacle in the box's way. One that it is already inside lets it go."""
+    x, y, right, bottom = box.x, box.y, box.right, box.bottom
+    first: Impact | None = None
+    first_rank = (1.0, False, False)
+    for obstacle in obstacles:
+        enter_x, leave_x = _box_window(x, right, dx, obstacle.left, obstacle.right)
+        enter_y, leave_y = _box_window(y, bottom, dy, obstacle.top, obstacle.bottom)
+        sideways = enter_x > enter_y
+        time = enter_x if sideways else enter_y
+        if time < 0 or time >= leave_x or time >= leave_y:
+            continue
+        if obstacle.one_way and (sideways or dy < 0):
+            continue
+        # A face wins over a corner met at the same time, so that seams never snag a box.
+        rank = (time, enter_x == enter_y, obstacle.one_way)
+        if rank < first_rank:
+            first, first_rank = Impact(time, sideways, obstacle), rank
+    return first
+
+
+def first_ray_hit(
+    x: float, y: float, dx: float, dy: float, obstacles: Iterable[Obstacle]
+) -> RayHit | None:
+    """Find the first obstacle on the segment from (x, y) to (x + dx, y + dy)."""
+    first: RayHit | None = None
+    for obstacle in obstacles:
+        enter_x, leave_x = _ray_window(x, dx, obstacle.left, obstacle.right)
+        enter_y, leave_y = _ray_window(y, dy, obstacle.top, obstacle.bottom)
+        enter, leave = max(enter_x, enter_y), min(leave_x, leave_y)
+        if enter > leave or leave <= 0 or enter > 1:
+            continue
+        if enter < 0:
+            hit = RayHit(obstacle, x, y, 0.0, (0, 0))
+        elif enter_x > enter_y:
+            face, side = (obstacle.left, -1) if dx > 0 else (obstacle.right, 1)
+            hit = RayHit(obstacle, face, y + dy * enter, enter, (side, 0))
+        else:
+            face, side = (obstacle.top, -1) if dy > 0 else (obstacle.bottom, 1)
+            hit = RayHit(obstacle, x + dx * enter, face, enter, (0, side))
+        if obstacle.one_way and hit.normal != (0, -1):
+            continue
+        if first is None or hit.fraction < first.fraction:
+            first = hit
+    return first
+
+
+def _box_window(
+    low: float, high: float, delta: float, start: float, end: float
+) -> tuple[float, float]:
+    """Return the times between which low..high, moving by delta, overlaps start..end."""
+    if high - SKIN <= start:
+        return (max(start - high, 0.0) / delta, (end - low) / delta) if delta > 0 else (inf, -inf)
+    if end - SKIN <= low:
+        return (max(low - end, 0.0) / -delta, (start - high) / delta) if delta < 0 else (inf, -inf)
+    if delta == 0:
+        return -inf, inf
+    return -inf, (end - low if delta > 0 else start - high) / delta
+
+
+def _ray_window(at: float, delta: float, start: float, end: float) -> tuple[float, float]:
+    """The same for a point. An obstacle owns its start, so no ray slips along a seam."""
+    if delta == 0:
+        return (-inf, inf) if start <= at < end else (inf, -inf)
+    if delta > 0:
+        return (start - at) / delta, (end - at) / delta
+    return (end - at) / delta, (start - at) / delta

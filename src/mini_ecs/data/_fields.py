@@ -1,0 +1,70 @@
+"""The fields that a class is constructed from, whichever way it was declared."""
+
+import dataclasses
+import inspect
+import typing
+
+from pydantic import BaseModel
+from typing_extensions import is_typeddict
+
+from mini_ecs.world import Packed
+
+
+def is_record(kind: type) -> bool:
+    """Tell whether a class is just its fields, as opposed to a handle such as a surface."""
+    return (
+        dataclasses.is_dataclass(kind)
+        or issubclass(kind, BaseModel | Packed)
+        or (issubclass(kind, tuple) and hasattr(kind, "_fields"))
+    )
+
+
+def field_names(kind: type) -> list[str]:
+    """Return the keys that a table for this class may have."""
+    return list(_parameters(kind))
+
+
+def required_names(kind: type) -> list[str]:
+    """Return the keys that have no default."""
+    return [name for name, required in _parameters(kind).items() if required]
+
+
+def field_types(kind: type) -> dict[str, object]:
+    """Return each key with its annotation. Raises `TypeError` if one cannot be resolved."""
+    if issubclass(kind, BaseModel):
+        return {field.alias or name: field.annotation for name, field in kind.model_fields.items()}
+    declared = is_record(kind) or is_typeddict(kind)
+    source = kind if declared else inspect.getattr_static(kind, "__init__")
+    try:
+        hints = typing.get_type_hints(source, localns={kind.__name__: kind}, include_extras=True)
+    except NameError as error:
+        raise TypeError(
+            f"{kind.__name__} cannot be read from a file, as its annotations name {error.name}; "
+            "import or define that at the top level of its module, outside `if TYPE_CHECKING`"
+        ) from None
+    return {name: _value_type(kind, hints.get(name, object)) for name in _parameters(kind)}
+
+
+def _value_type(kind: type, hint: object) -> object:
+    if isinstance(hint, dataclasses.InitVar):
+        return hint.type
+    # A packed field is annotated Field[value type, column type].
+    return typing.get_args(hint)[0] if issubclass(kind, Packed) else hint
+
+
+def _parameters(kind: type) -> dict[str, bool]:
+    """Map each keyword of the constructor to whether it is required."""
+    if issubclass(kind, BaseModel):
+        # A model reports its own missing fields.
+        return {field.alias or name: False for name, field in kind.model_fields.items()}
+    if is_typeddict(kind):
+        return dict.fromkeys(kind.__annotations__, False)
+    try:
+        parameters = inspect.signature(kind).parameters.values()
+    except ValueError:  # A class written in C.
+        return {}
+    return {
+        each.name: each.default is each.empty
+        for each in parameters
+        if each.kind in (each.POSITIONAL_OR_KEYWORD, each.KEYWORD_ONLY)
+    }

@@ -1,0 +1,123 @@
+"""Prefabs: recipes for an entity and its children."""
+
+from collections.abc import Iterable
+from typing import TypeVar, cast
+
+from mini_ecs._errors import DuplicateComponentError, MissingComponentError
+from mini_ecs.data._errors import show
+from mini_ecs.world import Entity, World
+from mini_ecs.world._copying import copy_value
+from mini_ecs.world._hooks import require_instance
+
+T = TypeVar("T")
+
+
+class Prefab:
+    """A recipe for an entity. It never changes, and each spawn gets its own copy of everything.
+
+    Args:
+        components: One instance of each class. They are copied, so changing them later is safe.
+        children: Prefabs that are spawned with it, and owned by it.
+    """
+
+    __slots__ = ("_children", "_components")
+
+    def __init__(self, *components: object, children: Iterable["Prefab"] = ()) -> None:
+        given = _by_class("Prefab", components)
+        self._components = {kind: copy_value(component) for kind, component in given.items()}
+        self._children = _prefabs("Prefab", children)
+
+    def __repr__(self) -> str:
+        parts = [repr(component) for component in self._components.values()]
+        if self._children:
+            parts.append(f"children={list(self._children)}")
+        return f"Prefab({', '.join(parts)})"
+
+    @property
+    def kinds(self) -> tuple[type, ...]:
+        """The classes of its components."""
+        return tuple(self._components)
+
+    def get(self, kind: type[T]) -> T:
+        """Return a copy of one component, to read or to change into an override."""
+        self._require("Prefab.get", kind)
+        return cast("T", copy_value(self._components[kind]))
+
+    def derive(
+        self, *components: object, without: Iterable[type] = (), children: Iterable["Prefab"] = ()
+    ) -> "Prefab":
+        """Return a prefab like this one, with components added or replaced, and children added.
+
+        It leaves out the inherited classes in `without`.
+        """
+        kept = dict(self._components)
+        for kind in without:
+            self._require("Prefab.derive", kind)
+            kept.pop(kind, None)
+        given = _by_class("Prefab.derive", components)
+        derived = Prefab()
+        # No one can reach these instances, so two prefabs can share them.
+        derived._components = kept | {kind: copy_value(each) for kind, each in given.items()}
+        derived._children = self._children + _prefabs("Prefab.derive", children)
+        return derived
+
+    def spawn(self, world: World, *overrides: object, owner: Entity | None = None) -> Entity:
+        """Spawn the entity, and then its children, and return it.
+
+        Each override replaces the component of its class, or is added. As with `World.spawn`,
+        the entity holds that very instance.
+        """
+        if not isinstance(world, World):
+            raise TypeError(f"Prefab.spawn: pass the world first, not {show(world)}")
+        root = world.spawn(*self._build(_by_class("Prefab.spawn", overrides)), owner=owner)
+        waiting = [(child, root) for child in reversed(self._children)]
+        try:
+            while waiting:
+                prefab, parent = waiting.pop()
+                if parent in world:  # A handler may have despawned it already.
+                    entity = world.spawn(*prefab._build({}), owner=parent)
+                    waiting += [(child, entity) for child in reversed(prefab._children)]
+        except DuplicateComponentError:
+            world.despawn(root)  # A child's unique component is taken: leave no half of a tree.
+            raise
+        return root
+
+    def _build(self, overrides: dict[type, object]) -> list[object]:
+        return [
+            overrides[kind] if kind in overrides else copy_value(component)
+            for kind, component in (self._components | overrides).items()
+        ]
+
+    def _require(self, operation: str, kind: type) -> None:
+        if not isinstance(kind, type):
+            raise TypeError(f"{operation}: name a component class, not {show(kind)}")
+        if kind not in self._components:
+            held = ", ".join(each.__name__ for each in self._components) or "nothing"
+            raise MissingComponentError(
+                f"{operation}: the prefab has no {kind.__name__}; it has {held}"
+            )
+
+
+def _by_class(operation: str, components: tuple[object, ...]) -> dict[type, object]:
+    result: dict[type, object] = {}
+    for component in components:
+        require_instance(operation, "component", component)
+        if isinstance(component, Prefab):
+            raise TypeError(
+                f"{operation}: a prefab is not a component; call its derive, or list it in children"
+            )
+        if type(component) in result:
+            raise DuplicateComponentError(
+                f"{operation}: {type(component).__name__} is given twice; pass one of each class"
+            )
+        result[type(component)] = component
+    return result
+
+
+def _prefabs(operation: str, children: Iterable[object]) -> tuple[Prefab, ...]:
+    result = []
+    for child in children:
+        if not isinstance(child, Prefab):
+            raise TypeError(f"{operation}: a child must be a Prefab, not {show(child)}; wrap it")
+        result.append(child)
+    return tuple(result)

@@ -1,0 +1,114 @@
+"""Random rooms, boxes and speeds, checked against geometry that shares no code with the sweep."""
+
+import random
+
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from mini_ecs import World
+from mini_ecs.collision import Actor, Box, Solid, Space, TileGrid
+
+seeded = settings(derandomize=True, deadline=None, max_examples=150, database=None)
+SIDE = 8
+speeds = st.one_of(
+    st.integers(-40, 40), st.floats(-40, 40), st.floats(-1e-5, 1e-5), st.floats(-1e12, 1e12)
+)
+motions = st.lists(st.tuples(speeds, speeds), min_size=1, max_size=12)
+
+
+class Room:
+    """A closed room with scattered blocks, and a box in a free cell of it."""
+
+    def __init__(self, seed):
+        self.dice = dice = random.Random(seed)
+        self.tile = tile = dice.choice([16, 0.1, 7.3])
+        shift = dice.choice([0, -5, 1_000_000])
+        cells = [(x, y) for x in range(SIDE) for y in range(SIDE)]
+        start = dice.randrange(1, SIDE - 1), dice.randrange(1, SIDE - 1)
+        solid = [
+            (x + shift, y + shift)
+            for x, y in cells
+            if (x, y) != start and ({x, y} & {0, SIDE - 1} or dice.random() < 0.25)
+        ]
+        self.walls = [Box(x * tile, y * tile, tile, tile) for x, y in solid]
+        self.inside = Box((shift + 1) * tile, (shift + 1) * tile, 6 * tile, 6 * tile)
+        width, height = (tile * dice.choice([1, 0.5, dice.uniform(0.02, 1)]) for _ in "wh")
+        self.box = Box((start[0] + shift) * tile, (start[1] + shift) * tile, width, height)
+        self.world = World()
+        self.space = Space(self.world, TileGrid(tile, tile, solid=solid))
+
+    def is_clear(self, box):
+        return box.overlaps(self.inside) and not any(box.overlaps(wall) for wall in self.walls)
+
+
+@seeded
+@given(st.integers(), motions)
+def test_no_move_ends_in_a_wall_or_outside_the_room(seed, moves):
+    room = Room(seed)
+    for dx, dy in moves:
+        room.space.move(room.box, dx, dy)
+        assert room.is_clear(room.box)
+        assert not room.space.blocked(room.box)
+
+
+@seeded
+@given(st.integers(), motions)
+def test_a_move_stops_only_at_a_wall_and_skips_none(seed, moves):
+    room = Room(seed)
+    box = room.box
+    for dx, dy in moves:
+        start = box.moved(0, 0)
+        left, right, above, below = contacts = room.space.move(box, dx, dy)
+        assert left or right or abs(box.x - start.x - dx) < 1e-6
+        assert above or below or abs(box.y - start.y - dy) < 1e-6
+        assert not right or abs(box.right - right.left) < 2e-6
+        assert not below or abs(box.bottom - below.top) < 2e-6
+        # The path is the straight line, with each axis held once it has been stopped.
+        for step in range(1, 12) if any(contacts) or dx or dy else ():
+            for reach in {abs((box.x - start.x) / (dx or 1)), abs((box.y - start.y) / (dy or 1))}:
+                time = min(reach, 1) * step / 12
+                x = sorted([0, dx * time, box.x - start.x])[1]
+                y = sorted([0, dy * time, box.y - start.y])[1]
+                core = Box(
+                    start.x + x + 1e-5, start.y + y + 1e-5, box.width - 2e-5, box.height - 2e-5
+                )
+                assert room.is_clear(core)
+
+
+@seeded
+@given(st.integers(), motions, st.booleans())
+def test_a_solid_never_pushes_an_actor_into_a_wall_or_swallows_it_unreported(seed, moves, one_way):
+    room = Room(seed)
+    box, tile = room.box, room.tile
+    room.world.spawn(box, Actor())
+    x, y = room.dice.choice([(box.x, box.bottom), (box.right, box.y), (box.x, box.y - tile)])
+    ram = room.world.spawn(ram_box := Box(x, y, tile, tile), Solid(one_way))
+    for dx, dy in moves:
+        crushed = room.space.move_solid(ram, max(-1e6, min(dx, 1e6)), max(-1e6, min(dy, 1e6)))
+        assert room.is_clear(box)
+        if crushed:
+            assert not one_way
+            break
+        assert one_way or not box.overlaps(ram_box)
+
+
+@seeded
+@given(st.floats(0.001, 50), st.floats(60, 1e9), st.floats(-9, 9))
+def test_a_thin_fast_solid_takes_the_actor_with_it(thickness, speed, offset):
+    world = World()
+    ram = world.spawn(ram_box := Box(-thickness, offset, thickness, 10), Solid())
+    world.spawn(box := Box(30, 0, 10, 10), Actor())
+    assert Space(world).move_solid(ram, speed, 0) == []
+    assert abs(box.x - ram_box.right) < 1e-6
+
+
+@seeded
+@given(st.integers(), st.floats(-1, 1), st.floats(-1, 1), st.sampled_from([1e3, 1e9]))
+def test_a_ray_stops_at_the_first_wall(seed, dx, dy, length):
+    room = Room(seed)
+    x, y = room.box.center
+    dx = dx if max(abs(dx), abs(dy)) > 0.2 else 1
+    hit = room.space.raycast(x, y, dx * length, dy * length)
+    assert any(Box(hit.x - 1e-5, hit.y - 1e-5, 2e-5, 2e-5).overlaps(wall) for wall in room.walls)
+    for step in range(30):
+        assert room.is_clear(Box(x + (hit.x - x) * step / 30, y + (hit.y - y) * step / 30, 0, 0))
