@@ -44,7 +44,7 @@ def load_level(world: World, path: Path) -> Level:
     prefabs = load_prefabs(ASSETS.path("prefabs.toml"), COMPONENTS)
     _require_one_player(tiled)
     placed = {_place(world, spawn_object(world, prefabs, o), o, path): o for o in tiled.objects()}
-    if not world.query(Goal).first():
+    if not world.query(Goal):
         raise FileError(path, "", "the level has no goal; add an object of class 'goal'")
     for entity in world.query(Entity).any_of(Player, Checkpoint):
         _require_room(world, space, entity, placed[entity], path)

@@ -41,7 +41,7 @@ def _sky(theme: str) -> Canvas:
 
 
 def _clouds(theme: str) -> Canvas:
-    light, dark = _COLOURS[theme][1]
+    light, dark = tuple(_COLOURS[theme][1])
     dice = random.Random(11)
     layer = Canvas(LOOP, HEIGHT, wraps=True)
     tallest = 13 if theme == "meadow" else 5
@@ -61,7 +61,7 @@ def _wave(x: int, *parts: tuple[int, float]) -> float:
 
 
 def _peaks(theme: str) -> Canvas:
-    light, dark = _COLOURS[theme][2]
+    light, dark = tuple(_COLOURS[theme][2])
     body = {"meadow": "S", "canyon": "P", "ruins": "v"}[theme]
     layer = Canvas(LOOP, HEIGHT, wraps=True)
     for peak, top in ((130, 96), (330, 100), (470, 92), (50, 74), (230, 84), (400, 108)):

@@ -215,7 +215,6 @@ def test_a_feature_is_drawn_as_tiled_draws_it(folder, feature):
     level = load_map(path)
     renderer = MapRenderer(level)
     whole = difference(renderer.render(), theirs)
-    print("FIG", feature, whole.size, (whole > 0).sum(), whole.max())
     assert whole.max() <= (0 if feature in EXACT else 1)
 
     # What a game draws from blocks is the same picture, over its own background.
@@ -227,7 +226,6 @@ def test_a_feature_is_drawn_as_tiled_draws_it(folder, feature):
     camera.x = level.box[0] + min(0, *(each.offset[0] for each in level.layers))
     camera.y = level.box[1] + min(0, *(each.offset[1] for each in level.layers))
     renderer.draw(screen, camera)
-    print("FIG   draw", difference(screen, expected).max())
     assert difference(screen, expected).max() <= (0 if feature in EXACT else 3)
 
 
@@ -237,7 +235,6 @@ def test_resampled_objects_match(folder, feature, smooth):
     path = write(folder, COLLECTION + objects(*RESAMPLED[feature]))
     theirs = rasterize(path, folder / "out.png", *([] if smooth else ["--no-smoothing"]))
     wrong = difference(MapRenderer(load_map(path), smooth=smooth).render(), theirs)
-    print("FIG", feature, smooth, (pixels(theirs)[..., 3] > 0).sum(), (wrong > 0).sum(), (wrong > 1).sum(), wrong.max())
     # A slanted edge may take in or leave out a pixel whose middle it all but touches.
     assert (wrong > 1).sum() <= (5 if feature == "rotated" else 0)
 
@@ -264,5 +261,4 @@ def test_tileds_own_examples_match(tmp_path, name):
     run("tiled", "--export-map", "tmx", "--detach-templates", str(path), str(tmp_path / "map.tmx"))
     theirs = rasterize(tmp_path / "map.tmx", tmp_path / "out.png")
     wrong = difference(MapRenderer(load_map(path)).render(), theirs)
-    print("FIG", name, wrong.size, (wrong > 0).sum(), (wrong > 1).sum(), wrong.max())
     assert (wrong > 1).mean() < 0.0002

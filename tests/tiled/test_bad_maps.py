@@ -31,7 +31,9 @@ def things(xml):
 
 
 def tileset(inside, more=""):
-    return f'<tileset firstgid="900" name="T" tilewidth="8" tileheight="8" {more}>{inside}</tileset>'
+    return (
+        f'<tileset firstgid="900" name="T" tilewidth="8" tileheight="8" {more}>{inside}</tileset>'
+    )
 
 
 IMAGE = '<image source="sheet.png"/>'
@@ -99,7 +101,9 @@ def test_templates_cannot_form_a_cycle(folder):
     folder.write("a.tx", '<template><object template="a.tx"/></template>')
     with pytest.raises(FileError, match=r"a\.tx: object: a template cannot use the template"):
         folder.object('<object template="a.tx"/>')
-    folder.write("a.tx", '<template><tileset firstgid="1" source="a.tsx"/><object gid="1"/></template>')
+    folder.write(
+        "a.tx", '<template><tileset firstgid="1" source="a.tsx"/><object gid="1"/></template>'
+    )
     shape = '<tile id="0"><objectgroup><object template="a.tx"/></objectgroup></tile>'
     folder.write("a.tsx", tileset(IMAGE + shape))
     with pytest.raises(FileError, match=r"a\.tsx: tile 0.*collision shape cannot be a tile"):
@@ -123,7 +127,10 @@ def test_a_map_saved_on_windows_reads_the_same(rich_map, encoding):
 def test_accents_in_a_path_match_in_either_form(folder, stored, written):
     folder.image(unicodedata.normalize(stored, "forêt/été.png"), 5, 6)
     source = unicodedata.normalize(written, "forêt/été.png")
-    assert folder.load(f'<imagelayer><image source="{source}"/></imagelayer>').layers[0].image.width == 5
+    assert (
+        folder.load(f'<imagelayer><image source="{source}"/></imagelayer>').layers[0].image.width
+        == 5
+    )
 
 
 def test_a_file_cut_short_anywhere_is_refused(rich_map):
@@ -170,7 +177,13 @@ def json_map():
         {"name": "d", "type": "int", "value": 1},
     ]
     tile = {"id": 0, "animation": [{"tileid": 1, "duration": 5}], "objectgroup": {"objects": [{}]}}
-    sheet = {"firstgid": 1, "image": "sheet.png", "tilewidth": 16, "tileheight": 16, "tiles": [tile]}
+    sheet = {
+        "firstgid": 1,
+        "image": "sheet.png",
+        "tilewidth": 16,
+        "tileheight": 16,
+        "tiles": [tile],
+    }
     objects = [{"id": 1, "gid": 1}, {"polygon": [{"x": 1, "y": 2}]}, {"text": {"text": "a"}}]
     chunk = {"x": 0, "y": 0, "width": 1, "height": 1, "data": [1]}
     layers = [

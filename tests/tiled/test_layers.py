@@ -102,7 +102,9 @@ def test_an_old_image_layer_is_placed_by_x_and_y(folder):
 
 
 def test_asking_for_a_layer_suggests_the_nearest_and_refuses_a_repeated_name(folder):
-    level = folder.load('<objectgroup name="Things"/><objectgroup name="B"/><objectgroup name="B"/>')
+    level = folder.load(
+        '<objectgroup name="Things"/><objectgroup name="B"/><objectgroup name="B"/>'
+    )
     assert level.object_layer("Things") is level.layers[0]
     with pytest.raises(FileError, match=r"map\.tmx: no object layer .* did you mean 'Things'"):
         level.object_layer("things")

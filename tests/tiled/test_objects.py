@@ -34,7 +34,9 @@ def test_shapes_are_told_apart(folder, shape):
 
 @pytest.mark.parametrize("shape", ["polygon", "polyline"])
 def test_points_are_on_the_map_and_rotated(folder, shape):
-    found = folder.object(f'<object x="10" y="20" rotation="90"><{shape} points="0,0 4,-2"/></object>')
+    found = folder.object(
+        f'<object x="10" y="20" rotation="90"><{shape} points="0,0 4,-2"/></object>'
+    )
     assert (found.shape, found.points, found.box) == (shape, ((10, 20), (12, 24)), (10, 20, 2, 4))
 
 
@@ -110,7 +112,9 @@ def test_a_property_called_name_is_not_the_name(folder):
 
 
 def test_class_and_list_properties_are_the_same_in_both_formats(folder):
-    members = properties('name="hp" type="int" value="3"', 'name="c" type="color" value="#ff000000"')
+    members = properties(
+        'name="hp" type="int" value="3"', 'name="c" type="color" value="#ff000000"'
+    )
     from_tmx = folder.load(
         f'<properties><property name="stats" type="class" propertytype="S">{members}</property>'
         '<property name="none" type="class"/><property name="drops" type="list">'
@@ -133,8 +137,14 @@ def test_reading_a_property_checks_its_type_and_names_its_owner(folder):
 
     given = properties('name="speed" type="int" value="3"', 'name="side" value="left"')
     read = folder.object(f'<object id="7">{given}</object>').properties.read
-    assert (repr(read("speed", float)), read("side", Side), read("x", int, 5)) == ("3.0", Side.LEFT, 5)
-    with pytest.raises(FileError, match=r"'Things', object 7, property 'side': found 'left'.*number"):
+    assert (repr(read("speed", float)), read("side", Side), read("x", int, 5)) == (
+        "3.0",
+        Side.LEFT,
+        5,
+    )
+    with pytest.raises(
+        FileError, match=r"'Things', object 7, property 'side': found 'left'.*number"
+    ):
         read("side", float)
     with pytest.raises(FileError, match="'sped' is missing; is 'speed' a misspelling"):
         read("sped", float)

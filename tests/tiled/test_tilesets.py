@@ -42,7 +42,9 @@ def test_margin_and_spacing_move_the_tiles(folder):
 
 def test_a_collection_has_gaps_and_cut_tiles(folder):
     image = '<image source="sheet.png"/>'
-    tiles = f'<tile id="9" x="1" y="2" width="3" height="4">{image}</tile><tile id="2">{image}</tile>'
+    tiles = (
+        f'<tile id="9" x="1" y="2" width="3" height="4">{image}</tile><tile id="2">{image}</tile>'
+    )
     (tileset,) = folder.load(tilesets=embedded(tiles)).tilesets
     areas = {tile_id: tile.area for tile_id, tile in tileset.tiles.items()}
     assert areas == {2: (0, 0, 320, 320), 9: (1, 2, 3, 4)}
@@ -51,7 +53,11 @@ def test_a_collection_has_gaps_and_cut_tiles(folder):
 def test_a_tile_has_its_class_properties_frames_and_shapes(rich_map):
     level = load_map(rich_map)
     tile = level.tile_layer("Ground").get(1, 1)
-    assert (tile.class_name, dict(tile.properties), tile.frames) == ("tree", {"age": 9}, ((3, 100),))
+    assert (tile.class_name, dict(tile.properties), tile.frames) == (
+        "tree",
+        {"age": 9},
+        ((3, 100),),
+    )
     assert [shape.box for shape in tile.shapes] == [(5, 30, 10, 10)]
     oak = level.objects("tree")[0]
     assert (oak.tile, oak.box) == (tile, (0, 10, 20, 40))

@@ -28,6 +28,7 @@ from mini_ecs.data._errors import Place, show, suggest
 from mini_ecs.data._fields import field_names, field_types, is_record, required_names
 from mini_ecs.data._validation import explain
 from mini_ecs.data._values import VALUE_TYPES, read_enum, value_type_name, write_enum
+from mini_ecs.world._copying import per_class
 
 T = TypeVar("T")
 
@@ -90,7 +91,7 @@ def _require_class(operation: str, kind: object) -> None:
 
 
 def _changed(current: Any, changes: object) -> Any:
-    kind = type(current)
+    kind: Any = type(current)
     if isinstance(current, enum.Enum) or not isinstance(changes, dict):
         return _adapter(kind).validate_python(changes)
     kept = _values_of(current)
@@ -104,7 +105,7 @@ def _changed(current: Any, changes: object) -> Any:
     return _construct(kind, kept | _table(kind, partial=True).validate_python(merged))
 
 
-@cache
+@per_class
 def _adapter(kind: type) -> TypeAdapter[Any]:
     # A listed class is a record whatever its base; a class inside a field may be a mere handle.
     special = issubclass(kind, enum.Enum) or value_type_name(kind) in VALUE_TYPES
@@ -143,7 +144,7 @@ def _custom(kind: type, read: Callable[[Any], object], write: Callable[[Any], ob
     return Annotated[object, PlainValidator(validate), PlainSerializer(serialize)]
 
 
-@cache
+@per_class
 def _record(kind: type) -> Any:
     # The table is looked up on use, which lets a class refer to itself.
     def read(data: object) -> object:

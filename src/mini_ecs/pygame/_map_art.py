@@ -6,7 +6,15 @@ import numpy as np
 import pygame
 
 from mini_ecs.data import FileError
-from mini_ecs.pygame._map_pixels import Color, FinePixels, Pixels, faded, premultiplied, tinted, to_surface
+from mini_ecs.pygame._map_pixels import (
+    Color,
+    FinePixels,
+    Pixels,
+    faded,
+    premultiplied,
+    tinted,
+    to_surface,
+)
 from mini_ecs.tiled import Image, Tile
 
 

@@ -96,6 +96,7 @@ def resampled(
         across = columns.clip(0, width - 1).astype(np.intp)
         return pixels[rows.clip(0, height - 1).astype(np.intp), across].astype(np.float32)
 
+    result: FinePixels
     if smooth:
         left, top = np.floor(u - 0.5), np.floor(v - 0.5)
         across = (u - 0.5 - left).astype(np.float32)[..., None]
@@ -113,7 +114,8 @@ def blend(under: Pixels, over: FinePixels) -> None:
     """Lay premultiplied pixels over plain ones, in place."""
     mixed = under.astype(np.float32)
     mixed[..., :3] *= mixed[..., 3:] / 255
-    mixed = over + mixed * (1 - over[..., 3:] / 255)
+    mixed *= 1 - over[..., 3:] / 255
+    mixed += over
     mixed[..., :3] *= 255 / np.maximum(mixed[..., 3:], 1e-6)
     under[...] = (mixed + 0.499).clip(0, 255)  # Tiled rounds a half down.
 
@@ -126,4 +128,5 @@ def to_surface(pixels: Pixels | FinePixels) -> pygame.Surface:
 
 def _times(first: Pixels, second: Pixels) -> Pixels:
     product = first.astype(np.uint16) * second
-    return ((product + (product >> 8) + 128) >> 8).astype(np.uint8)
+    rounded: Pixels = ((product + (product >> 8) + 128) >> 8).astype(np.uint8)
+    return rounded

@@ -14,6 +14,7 @@ from mini_ecs.tiled._model import (
     Tileset,
 )
 from mini_ecs.tiled._properties import Properties
+from mini_ecs.tiled._spawning import spawn_object
 
 __all__ = [
     "Image",
@@ -28,4 +29,5 @@ __all__ = [
     "TiledMap",
     "Tileset",
     "load_map",
+    "spawn_object",
 ]

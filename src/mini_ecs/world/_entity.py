@@ -10,3 +10,8 @@ class Unique:
     """Base of a component that at most one entity in a world holds."""
 
     __slots__ = ()
+
+
+def plain_id(entity: Entity) -> Entity:
+    """The id as a Python int. One taken from `Chunk.entities` is a numpy integer."""
+    return Entity(int(entity))

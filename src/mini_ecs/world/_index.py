@@ -5,7 +5,7 @@ from typing import Any, Generic, TypeVar
 
 from mini_ecs._errors import LifecycleError
 from mini_ecs.world._dispatch import Dispatcher, Handler, Subscription
-from mini_ecs.world._entity import Entity
+from mini_ecs.world._entity import Entity, plain_id
 
 K = TypeVar("K", bound=Hashable)
 
@@ -57,7 +57,7 @@ class Filing:
 
     def _file(self, entity: Entity) -> None:
         key = self._key_of(entity)
-        self.groups.setdefault(key, set()).add(entity)
+        self.groups.setdefault(key, set()).add(plain_id(entity))
         self.answers.pop(key, None)
         self._keys[entity] = key
 

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 
 from mini_ecs.world._dispatch import Handler
-from mini_ecs.world._entity import Entity
+from mini_ecs.world._entity import Entity, plain_id
 
 
 @dataclass(slots=True)
@@ -20,7 +20,7 @@ class Ownership:
 
     def of(self, entity: Entity) -> Ties:
         if entity not in self.ties:
-            self.ties[entity] = Ties()
+            self.ties[plain_id(entity)] = Ties()
         return self.ties[entity]
 
     def owner(self, entity: Entity) -> Entity | None:
@@ -46,9 +46,9 @@ class Ownership:
         ties = self.of(entity)
         if ties.owner is not None:
             self.ties[ties.owner].owned.remove(entity)
-        ties.owner = owner
+        ties.owner = None if owner is None else plain_id(owner)
         if owner is not None:
-            self.of(owner).owned.add(entity)
+            self.of(owner).owned.add(plain_id(entity))
 
     def tree(self, root: Entity) -> list[Entity]:
         """`root` and all that it owns: children before their owner, siblings in spawn order."""

@@ -37,12 +37,18 @@ class Storage:
 
     def find(self, entity: Entity) -> Shape | None:
         """The shape of a live entity. A bulk one gets its Python objects now."""
-        shape = self.shapes.get(entity)
+        shape = self.shapes.get(entity) if hasattr(entity, "__index__") else None
         if shape is None and self.columns and (place := self.columns.locate_bulk(entity)):
             table, row = place
             self.columns.unpack(table, [row])
             return table.shape
         return shape
+
+    def find_id(self, operation: str, entity: Entity) -> Shape | None:
+        """Like `find`, for a call that tolerates a dead entity but not something that is no id."""
+        if entity is not None and not hasattr(entity, "__index__"):
+            raise self.dead(operation, entity)
+        return self.find(entity)
 
     def require(self, operation: str, entity: Entity, kind: type | None = None) -> Shape:
         """The shape of an entity that must be alive."""

@@ -16,7 +16,7 @@ from mini_ecs.world._checks import require_class, require_instance, union_member
 from mini_ecs.world._chunk import Chunk
 from mini_ecs.world._dispatch import Subscription
 from mini_ecs.world._editor import Editor, WorldChange
-from mini_ecs.world._entity import Entity, Unique
+from mini_ecs.world._entity import Entity, Unique, plain_id
 from mini_ecs.world._events import EventBus, Reader
 from mini_ecs.world._querying import Querying
 from mini_ecs.world._shapes import Store, in_order
@@ -127,7 +127,10 @@ class World(Querying):
 
     def despawn(self, entity: Entity) -> bool:
         """End the entity and all that it owns. Returns False if it was already dead."""
-        shape = self._shapes.get(entity)
+        try:
+            shape = self._shapes[entity]
+        except (KeyError, TypeError):
+            shape = None
         if shape is None or not shape.plain or entity in self._ties:
             return self._editor.despawn(entity)
         del self._shapes[entity]
@@ -151,11 +154,13 @@ class World(Querying):
     def add(self, entity: Entity, component: object) -> None:
         """Give the entity a component of a class that it does not hold yet."""
         kind = type(component)
-        shape = self._shapes.get(entity)
-        if shape is None or kind not in shape.adding:
+        try:
+            edge = self._shapes[entity].adding.get(kind)
+        except (KeyError, TypeError):
+            edge = None
+        if edge is None:
             self._editor.add(entity, component, "add")
             return
-        edge = shape.adding[kind]
         self._shapes[entity] = edge.target
         self._stores[kind][entity] = component
         if edge.calls:
@@ -173,11 +178,13 @@ class World(Querying):
     def remove(self, entity: Entity, kind: type[A]) -> A:
         """Take away the entity's `kind`, and return it. The entity lives on, even if empty."""
         component: A
-        shape = self._shapes.get(entity)
-        if shape is None or kind not in shape.removing:
+        try:
+            edge = self._shapes[entity].removing.get(kind)
+        except (KeyError, TypeError):
+            edge = None
+        if edge is None:
             component = self._editor.remove(entity, kind, "remove")
             return component
-        edge = shape.removing[kind]
         self._shapes[entity] = edge.target
         component = self._stores[kind].pop(entity)
         if edge.calls:
@@ -202,17 +209,22 @@ class World(Querying):
         """Like `get`, but None if the entity lacks the component or is dead."""
         try:
             component: A | None = self._stores[kind].get(entity)
+            if component is not None or entity in self._shapes:
+                return component
         except (KeyError, TypeError):
-            component = self._storage.graph.store(kind, "try_get").get(entity)
-        if component is None and self._storage.columns and self._storage.find(entity):
-            return self._stores[kind].get(entity)
-        return component
+            pass
+        store = self._storage.graph.store(kind, "try_get")
+        return store.get(entity) if self._storage.find_id("try_get", entity) else None
 
     def has(self, entity: Entity, kind: type) -> bool:
         """Whether the entity is alive and holds a component of exactly this class."""
-        if kind not in self._stores:
-            require_class("has", kind)
-        shape = self._shapes.get(entity) or self._storage.find(entity)
+        try:
+            if kind in self._stores and entity in self._shapes:
+                return entity in self._stores[kind]
+        except TypeError:
+            pass
+        require_class("has", kind)
+        shape = self._storage.find_id("has", entity)
         return shape is not None and kind in shape.kinds
 
     def components(self, entity: Entity) -> tuple[object, ...]:
@@ -235,7 +247,7 @@ class World(Querying):
         require_instance("set_unique", "component", component)
         for entity in self._unique_store("set_unique", type(component)):
             self._editor.replace(entity, component)
-            return entity
+            return plain_id(entity)
         return self._editor.spawn((component,), None, "set_unique")
 
     def unique(self, kind: type[U]) -> U:
@@ -248,7 +260,7 @@ class World(Querying):
     def unique_entity(self, kind: type[Unique]) -> Entity:
         """The entity that holds the world's one component of this class."""
         for entity in self._unique_store("unique_entity", kind):
-            return entity
+            return plain_id(entity)
         raise _no_unique("unique_entity", kind)
 
     def try_unique(self, kind: type[U]) -> U | None:

@@ -1,0 +1,8 @@
+import pytest
+
+from mini_ecs import World
+
+
+@pytest.fixture
+def world():
+    return World()
