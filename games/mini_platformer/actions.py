@@ -8,11 +8,22 @@ class Action(Enum):
     RIGHT = auto()
     DOWN = auto()
     JUMP = auto()
+    REWIND = auto()
+    # For the menus.
+    PAUSE = auto()
+    UP = auto()
+    CONFIRM = auto()
+    CLICK = auto()
 
 
-CONTROLS = {
+BINDINGS: dict[Enum, tuple[str, ...]] = {
     Action.LEFT: ("left", "a", "pad left", "left stick left"),
     Action.RIGHT: ("right", "d", "pad right", "left stick right"),
     Action.DOWN: ("down", "s", "pad down", "left stick down"),
     Action.JUMP: ("space", "up", "w", "z", "pad a"),
+    Action.REWIND: ("r", "x", "pad x", "left shoulder"),
+    Action.PAUSE: ("escape", "p", "pad start"),
+    Action.UP: ("up", "w", "pad up", "left stick up"),
+    Action.CONFIRM: ("enter", "space", "z", "pad a"),
+    Action.CLICK: ("mouse left",),
 }

@@ -1,23 +1,25 @@
 """What `mini-ecs play platformer` runs."""
 
-from mini_ecs import Loop, World
+from mini_ecs import World
 from mini_ecs.cli import Game, Launch, Session, Status
-from mini_platformer.actions import CONTROLS
-from mini_platformer.demos import demo_for
-from mini_platformer.files import LEVELS
+from mini_ecs.data import Config, Window
+from mini_platformer.actions import BINDINGS
+from mini_platformer.files import DEMOS, LEVELS
 from mini_platformer.level import load_level
 from mini_platformer.progress import Progress
-from mini_platformer.schedule import add_simulation, add_view
+from mini_platformer.schedule import add_rewind, add_simulation, add_view
+from mini_platformer.screens.flow import first_scene
 from mini_platformer.tuning import Tuning
 
 
-def start(launch: Launch) -> Session:
+def start(launch: Launch[Tuning]) -> Session:
     """Build a world from a level, and a loop to run it."""
     world = World()
     level = load_level(world, launch.level or LEVELS[0])
-    loop = Loop(world)
-    add_simulation(level, Tuning())
-    add_view(level, launch.screen, sound=not launch.headless)
+    loop = launch.config.loop(world)
+    add_simulation(level, launch.config.tuning)
+    add_rewind()
+    add_view(level, launch)
 
     def status() -> Status:
         progress = world.unique(Progress)
@@ -27,11 +29,15 @@ def start(launch: Launch) -> Session:
 
 
 GAME = Game(
-    title="Foxtrail",
-    summary="Run, jump and climb walls through three levels drawn in Tiled.",
-    size=(384, 216),  # a fifth of 1920 x 1080
-    controls=CONTROLS,
+    name="platformer",
+    summary="Foxtrail: run, jump and rewind through three levels drawn in Tiled.",
+    config=Config(
+        window=Window(title="Foxtrail", size=(384, 216)),  # a fifth of 1920 x 1080
+        bindings=BINDINGS,
+        tuning=Tuning(),
+    ),
     start=start,
+    menus=first_scene,
     levels=LEVELS,
-    demo=demo_for,
+    demos=DEMOS,
 )

@@ -44,7 +44,7 @@ def load_level(world: World, path: Path) -> Level:
     prefabs = load_prefabs(ASSETS.path("prefabs.toml"), COMPONENTS)
     _require_one_player(tiled)
     placed = {_place(world, spawn_object(world, prefabs, o), o, path): o for o in tiled.objects()}
-    if not world.query(Goal):
+    if len(world.query(Goal)) == 0:
         raise FileError(path, "", "the level has no goal; add an object of class 'goal'")
     for entity in world.query(Entity).any_of(Player, Checkpoint):
         _require_room(world, space, entity, placed[entity], path)
@@ -59,7 +59,7 @@ def load_level(world: World, path: Path) -> Level:
 
 def _ground(tiled: TiledMap) -> TileGrid:
     layer = tiled.tile_layer("ground")
-    if layer.offset != (0, 0) or layer.parallax != (1, 1):
+    if [*layer.offset, *layer.parallax] != [0, 0, 1, 1]:
         problem = "it would not be drawn where it collides; reset its offset and parallax"
         raise FileError(tiled.path, "layer 'ground'", problem)
     cells = list(layer.cells())

@@ -23,10 +23,6 @@ class Goal:
     """Wins the level."""
 
 
-def playing(ctx: Context[Fixed]) -> bool:
-    return not ctx.world.unique(Progress).won
-
-
 def keep_time(ctx: Context[Fixed]) -> None:
     ctx.world.unique(Progress).seconds += ctx.dt
 

@@ -5,11 +5,11 @@ only read that world. What they move is in a second one, the stage, so no frame 
 run, and a snapshot holds nothing but plain data.
 """
 
-import pygame
-
 from mini_ecs import Base, Context, Fixed, Late, Systems, on_event
+from mini_ecs.cli import Launch
 from mini_ecs.collision import OverlapBegan, detect_overlaps
 from mini_ecs.pygame import Audio, animate_sprites, remember_positions
+from mini_ecs.tiled import ImageLayer, TileLayer
 from mini_platformer import (
     enemies,
     jumping,
@@ -18,6 +18,7 @@ from mini_platformer import (
     pickups,
     player,
     progress,
+    rewinding,
     routes,
     springs,
     walls,
@@ -68,7 +69,7 @@ def add_simulation(level: Level, tuning: Tuning) -> None:
         springs.settle_springs,
         progress.keep_time,
         physics.update_positions,
-        run_if=progress.playing,
+        run_if=rewinding.going_on,
     )
 
 
@@ -76,9 +77,14 @@ def find_overlaps(ctx: Context[Fixed]) -> None:
     detect_overlaps(ctx.world)
 
 
-def add_view(level: Level, screen: pygame.Surface, *, sound: bool) -> None:
+def add_rewind() -> None:
+    """Keep the last ten seconds, to go back through."""
+    Systems[Fixed].add_call_once(rewinding.KeepHistory())
+
+
+def add_view(level: Level, launch: Launch[Tuning]) -> None:
     """Add all that is seen and heard."""
-    stage = Stage()
+    stage, screen = Stage(), launch.screen
     view = camera.make_camera(level, screen.get_size())
 
     staged = Systems[Staged]
@@ -100,7 +106,7 @@ def add_view(level: Level, screen: pygame.Surface, *, sound: bool) -> None:
         on_event(Cue, camera.shake),
         camera.FollowPlayer(),
     )
-    if sound:
+    if not launch.headless:
         base.set_data(Audio(ASSETS))
         base.add_update(on_event(Cue, sounds.play_sound))
 
@@ -110,10 +116,11 @@ def add_view(level: Level, screen: pygame.Surface, *, sound: bool) -> None:
     late.set_data(level)
     late.set_data(screen)
     late.add_update(
-        drawing.DrawMap(level.map),
+        drawing.DrawMap(level.map, ImageLayer | TileLayer),
         drawing.draw_stage,
+        hud.draw_rewind,
         hud.draw_tally,
         hud.draw_signs,
-        hud.draw_opening,
+        hud.DrawOpening(hud.controls_text(launch.config)),
         hud.draw_victory,
     )

@@ -8,11 +8,11 @@ real game, going back to a snapshot after each. It keeps a jump only if the same
 import sys
 from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import groupby
 from pathlib import Path
 
 from mini_ecs import Entity, Loop, Scope, Snapshot, World
 from mini_ecs.collision import Box
+from mini_ecs.data import Recorder
 from mini_platformer.actions import Action
 from mini_platformer.enemies import Enemy
 from mini_platformer.level import load_level
@@ -64,6 +64,8 @@ class Bot:
         self.furthest = 0
 
     def _target(self, plan: Plan, column: int, row: int) -> Target:
+        floors = (r for r in range(row, plan.height) if plan.at(column, r + 1) in "#-LS")
+        row = next(floors, row)
         x, y = (column + 0.5) * TILE, (row + 1) * TILE
         routes = self.world.query(Entity, Box).having(Route).without(Enemy)
         lift = next((entity for entity, box in routes if (box.center[0], box.y) == (x, y)), None)
@@ -90,14 +92,14 @@ class Bot:
         for wait in _WAITS:
             self._go_back(start, held)
             for _ in range(wait):
-                self._step(())
+                _step(self.loop, ())
             ready, before = self.world.snapshot(), () if wait else held
             walk, footing = self._try(ready, before, target, None, "jump")
             found = [walk] if walk else []
             for style in ("jump", "hop", "climb", "drop"):
                 if found and style != "jump":
                     break
-                moments = range(1, footing + 2 * SLACK, SLACK)
+                moments = range(1, footing + 3 * SLACK, SLACK)
                 tries = [self._try(ready, before, target, at, style)[0] for at in moments]
                 trios = zip(tries, tries[1:], tries[2:], strict=False)
                 found += [leg for early, leg, late in trios if early and leg and late]
@@ -127,7 +129,8 @@ class Bot:
                 break
             jumping = 0 <= since < (9 if style == "hop" else 40)
             way = self._steer(goal - x, body)
-            if style == "climb" and since >= 0 and y > target.y - 2:
+            climbing = y > target.y - 2 or player.facing * (goal - x) < -TILE
+            if style == "climb" and since >= 0 and climbing:
                 way = player.facing
                 near = self.space.blocked(box.moved(way, 0))
                 # Letting go for a step, at the wall and near the top of a jump, presses it anew.
@@ -139,7 +142,7 @@ class Bot:
                 held += (Action.JUMP,)
             steps.append(held)
             last_x = x
-            self._step(held)
+            _step(self.loop, held)
             if progress.deaths:
                 break
             if progress.won or self._arrived(target, box, body):
@@ -164,17 +167,12 @@ class Bot:
         return body.grounded and abs(x - target.x) < 5 and abs(y - target.y) < 1
 
     def _go_back(self, snapshot: Snapshot, held: Held) -> None:
-        self._step(held)  # Uses up the presses, so that these keys count as held all along.
+        _step(self.loop, held)  # Uses up the presses, so that these keys count as held all along.
         self.world.restore(snapshot)
 
-    def _step(self, held: Held) -> None:
-        for action in Action:
-            self.loop.input.press(action, float(action in held))
-        self.loop.step()
 
-
-def find_demo(plan: Plan, path: Path) -> str:
-    """Return a winning run of a level, as the text of a demo file."""
+def find_demo(plan: Plan, path: Path) -> list[Held]:
+    """Return the actions to hold in each step of a winning run."""
     with Scope():
         bot = Bot(plan, path)
         with bot.loop:
@@ -182,18 +180,36 @@ def find_demo(plan: Plan, path: Path) -> str:
     if steps is None:
         column, row = plan.waypoints[min(bot.furthest, len(plan.waypoints) - 1)]
         sys.exit(f"{path}: no way past the waypoint at column {column}, row {row}; ease that part")
-    runs = ((len(list(run)), held) for held, run in groupby(steps))
-    return "".join(" ".join([str(n), *(action.name for action in held)]) + "\n" for n, held in runs)
+    return steps
+
+
+def record_demo(steps: list[Held], number: int) -> None:
+    """Play the steps in a fresh game, and save them as that level's demo."""
+    with Scope():
+        world = World()
+        level = load_level(world, ASSETS / "levels" / f"{number}.tmx")
+        loop = Loop(world)
+        add_simulation(level, Tuning())
+        recorder = Recorder("platformer", every=600)
+        recorder.record(loop, level=number, tuning=Tuning())
+        with loop:
+            for held in steps:
+                _step(loop, held)
+            recorder.save(ASSETS / "demos" / f"{number}.json")
+
+
+def _step(loop: Loop, held: Held) -> None:
+    for action in Action:
+        loop.input.press(action, float(action in held))
+    loop.step()
 
 
 def main(numbers: list[str]) -> None:
     for path in PLANS:
         if not numbers or path.stem in numbers:
-            demo = find_demo(read_plan(path), ASSETS / "levels" / f"{path.stem}.tmx")
-            (ASSETS / "demos").mkdir(exist_ok=True)
-            (ASSETS / "demos" / path.name).write_text(demo, encoding="utf-8", newline="\n")
-            steps = sum(int(line.split()[0]) for line in demo.splitlines())
-            print(f"Level {path.stem}: won in {steps / 60:.1f} s")
+            steps = find_demo(read_plan(path), ASSETS / "levels" / f"{path.stem}.tmx")
+            record_demo(steps, int(path.stem))
+            print(f"Level {path.stem}: won in {len(steps) / 60:.1f} s")
 
 
 if __name__ == "__main__":

@@ -2,7 +2,7 @@
 
 In a stretch, `#` is ground, `-` a plank, and `MARKS` gives the objects. A line of `>` to the right
 of a lift or wasp, or of `|` above it, is its route. Each `sign:` line is the text of the next `?`.
-Digits are the places that the demo bot visits, in order; one above a lift or a spring means that.
+Digits are the places that the demo bot visits, in order: each means the first footing under it.
 """
 
 from dataclasses import dataclass

@@ -45,7 +45,7 @@ def test_the_summary_names_no_folder_and_notices_one_flipped_tile(rich_map):
 
 
 def test_reading_a_map_needs_no_pygame(rich_map):
-    code = "import sys, mini_ecs.tiled as t; t.load_map(sys.argv[1]); sys.exit('pygame' in sys.modules)"
+    code = "import sys, mini_ecs.tiled as t; t.load_map(sys.argv[1]); exit('pygame' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", code, rich_map], timeout=60).returncode == 0
 
 

@@ -5,6 +5,7 @@ from mini_ecs.pygame import Camera, Position
 from mini_platformer.cues import Cue, Moment
 from mini_platformer.level import Level
 from mini_platformer.player import Player
+from mini_platformer.view.puppets import alpha
 
 _SHAKES = {Moment.STOMP: 1.5, Moment.SPRING: 1.5, Moment.DOOR: 2.5, Moment.HURT: 4.0}
 # The view is centred ahead of the player, since levels run to the right, and above the feet.
@@ -24,7 +25,7 @@ class FollowPlayer:
 
 
 def _target(ctx: Context[Base]) -> tuple[float, float]:
-    x, y = ctx.world.get(ctx.world.unique_entity(Player), Position).at(ctx.alpha)
+    x, y = ctx.world.get(ctx.world.unique_entity(Player), Position).at(alpha(ctx))
     return x + _AHEAD, y - _ABOVE
 
 

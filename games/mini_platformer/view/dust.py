@@ -8,6 +8,7 @@ from mini_platformer.cues import Cue, Moment
 from mini_platformer.physics import Body
 from mini_platformer.player import Player
 from mini_platformer.progress import Progress
+from mini_platformer.rewinding import going_back
 from mini_platformer.view.clips import ART, clip
 from mini_platformer.view.stage import Stage, Staged
 
@@ -56,7 +57,7 @@ class Trail:
 
     def update(self, ctx: Context[Base]) -> None:
         self.wait -= ctx.dt
-        if self.wait > 0 or ctx.world.unique(Progress).won:
+        if self.wait > 0 or ctx.world.unique(Progress).won or going_back(ctx):
             return
         for player, body, at in ctx.world.query(Player, Body, Position):
             if player.sliding or (body.grounded and abs(body.vx) > 80):

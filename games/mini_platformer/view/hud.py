@@ -1,22 +1,27 @@
 """The words and numbers on top: the tally, signs, the controls, and the end of a level."""
 
 import textwrap
+from dataclasses import dataclass
 
 import pygame
 
 from mini_ecs import Context, Late
 from mini_ecs.collision import Sensor
+from mini_ecs.data import Config
 from mini_ecs.pygame import PixelFont
+from mini_platformer.actions import Action
 from mini_platformer.files import ASSETS
 from mini_platformer.labels import Sign
 from mini_platformer.level import Level
 from mini_platformer.progress import Progress
+from mini_platformer.rewinding import going_back
+from mini_platformer.tuning import Tuning
 from mini_platformer.view.clips import clip
 
 INK, CREAM, GOLD = "#1b1528", "#fff1cf", "#ffd04a"
 FONT, LARGE_FONT = PixelFont(), PixelFont(2)
 
-_CONTROLS = "← → run   ·   Space jump   ·   ↓ + Space drop"
+_ARROWS = {"left": "←", "right": "→", "up": "↑", "down": "↓", "escape": "Esc"}
 _NAME_TIME, _CONTROLS_TIME = 2.5, 12.0
 
 
@@ -25,11 +30,23 @@ def clock(seconds: float) -> str:
     return f"{minutes}:{tenths / 10:04.1f}"
 
 
+def controls_text(config: Config[Tuning]) -> str:
+    """Name the first control of each action, as the player has bound them."""
+
+    def key(action: Action) -> str:
+        name = next(iter(config.bindings[action]), "?")
+        return _ARROWS.get(name, name.title())
+
+    run = f"{key(Action.LEFT)} {key(Action.RIGHT)} run"
+    others = (f"{key(a)} {a.name.lower()}" for a in (Action.JUMP, Action.REWIND, Action.PAUSE))
+    return "   ·   ".join([run, *others])
+
+
 def _plate(screen: pygame.Surface, area: pygame.Rect) -> None:
     pygame.draw.rect(screen, INK, area, border_radius=3)
 
 
-def _caption(screen: pygame.Surface, text: str, y: int, font: PixelFont, color: str) -> None:
+def caption(screen: pygame.Surface, text: str, y: int, font: PixelFont, color: str) -> None:
     area = pygame.Rect((0, 0), font.size(text))
     area.midtop = screen.get_width() // 2, y
     _plate(screen, area.inflate(12, 6).move(0, -1))
@@ -66,22 +83,37 @@ def draw_signs(ctx: Context[Late]) -> None:
         for entity in sensor.touching:
             sign = ctx.world.try_get(entity, Sign)
             if sign and sign.text:
-                _caption(ctx.data(pygame.Surface), textwrap.fill(sign.text, 60), 56, FONT, CREAM)
+                caption(ctx.data(pygame.Surface), textwrap.fill(sign.text, 60), 56, FONT, CREAM)
 
 
-def draw_opening(ctx: Context[Late]) -> None:
-    """Name the level, and show the controls, for its first seconds."""
-    screen, seconds = ctx.data(pygame.Surface), ctx.world.unique(Progress).seconds
-    if seconds < _NAME_TIME:
-        _caption(screen, ctx.data(Level).name, 26, LARGE_FONT, GOLD)
-    if seconds < _CONTROLS_TIME:
-        _caption(screen, _CONTROLS, screen.get_height() - 15, FONT, CREAM)
+@dataclass(frozen=True, slots=True)
+class DrawOpening:
+    """Names the level, and shows the controls, for its first seconds."""
+
+    controls: str
+
+    def update(self, ctx: Context[Late]) -> None:
+        screen, seconds = ctx.data(pygame.Surface), ctx.world.unique(Progress).seconds
+        if seconds < _NAME_TIME:
+            caption(screen, ctx.data(Level).name, 26, LARGE_FONT, GOLD)
+        if seconds < _CONTROLS_TIME:
+            caption(screen, self.controls, screen.get_height() - 15, FONT, CREAM)
+
+
+def draw_rewind(ctx: Context[Late]) -> None:
+    """Tint the past, and run lines down it like an old tape."""
+    if going_back(ctx):
+        screen = ctx.data(pygame.Surface)
+        screen.fill((170, 160, 235), special_flags=pygame.BLEND_RGB_MULT)
+        for y in range(int(ctx.time * 120) % 54, screen.get_height(), 54):
+            screen.fill((30, 30, 40), (0, y, screen.get_width(), 2), pygame.BLEND_RGB_ADD)
+        caption(screen, "←← rewinding", 8, FONT, CREAM)
 
 
 def draw_victory(ctx: Context[Late]) -> None:
     screen, progress = ctx.data(pygame.Surface), ctx.world.unique(Progress)
     if progress.won:
-        _caption(screen, "Level complete!", 30, LARGE_FONT, GOLD)
+        caption(screen, "Level complete!", 30, LARGE_FONT, GOLD)
         coins = f"{progress.coins}/{progress.all_coins}"
         tally = f"Time {clock(progress.seconds)}   Coins {coins}   Deaths {progress.deaths}"
-        _caption(screen, tally, 58, FONT, CREAM)
+        caption(screen, tally, 58, FONT, CREAM)

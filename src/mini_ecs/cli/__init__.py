@@ -1,6 +1,6 @@
 """The `mini-ecs` command, and the types through which a game joins it."""
 
-from mini_ecs.cli._game import Game, Launch, Session, Status
-from mini_ecs.cli._main import main
+from mini_ecs.cli._game import Game, Host, Launch, Session, Status
+from mini_ecs.cli._main import main, run_game
 
-__all__ = ["Game", "Launch", "Session", "Status", "main"]
+__all__ = ["Game", "Host", "Launch", "Session", "Status", "main", "run_game"]

@@ -1,8 +1,8 @@
 """The installed games."""
 
 from difflib import get_close_matches
-from enum import Enum
 from importlib.metadata import EntryPoint, entry_points
+from typing import Any
 
 from mini_ecs.cli._game import Game
 from mini_ecs.cli._messages import CommandError
@@ -10,7 +10,7 @@ from mini_ecs.cli._messages import CommandError
 GROUP = "mini_ecs.games"
 
 
-def find_game(name: str) -> Game[Enum]:
+def find_game(name: str) -> Game[Any]:
     """Load the game with this name, in any letter case, and no other."""
     points = _installed()
     if name.casefold() in points:
@@ -30,11 +30,16 @@ def describe_games() -> str:
     for name, point in points.items():
         try:
             game = _load(point)
-            summary = game.summary or game.title
+            summary = game.summary or game.config.window.title
         except Exception as error:  # One broken package must not hide the other games.
             summary = f"(broken: {error})"
         lines.append(f"  {name:{width}}  {summary}")
     return "\n".join([*lines, "", "Play one with: mini-ecs play NAME"])
+
+
+def installed_names() -> list[str]:
+    """The games' names, without loading any."""
+    return list(_installed())
 
 
 def _installed() -> dict[str, EntryPoint]:
@@ -42,7 +47,7 @@ def _installed() -> dict[str, EntryPoint]:
     return {name: points[name] for name in sorted(points)}
 
 
-def _load(point: EntryPoint) -> Game[Enum]:
+def _load(point: EntryPoint) -> Game[Any]:
     try:
         game = point.load()
     except ImportError as error:

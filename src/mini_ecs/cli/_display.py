@@ -1,10 +1,13 @@
-"""Telling whether there is a display, and doing without one."""
+"""Telling whether there is a display, and doing without one by way of pictures."""
 
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager
+from pathlib import Path
 
 import pygame
+
+from mini_ecs.data import FileError
 
 # With no display SDL does not fail: it falls back on one of these, which show nothing.
 _BLIND_DRIVERS = ("offscreen", "dummy", "evdev")
@@ -34,3 +37,13 @@ def no_devices() -> Iterator[None]:
                 del os.environ[name]
             else:
                 os.environ[name] = value
+
+
+def save_picture(picture: pygame.Surface, path: Path) -> None:
+    """Write a PNG file, or raise `FileError`."""
+    try:
+        with path.open("wb") as file:
+            pygame.image.save(picture, file, "png")
+    except (OSError, pygame.error) as error:
+        reason = getattr(error, "strerror", error)
+        raise FileError(path, "", f"cannot save the picture: {reason}") from error

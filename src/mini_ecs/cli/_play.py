@@ -1,18 +1,21 @@
 """The arguments of `mini-ecs play`."""
 
 import argparse
-from enum import Enum
 from pathlib import Path
+from typing import Any
 
 from mini_ecs.cli._catalog import describe_games, find_game
 from mini_ecs.cli._game import Game
 from mini_ecs.cli._messages import CommandError
+from mini_ecs.cli._request import Request, make_request
 
-_EPILOG = """\
+SUMMARY = "Play a game, or list the games."
+EPILOG = """\
 examples:
   mini-ecs play                                 list the games
-  mini-ecs play platformer                      play in a window; F11 for fullscreen
+  mini-ecs play platformer                      play; F3 inspects, F11 fills the screen
   mini-ecs play platformer --level mine.tmx     play a level of your own
+  mini-ecs play platformer --record bug.json    keep a replay, even of a crash
   mini-ecs play platformer --demo --headless    check that the demo still wins
 
 With no display, the demo is run headless."""
@@ -21,85 +24,58 @@ With no display, the demo is run headless."""
 _SLOWEST, _FASTEST = 0.1, 10_000
 
 
-def add_command(commands: "argparse._SubParsersAction[argparse.ArgumentParser]") -> None:
-    """Add `play` to the command line."""
-    parser = commands.add_parser(
-        "play",
-        help="play a game, or list the games",
-        description="Play a game, or list the games.",
-        epilog=_EPILOG,
-        formatter_class=argparse.RawDescriptionHelpFormatter,
-        allow_abbrev=False,  # Or a flag added later could break someone's script.
-    )
-    parser.set_defaults(run=_run)
-    add = parser.add_argument
-    add("game", nargs="?", metavar="GAME", help="the game's name; leave it out for a list")
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    """Add the game's name, and the flags."""
+    parser.add_argument("game", nargs="?", metavar="GAME", help="leave it out for a list")
+    add_flags(parser)
+
+
+def add_flags(parser: argparse.ArgumentParser) -> None:
+    """Add the flags that every game takes."""
+    add = parser.add_argument_group("what to play").add_argument
     add("--level", metavar="NUMBER|FILE", help="one of the game's levels, from 1, or a map file")
+    add("--config", type=Path, metavar="FILE", help="a game.toml; saving it reloads the tuning")
+    add("--seed", type=_seed, metavar="N", help="for random numbers (default: new; 0 if headless)")
     add("--demo", action="store_true", help="watch the game's own winning run")
-    add(
-        "--headless",
-        action="store_true",
-        help="run with no window and no waiting, then print ticks, outcome and score as JSON",
-    )
+    add("--replay", type=Path, metavar="FILE", help="play a recording, and fail if it diverges")
+    add = parser.add_argument_group("how to run").add_argument
+    add("--headless", action="store_true", help="no window and no waiting; print a JSON result")
     add("--frames", type=_frames, metavar="N", help="stop after N frames")
-    add("--fps", type=_fps, default=60.0, metavar="N", help="frames a second (default: 60)")
-    add("--screenshot", type=Path, metavar="PNG", help="save the last frame to this file")
+    add("--fps", type=_fps, metavar="N", help="frames a second (default: the config's, or 60)")
+    add = parser.add_argument_group("what to keep").add_argument
+    add("--record", type=Path, metavar="FILE", help="write a replay, after a crash too")
+    add("--profile", type=Path, metavar="FILE", help="write a trace; list the slowest systems")
+    add("--screenshot", type=Path, metavar="PNG", help="save the last frame")
 
 
-def _run(options: argparse.Namespace) -> None:
-    if options.game is None:
-        files = options.level, options.screenshot
-        if options.demo or options.headless or options.frames or any(files):
-            raise CommandError("name the game to play. 'mini-ecs play' lists them.")
+def run(options: argparse.Namespace) -> None:
+    """List the games, or play the one named."""
+    if options.game is not None:
+        play(find_game(options.game), options)
+    elif not any(getattr(options, name) for name in Request.__slots__):
         print(describe_games())
-        return
-    game = find_game(options.game)
-    level = None if options.level is None else _find_level(game, options.level)
-    if options.demo and game.demo is None:
-        raise CommandError(f"{game.title} has no demo. Leave out --demo.")
-    if options.screenshot and not options.screenshot.parent.is_dir():
-        raise CommandError(f"{options.screenshot}: cannot save there, as there is no such folder")
-
-    from mini_ecs.cli._runner import Request, play  # Loads pygame, which --help can do without.
-
-    request = Request(
-        level=level,
-        demo=options.demo,
-        headless=options.headless,
-        frames=options.frames,
-        fps=options.fps,
-        screenshot=options.screenshot,
-    )
-    play(game, request)
+    else:
+        raise CommandError("name the game to play. 'mini-ecs play' lists them.")
 
 
-def _find_level(game: Game[Enum], text: str) -> Path:
-    if not game.levels:
-        raise CommandError(f"{game.title} has no levels. Leave out --level.")
-    try:
-        number = int(text)
-    except ValueError:
-        return _level_file(Path(text))
-    if not 1 <= number <= len(game.levels):
-        known = f"levels 1 to {len(game.levels)}" if len(game.levels) > 1 else "only level 1"
-        raise CommandError(f"there is no level {number}: {game.title} has {known}")
-    return game.levels[number - 1]
+def play(game: Game[Any], options: argparse.Namespace) -> None:
+    """Play a game as the flags say."""
+    request = make_request(game, options)
 
+    from mini_ecs.cli import _runner  # Loads pygame, which --help can do without.
 
-def _level_file(path: Path) -> Path:
-    try:
-        if path.is_dir():
-            raise CommandError(f"{path}: is a folder; --level takes a number or a map file")
-        if not path.exists():
-            raise CommandError(f"{path}: no such file; --level takes a number or a map file")
-    except OSError as error:
-        raise CommandError(f"{path}: {error.strerror}") from error
-    return path
+    _runner.play(game, request)
 
 
 def _frames(text: str) -> int:
     if not text.isdecimal() or int(text) < 1:
         raise argparse.ArgumentTypeError(f"must be a whole number above 0, not {text!r}")
+    return int(text)
+
+
+def _seed(text: str) -> int:
+    if not text.isdecimal():
+        raise argparse.ArgumentTypeError(f"must be a whole number from 0, not {text!r}")
     return int(text)
 
 

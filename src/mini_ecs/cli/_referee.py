@@ -1,66 +1,55 @@
-"""Watches a session step by step, so that its result does not depend on the frame rate."""
+"""Watches a run step by step, so that its result does not depend on the frame rate."""
 
-from collections.abc import Iterable
-from enum import Enum
+from collections.abc import Callable, Collection
 
-from mini_ecs.cli._game import Session, Status
-from mini_ecs.loop import Loop, SceneStack
-from mini_ecs.systems import InputState
+from mini_ecs.cli._game import Session
+from mini_ecs.data import Playback
 
 
 class Referee:
-    """Counts a session's fixed steps, feeds it a script if there is one, and calls the result."""
+    """Calls the end of a run: when its script runs out or, with `to_outcome`, it is won or lost."""
 
-    def __init__(self, session: Session, script: Iterable[InputState] | None) -> None:
+    def __init__(
+        self,
+        session: Session,
+        playback: Playback | None,
+        ignore: Collection[type],
+        on_end: Callable[[], object],
+        *,
+        to_outcome: bool,
+    ) -> None:
         self._session = session
-        self._scripted = script is not None
-        self._script = iter(script or ())
-        self._next: InputState | None = None
-        self._down: tuple[Enum, ...] = ()
-        self._result: tuple[int, Status] | None = None
-        self.ticks = 0
-        if isinstance(session.loop, SceneStack):
-            session.loop.on_open(self._watch)
-        else:
-            self._watch(session.loop)
+        self._playback = playback
+        self._ignore = ignore
+        self._on_end = on_end
+        self._result: dict[str, object] | None = None
+        if to_outcome and any(phase.hz for phase in session.loop.phases):
+            session.loop.after_step(self._judge)
 
-    @property
     def over(self) -> bool:
-        """Whether the run was won or lost, or its script ran out."""
+        """Whether the run has ended. Ask between frames."""
+        if self._playback is not None and self._playback.finished:
+            self._end()
+            self._session.loop.paused = False  # The ending plays on, with no input.
         return self._result is not None
 
     def report(self) -> dict[str, object]:
         """The result as of the step that ended the run, though its frame may have run more."""
-        ticks, status = self._result or (self.ticks, self._session.status())
-        return {"ticks": ticks, "outcome": status.outcome, "score": status.score}
-
-    def _watch(self, loop: Loop) -> None:
-        if any(phase.hz for phase in loop.phases):
-            if self._scripted:
-                loop.before_step(self._feed)
-            loop.after_step(self._judge)
-
-    def _feed(self) -> None:
-        if self.ticks == 0:
-            self._next = next(self._script, None)
-        state = InputState() if self.over else self._next or InputState()
-        feed = self._session.loop.input
-        if not self.over:
-            feed.point(*state.pointer)
-        for action in state.pressed:  # A tap, or a fresh press of something held already.
-            feed.release(action)
-            feed.press(action)
-        for action in (*self._down, *state.pressed):
-            if action not in state.held:
-                feed.release(action)
-        for action, strength in state.held.items():
-            feed.press(action, strength)
-        self._down = tuple(state.held)
+        if self._result is not None:
+            return self._result
+        status, loop = self._session.status(), self._session.loop
+        return {
+            "ticks": loop.ticks,
+            "outcome": status.outcome,
+            "score": status.score,
+            "checksum": loop.world.checksum(ignore=self._ignore),
+        }
 
     def _judge(self) -> None:
-        self.ticks += 1
-        if not self.over:
-            status = self._session.status()
-            self._next = next(self._script, None)
-            if status.outcome != "playing" or (self._scripted and self._next is None):
-                self._result = self.ticks, status
+        if self._result is None and self._session.status().outcome != "playing":
+            self._end()
+
+    def _end(self) -> None:
+        if self._result is None:
+            self._result = self.report()
+            self._on_end()

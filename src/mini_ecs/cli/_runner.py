@@ -2,112 +2,92 @@
 
 import json
 from contextlib import ExitStack
-from dataclasses import dataclass, replace
-from enum import Enum
+from dataclasses import replace
+from functools import partial
 from pathlib import Path
+from typing import Any
 
 import pygame
 
-from mini_ecs.cli._display import has_display, no_devices
-from mini_ecs.cli._game import Game, Launch, Session
-from mini_ecs.cli._messages import CommandError, say
-from mini_ecs.cli._referee import Referee
-from mini_ecs.data import FileError
-from mini_ecs.pygame import App, Bindings
-from mini_ecs.systems import Scope
+from mini_ecs.cli._display import has_display, no_devices, save_picture
+from mini_ecs.cli._frames import Frames
+from mini_ecs.cli._game import Game, Host
+from mini_ecs.cli._reloading import Reloader
+from mini_ecs.cli._request import Request
+from mini_ecs.cli._sitting import Sitting
+from mini_ecs.data import ConfigWatcher, FileError
+from mini_ecs.loop import SceneStack
+from mini_ecs.pygame import App
+from mini_ecs.systems import Profiler, Scope
 
-# A headless run that nothing is playing might never end, so it gets this many simulated seconds.
-_IDLE_SECONDS = 60
-# A demo in a window stays up this long after it ends, so that the ending can be seen.
-_LINGER_SECONDS = 2
-
-
-@dataclass(frozen=True, slots=True, kw_only=True)
-class Request:
-    """The flags of `mini-ecs play`, checked."""
-
-    level: Path | None
-    demo: bool
-    headless: bool
-    frames: int | None
-    fps: float
-    screenshot: Path | None
+_HEADLESS_FPS = 60  # where the config asks for no frame cap
 
 
-def play(game: Game[Enum], request: Request) -> None:
+def play(game: Game[Any], request: Request) -> None:
     """Play to the end, and print the result unless a person decided when to stop."""
-    no_display = not request.headless and not has_display()
-    if no_display:
-        request = replace(request, headless=True, demo=game.demo is not None)
-    if request.level is None and game.levels and (request.demo or request.headless):
-        request = replace(request, level=game.levels[0])
-    try:
-        with ExitStack() as stack:
-            if request.headless:
-                stack.enter_context(no_devices())
-            stack.callback(pygame.quit)
-            scale = 1 if request.headless else None
-            app = stack.enter_context(App(game.title, game.size, scale=scale, fps=request.fps))
-            stack.enter_context(Scope())
-            session = game.start(
-                Launch(
-                    screen=app.screen,
-                    level=request.level,
-                    demo=request.demo,
-                    headless=request.headless,
-                )
-            )
-            script = game.demo(request.level) if request.demo and game.demo else None
-            referee = Referee(session, script)
-            stack.enter_context(session.loop)
-            if no_display:  # Said only now, so that a broken level gets its one line and no more.
-                say(f"no display found, so running {'the demo ' if request.demo else ''}headless")
-            if request.headless:
-                _simulate(app, session, referee, request)
-            else:
-                _show(app, session, referee, request, Bindings(game.controls))
-            if request.headless or request.demo or request.frames:
-                print(json.dumps(referee.report()))
-            if request.screenshot:
-                _save(app.screen, request.screenshot)
-    except FileError as error:
-        raise CommandError(str(error)) from error
+    watcher = ConfigWatcher(request.config, game.config) if request.config else None
+    config = watcher.config if watcher else game.config
+    remark = ""
+    if not request.headless and not has_display():
+        demo = bool(game.demos) and not request.replay
+        request = replace(request, headless=True, demo=demo)
+        remark = f"no display found, so running {'the demo ' if demo else ''}headless"
+    sitting = Sitting(game, request, config)
+    window = config.window.model_copy(update={"fps": request.fps or config.window.fps})
+    with ExitStack() as stack:
+        if request.headless:
+            stack.enter_context(no_devices())
+            window = window.model_copy(update={"scale": 1, "fullscreen": False, "vsync": False})
+        stack.callback(pygame.quit)
+        try:
+            app = stack.enter_context(App.from_config(window))
+        except pygame.error as error:
+            if request.config is None:
+                raise
+            problem = f"the window cannot be opened ({error}); try a smaller size or scale"
+            raise FileError(request.config, "window", problem) from error
+        reloader = Reloader(watcher, sitting) if watcher and not request.replay else None
+        frames = Frames(app, request, sitting, reloader, window.fps or _HEADLESS_FPS, remark)
+        profiler = Profiler() if request.profile else None
+        if profiler and request.profile:
+            stack.callback(_write_trace, profiler, request.profile)
+        _play_runs(game, request, sitting, frames, profiler)
+        if request.screenshot:
+            save_picture(app.screen, request.screenshot)
+    if profiler:
+        print(profiler.report())
+    if request.headless or request.frames or sitting.scripts:
+        print(json.dumps(frames.result))
 
 
-def _simulate(app: App, session: Session, referee: Referee, request: Request) -> None:
-    frames = idle_frames = 0
-    while app.running and session.loop and not referee.over and frames != request.frames:
-        if request.frames is None and idle_frames >= _IDLE_SECONDS * request.fps:
-            say(f"stopped after {_IDLE_SECONDS} s with no input; use --demo or --frames")
-            return
-        ticks = referee.ticks
-        session.loop.advance(1 / request.fps)
-        app.events()  # The game may have posted QUIT.
-        frames += 1
-        idle_frames = 0 if request.demo and referee.ticks > ticks else idle_frames + 1
-
-
-def _show(
-    app: App, session: Session, referee: Referee, request: Request, bindings: Bindings
+def _play_runs(
+    game: Game[Any],
+    request: Request,
+    sitting: Sitting,
+    frames: Frames,
+    profiler: Profiler | None,
 ) -> None:
-    frames = 0
-    lingered = 0.0
-    while app.running and session.loop and frames != request.frames and lingered < _LINGER_SECONDS:
-        seconds = app.clock.tick()
-        events = app.events()
-        if not request.demo:
-            bindings.feed(events, session.loop.input)
-        elif referee.over:
-            lingered += seconds
-        session.loop.advance(seconds)
-        app.present()
-        frames += 1
+    screen = frames.app.screen
+    if game.menus and not (request.headless or sitting.scripts):
+        start = partial(sitting.start, screen)
+        host = Host(screen=screen, config=sitting.config, level=request.level, start=start)
+        scenes = SceneStack(game.menus(host))
+        if profiler:
+            scenes.on_open(lambda loop: profiler.watch(loop.scope))
+        frames.run(scenes, last=True)
+        return
+    scripts = sitting.scripts or (None,)
+    for script in scripts:
+        with Scope() as scope:
+            if profiler:
+                profiler.watch(scope)
+            session = sitting.start(screen, request.level, script)
+            if not frames.run(session.loop, last=script is scripts[-1]):
+                return
 
 
-def _save(screen: pygame.Surface, path: Path) -> None:
+def _write_trace(profiler: Profiler, path: Path) -> None:
     try:
-        with path.open("wb") as file:
-            pygame.image.save(screen, file, "png")
-    except (OSError, pygame.error) as error:
-        reason = getattr(error, "strerror", error)
-        raise FileError(path, "", f"cannot save the screenshot: {reason}") from error
+        profiler.write_trace(path)
+    except OSError as error:
+        raise FileError(path, "", f"cannot save the trace: {error.strerror}") from error

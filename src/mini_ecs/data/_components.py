@@ -14,6 +14,7 @@ from typing import Annotated, Any, NotRequired, TypeVar
 
 from pydantic import (
     BaseModel,
+    BeforeValidator,
     ConfigDict,
     PlainSerializer,
     PlainValidator,
@@ -25,14 +26,20 @@ from pydantic_core import PydanticSerializationUnexpectedValue
 from typing_extensions import TypedDict
 
 from mini_ecs.data._errors import Place, show, suggest
-from mini_ecs.data._fields import field_names, field_types, is_record, required_names
+from mini_ecs.data._fields import (
+    derived_names,
+    field_names,
+    field_types,
+    is_record,
+    required_names,
+)
 from mini_ecs.data._validation import explain
 from mini_ecs.data._values import VALUE_TYPES, read_enum, value_type_name, write_enum
 from mini_ecs.world._copying import per_class
 
 T = TypeVar("T")
 
-_CONFIG = ConfigDict(extra="forbid", arbitrary_types_allowed=True)
+_CONFIG = ConfigDict(extra="forbid", arbitrary_types_allowed=True, ser_json_inf_nan="constants")
 
 
 def by_name(operation: str, kinds: Iterable[type]) -> dict[str, type]:
@@ -71,6 +78,20 @@ def to_data(component: object) -> object:
     return _adapter(type(component)).dump_python(component, mode="json", warnings="error")
 
 
+def unwritable_field(component: object) -> str:
+    """Return the field that makes `to_data` fail, as `.name`, or nothing if none is to blame."""
+    for name, value in _values_of(component).items():
+        try:
+            table = _table(type(component), partial=True, typed=True)  # type: ignore[arg-type]
+        except TypeError:
+            break
+        try:
+            table.dump_python({name: value}, mode="json", warnings="error")
+        except (ValueError, RecursionError):
+            return f".{name}"
+    return ""
+
+
 def with_fields(component: T, changes: object, place: Place) -> T:
     """Return a new component with some fields set from plain data, or raise `FileError`.
 
@@ -94,7 +115,8 @@ def _changed(current: Any, changes: object) -> Any:
     kind: Any = type(current)
     if isinstance(current, enum.Enum) or not isinstance(changes, dict):
         return _adapter(kind).validate_python(changes)
-    kept = _values_of(current)
+    # Fields outside the constructor are worked out afresh, unless they are among the changes.
+    kept = {n: v for n, v in _values_of(current).items() if n not in derived_names(kind)}
     # A nested record keeps the fields that its table leaves out.
     merged = {
         name: _values_of(kept[name]) | value
@@ -108,8 +130,8 @@ def _changed(current: Any, changes: object) -> Any:
 @per_class
 def _adapter(kind: type) -> TypeAdapter[Any]:
     # A listed class is a record whatever its base; a class inside a field may be a mere handle.
-    special = issubclass(kind, enum.Enum) or value_type_name(kind) in VALUE_TYPES
-    return TypeAdapter(_rewrite(kind) if special else _record(kind))
+    special = issubclass(kind, enum.Enum) or value_type_name(kind) or kind.__module__ == "builtins"
+    return TypeAdapter(_rewrite(kind) if special else _record(kind), config=_CONFIG)
 
 
 def _rewrite(hint: Any) -> Any:
@@ -119,8 +141,12 @@ def _rewrite(hint: Any) -> Any:
         return Annotated[(_rewrite(arguments[0]), *arguments[1:])]
     if origin in (typing.Union, types.UnionType):
         return reduce(operator.or_, map(_rewrite, arguments))
-    if isinstance(origin, type) and is_record(origin):
-        return _record(origin)
+    if isinstance(origin, type) and (is_record(origin) or value_type_name(origin)):
+        return _rewrite(origin)
+    if value_type_name(aliased := _aliased(origin)):  # as numpy's NDArray is
+        return _rewrite(aliased)
+    if origin in (dict, Mapping) and arguments and _base(arguments[0]) not in (str, int):
+        return _pairs(*arguments)
     if isinstance(origin, type) and issubclass(origin, Iterable):
         return origin[tuple(map(_rewrite, arguments))]  # type: ignore[index]
     if not isinstance(hint, type):
@@ -128,13 +154,45 @@ def _rewrite(hint: Any) -> Any:
     if issubclass(hint, enum.Enum):
         return _custom(hint, lambda data: read_enum(hint, data), write_enum)
     if form := VALUE_TYPES.get(value_type_name(hint)):
-        return _custom(hint, lambda data: form.read(hint, data), list)
+        return _custom(hint, lambda data: form.read(hint, data), form.write)
     return _record(hint) if is_record(hint) else hint
+
+
+def _aliased(alias: object) -> type:
+    origin = typing.get_origin(getattr(alias, "__value__", None))
+    return origin if isinstance(origin, type) else object
+
+
+def _base(hint: Any) -> object:
+    """Return the class behind a `NewType` or an `Annotated`."""
+    if typing.get_origin(hint) is Annotated:
+        return _base(typing.get_args(hint)[0])
+    return _base(hint.__supertype__) if isinstance(hint, typing.NewType) else hint
+
+
+def _pairs(key: Any, value: Any) -> Any:
+    """Return the annotation of a dict written as a list of pairs, since JSON's keys are text."""
+    hint: Any = types.GenericAlias(list, types.GenericAlias(tuple, (key, value)))
+    pairs: TypeAdapter[Any] = TypeAdapter(_rewrite(hint), config=_CONFIG)
+
+    def read(data: object) -> object:
+        return dict(pairs.validate_python(list(data.items()) if isinstance(data, dict) else data))
+
+    def write(table: dict[object, object]) -> object:
+        return pairs.dump_python(list(table.items()), mode="json", warnings="error")
+
+    return _custom(dict, read, write)
+
+
+def _not_a_bool(data: object) -> object:
+    if isinstance(data, bool):  # pydantic would take it as 0 or 1
+        raise ValueError("it should be a number")
+    return data
 
 
 def _custom(kind: type, read: Callable[[Any], object], write: Callable[[Any], object]) -> Any:
     def validate(data: object) -> object:
-        return data if isinstance(data, kind) else read(data)
+        return data if isinstance(data, kind) and kind is not dict else read(data)
 
     def serialize(value: object) -> object:
         if not isinstance(value, kind):  # Tells a union to try its next member.
@@ -172,16 +230,22 @@ def _table(kind: type, *, partial: bool, typed: bool = False) -> TypeAdapter[dic
         # A model's own validators may expect the raw value, so it gets what it can read itself.
         if issubclass(kind, BaseModel) and rewritten == hint and not typed:
             rewritten = object
+        elif _base(hint) in (int, float) and not typed:
+            rewritten = Annotated[rewritten, BeforeValidator(_not_a_bool)]
         fields[name] = rewritten if name in required else NotRequired[rewritten]
     table = typing.cast("Any", TypedDict)(kind.__name__, fields)
     return TypeAdapter(with_config(_CONFIG)(table))
 
 
 def _construct(kind: type, values: dict[str, object]) -> object:
+    derived = {name: values.pop(name) for name in derived_names(kind) if name in values}
     try:
-        return kind.model_validate(values) if issubclass(kind, BaseModel) else kind(**values)
+        made = kind.model_validate(values) if issubclass(kind, BaseModel) else kind(**values)
     except (TypeError, ArithmeticError) as error:  # pydantic reports a ValueError by itself.
         raise ValueError(f"{kind.__name__} refuses it: {error}") from error
+    for name, value in derived.items():
+        object.__setattr__(made, name, value)
+    return made
 
 
 def _values_of(record: object) -> dict[str, object]:

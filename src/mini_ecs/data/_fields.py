@@ -8,6 +8,9 @@ from pydantic import BaseModel
 from typing_extensions import is_typeddict
 
 from mini_ecs.world import Packed
+from mini_ecs.world._copying import per_class
+
+_PACKED_TYPES = {"f": float, "d": float, "?": bool}
 
 
 def is_record(kind: type) -> bool:
@@ -24,6 +27,12 @@ def field_names(kind: type) -> list[str]:
     return list(_parameters(kind))
 
 
+def derived_names(kind: type) -> list[str]:
+    """Return a dataclass's `init=False` fields: state that is set after construction."""
+    fields = dataclasses.fields(kind) if dataclasses.is_dataclass(kind) else ()
+    return [field.name for field in fields if not field.init]
+
+
 def required_names(kind: type) -> list[str]:
     """Return the keys that have no default."""
     return [name for name, required in _parameters(kind).items() if required]
@@ -33,6 +42,8 @@ def field_types(kind: type) -> dict[str, object]:
     """Return each key with its annotation. Raises `TypeError` if one cannot be resolved."""
     if issubclass(kind, BaseModel):
         return {field.alias or name: field.annotation for name, field in kind.model_fields.items()}
+    if issubclass(kind, Packed):
+        return {field._name: _PACKED_TYPES.get(field._code, int) for field in kind._fields}
     declared = is_record(kind) or is_typeddict(kind)
     source = kind if declared else inspect.getattr_static(kind, "__init__")
     try:
@@ -42,21 +53,18 @@ def field_types(kind: type) -> dict[str, object]:
             f"{kind.__name__} cannot be read from a file, as its annotations name {error.name}; "
             "import or define that at the top level of its module, outside `if TYPE_CHECKING`"
         ) from None
-    return {name: _value_type(kind, hints.get(name, object)) for name in _parameters(kind)}
+    found = {name: hints.get(name, object) for name in _parameters(kind)}
+    return {n: h.type if isinstance(h, dataclasses.InitVar) else h for n, h in found.items()}
 
 
-def _value_type(kind: type, hint: object) -> object:
-    if isinstance(hint, dataclasses.InitVar):
-        return hint.type
-    # A packed field is annotated Field[value type, column type].
-    return typing.get_args(hint)[0] if issubclass(kind, Packed) else hint
-
-
+@per_class
 def _parameters(kind: type) -> dict[str, bool]:
     """Map each keyword of the constructor to whether it is required."""
     if issubclass(kind, BaseModel):
         # A model reports its own missing fields.
         return {field.alias or name: False for name, field in kind.model_fields.items()}
+    if issubclass(kind, Packed):
+        return {field._name: field._required for field in kind._fields}
     if is_typeddict(kind):
         return dict.fromkeys(kind.__annotations__, False)
     try:
@@ -67,4 +75,4 @@ def _parameters(kind: type) -> dict[str, bool]:
         each.name: each.default is each.empty
         for each in parameters
         if each.kind in (each.POSITIONAL_OR_KEYWORD, each.KEYWORD_ONLY)
-    }
+    } | dict.fromkeys(derived_names(kind), False)

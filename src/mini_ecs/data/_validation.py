@@ -1,21 +1,26 @@
 """Validating plain data with pydantic, and saying what is wrong as a `FileError`."""
 
-import dataclasses
 import re
 import typing
 from collections.abc import Iterator, Mapping, Sequence
 from typing import TypeVar
 
-from pydantic import BaseModel, ValidationError
-from typing_extensions import is_typeddict
+from pydantic import BaseModel, ConfigDict, ValidationError
 
 from mini_ecs.data._errors import FileError, Place, nearest, show, suggest
+from mini_ecs.data._fields import field_names, field_types
 
 M = TypeVar("M", bound=BaseModel)
 
 _UNKNOWN_KEY = ("extra_forbidden", "unexpected_keyword_argument")
 _MISSING = ("missing", "missing_argument")
 _NOT_A_TABLE = ("model_type", "dataclass_type", "dict_type", "model_attributes_type")
+
+
+class Strict(BaseModel):
+    """A table with nothing unknown in it, and no value of another type to convert."""
+
+    model_config = ConfigDict(extra="forbid", strict=True, defer_build=True)
 
 
 def validate(model: type[M], data: object, place: Place) -> M:
@@ -35,7 +40,7 @@ def explain(error: ValidationError, kind: object, data: object, place: Place) ->
     keys = _keys_in(data, fault["loc"])
     if code in _UNKNOWN_KEY:
         name = str(keys.pop()) if keys else ""
-        known = [field for owner in _types_at(kind, keys) for field in field_types(owner)]
+        known = [field for owner in _types_at(kind, keys) for field in _fields_of(owner)]
         fix = suggest(name, known) if known else "remove it"
         problem = f"unknown key {show(name)}; {fix}"
     elif code in _MISSING:
@@ -57,23 +62,13 @@ def explain(error: ValidationError, kind: object, data: object, place: Place) ->
     return (place / _dotted(keys)).error(problem)
 
 
-def field_types(kind: object) -> dict[str, object]:
-    """Return the keys that a model, dataclass, named tuple or typed dict takes, with types."""
-    if not isinstance(kind, type):
-        return {}
-    if issubclass(kind, BaseModel):
-        return {field.alias or name: field.annotation for name, field in kind.model_fields.items()}
-    if dataclasses.is_dataclass(kind):
-        names = [field.name for field in dataclasses.fields(kind) if field.init]
-    elif is_typeddict(kind) or hasattr(kind, "_fields"):
-        names = list(getattr(kind, "__annotations__", ()))
-    else:
+def _fields_of(kind: object) -> dict[str, object]:
+    if not (isinstance(kind, type) and kind.__module__ != "builtins"):
         return {}
     try:
-        hints = typing.get_type_hints(kind)
-    except NameError:
-        hints = {}
-    return {name: hints.get(name, object) for name in names}
+        return field_types(kind)
+    except TypeError:
+        return dict.fromkeys(field_names(kind), object)
 
 
 def _keys_in(data: object, location: Sequence[int | str]) -> list[int | str]:
@@ -97,7 +92,7 @@ def _types_at(kind: object, keys: Sequence[int | str]) -> Iterator[object]:
             yield from _types_at(argument, keys[1:] if is_container else keys)
     elif not keys:
         yield kind
-    elif (inner := field_types(kind).get(str(keys[0]))) is not None:
+    elif (inner := _fields_of(kind).get(str(keys[0]))) is not None:
         yield from _types_at(inner, keys[1:])
 
 

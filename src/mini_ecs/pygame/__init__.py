@@ -8,8 +8,10 @@ from mini_ecs.pygame._audio import Audio
 from mini_ecs.pygame._bindings import Bindings
 from mini_ecs.pygame._camera import Camera
 from mini_ecs.pygame._clock import FrameClock
+from mini_ecs.pygame._inspector import show_inspector
 from mini_ecs.pygame._map import MapRenderer
 from mini_ecs.pygame._menu import Menu
+from mini_ecs.pygame._particles import draw_particles
 from mini_ecs.pygame._position import Position, remember_positions
 from mini_ecs.pygame._sprites import Sprite, draw_sprites
 from mini_ecs.pygame._text import PixelFont
@@ -29,6 +31,8 @@ __all__ = [
     "Position",
     "Sprite",
     "animate_sprites",
+    "draw_particles",
     "draw_sprites",
     "remember_positions",
+    "show_inspector",
 ]

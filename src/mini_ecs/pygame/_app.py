@@ -5,10 +5,12 @@ from typing import Self
 import pygame
 
 from mini_ecs._errors import LifecycleError
+from mini_ecs.data import Window
 from mini_ecs.loop import Loop, SceneStack
 from mini_ecs.pygame._bindings import Bindings
 from mini_ecs.pygame._checks import require_size
 from mini_ecs.pygame._clock import FrameClock
+from mini_ecs.pygame._inspector import Inspector
 
 _MOUSE_EVENTS = (pygame.MOUSEMOTION, pygame.MOUSEBUTTONDOWN, pygame.MOUSEBUTTONUP)
 _DESKTOP_SHARE = 0.8  # Leaves room for the title bar and the task bar.
@@ -60,9 +62,23 @@ class App:
         self._fullscreen = fullscreen
         self._pixel_perfect = pixel_perfect
         self._running = self._open = True
+        self._inspected: tuple[Inspector, Loop | SceneStack] | None = None
         pygame.display.set_caption(title)
         self._set_mode()
         self._screen = pygame.Surface((width, height)).convert()
+
+    @classmethod
+    def from_config(cls, window: Window) -> Self:
+        """Open the window that a config describes."""
+        return cls(
+            window.title,
+            window.size,
+            scale=window.scale,
+            fps=window.fps or None,
+            vsync=window.vsync,
+            fullscreen=window.fullscreen,
+            pixel_perfect=window.pixel_perfect,
+        )
 
     def __enter__(self) -> Self:
         return self
@@ -104,14 +120,21 @@ class App:
             loop.advance(seconds)
             self.present()
 
+    def inspect(self, loop: Loop | SceneStack) -> None:
+        """Let F3 open the inspector on this game. It is drawn at the window's resolution."""
+        self._inspected = (self._inspected[0] if self._inspected else Inspector()), loop
+
     def events(self) -> list[pygame.event.Event]:
         """Take the waiting events, in place of `pygame.event.get`, with the mouse in game pixels.
 
         Over the black bars, a mouse position lies outside `screen`.
         """
         self._window("events")
-        events = []
-        for event in pygame.event.get():
+        waiting, events = pygame.event.get(), []
+        if self._inspected:
+            inspector, loop = self._inspected
+            waiting = inspector.handle(loop, waiting)
+        for event in waiting:
             if event.type == pygame.KEYDOWN and _switches_fullscreen(event):
                 self.fullscreen = not self.fullscreen
                 continue
@@ -130,6 +153,9 @@ class App:
         window.fill("black", (0, 0, area.left, height))
         window.fill("black", (area.right, 0, width - area.right, height))
         pygame.transform.scale(self._screen, area.size, window.subsurface(area))
+        if self._inspected:
+            inspector, loop = self._inspected
+            inspector.draw(loop, window, area, area.width / self._screen.get_width())
         pygame.display.flip()
 
     def quit(self) -> None:

@@ -6,9 +6,8 @@ from typing import TypeVar
 
 import pygame
 
-from mini_ecs.data._errors import suggest
 from mini_ecs.loop import InputFeed
-from mini_ecs.pygame._controls import Control, find_control, plain
+from mini_ecs.pygame._controls import Control, find_control
 from mini_ecs.pygame._pads import Pads, axis_strength
 
 Action = TypeVar("Action", bound=Enum)
@@ -42,7 +41,7 @@ class Bindings:
             if not isinstance(action, Enum):
                 raise TypeError(
                     f"Bindings: the action {action!r} is not a member of an Enum. "
-                    "Write {Action.JUMP: 'space'}, or use Bindings.from_names."
+                    "Write {Action.JUMP: 'space'}."
                 )
             for name in [names] if isinstance(names, str | int) else names:
                 try:
@@ -52,25 +51,6 @@ class Bindings:
         self._uses_pads = any(control.kind.startswith("pad") for control in self._actions)
         self._pads: Pads | None = None
         self._down: dict[tuple[int, Control], float] = {}
-
-    @staticmethod
-    def from_names(
-        actions: type[Enum],
-        controls: Mapping[str, str | Iterable[str]],
-        *,
-        dead_zone: float = _DEAD_ZONE,
-    ) -> "Bindings":
-        """Bindings whose actions are names too, in any letter case, as read from a file."""
-        members = actions.__members__
-        by_plain_name = {plain(name): member for name, member in members.items()}
-        found: dict[Enum, list[str]] = {}
-        for name, names in controls.items():
-            action = members.get(name, by_plain_name.get(plain(name)))
-            if action is None:
-                hint = suggest(name, members)
-                raise ValueError(f"Bindings: {actions.__name__} has no action {name!r}; {hint}")
-            found.setdefault(action, []).extend([names] if isinstance(names, str) else names)
-        return Bindings(found, dead_zone=dead_zone)
 
     def feed(self, events: Iterable[pygame.event.Event], into: InputFeed) -> None:
         """Pass a frame's events on to `loop.input`. Events that are not input are left alone."""

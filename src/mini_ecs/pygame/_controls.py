@@ -1,10 +1,10 @@
-"""The names of keys, mouse buttons and pad controls."""
+"""pygame's code for each named key, mouse button and pad control."""
 
 from typing import Literal, NamedTuple
 
 import pygame
 
-from mini_ecs.data._errors import nearest
+from mini_ecs.data._controls import KEYS, control_name, plain
 
 
 class Control(NamedTuple):
@@ -14,17 +14,13 @@ class Control(NamedTuple):
     code: int
 
 
-def _key_names() -> dict[str, int]:
-    # From the constants, as `pygame.key.key_code` needs a display and a config file has none.
-    names = {
-        name[2:].lower().replace("_", " "): code
-        for name, code in vars(pygame.constants).items()
-        if name.startswith("K_") and code != pygame.K_UNKNOWN
-    }
+def _key_codes() -> dict[str, int]:
+    # From the constants, as `pygame.key.key_code` needs a display.
+    codes = {plain(n[2:]): code for n, code in vars(pygame.constants).items() if n[:2] == "K_"}
     for key in ("shift", "ctrl", "alt", "meta"):
-        names[f"left {key}"] = names.pop(f"l{key}")
-        names[f"right {key}"] = names.pop(f"r{key}")
-    return names | {"enter": pygame.K_RETURN, "esc": pygame.K_ESCAPE}
+        codes |= {f"left{key}": codes[f"l{key}"], f"right{key}": codes[f"r{key}"]}
+    codes |= {"enter": pygame.K_RETURN, "esc": pygame.K_ESCAPE}
+    return {name: codes[plain(name)] for name in KEYS}
 
 
 _MOUSE = {
@@ -69,29 +65,17 @@ _PAD_AXES = {
 }
 
 CONTROLS: dict[str, Control] = {
-    **{name: Control("key", code) for name, code in _key_names().items()},
+    **{name: Control("key", code) for name, code in _key_codes().items()},
     **{name: Control("mouse", code) for name, code in _MOUSE.items()},
     **{name: Control("pad button", code) for name, code in _PAD_BUTTONS.items()},
     **_PAD_AXES,
 }
 
 
-def plain(name: str) -> str:
-    """A name without its letter case, spaces, hyphens and underscores."""
-    return "".join(name.casefold().replace("-", " ").replace("_", " ").split())
-
-
-_BY_PLAIN_NAME = {plain(name): control for name, control in CONTROLS.items()}
-
-
 def find_control(name: str | int) -> Control:
     """The control with this name, or the key with this `pygame.K_` code."""
     if isinstance(name, int):
         return Control("key", name)
-    if plain(name) in _BY_PLAIN_NAME:
-        return _BY_PLAIN_NAME[plain(name)]
-    if len(name) == 1 and name.isprintable():
-        return Control("key", ord(name.lower()[0]))  # A character key's code is its character.
-    match = nearest(name, CONTROLS)
-    hint = f"did you mean {match!r}?" if match else "names look like 'w', 'mouse left' and 'pad a'"
-    raise ValueError(f"no key, mouse button or pad control is called {name!r}; {hint}")
+    known = control_name(name)
+    # A character key's code is its character.
+    return CONTROLS[known] if known in CONTROLS else Control("key", ord(known))

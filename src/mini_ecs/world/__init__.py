@@ -9,6 +9,7 @@ from mini_ecs.world._events import Reader
 from mini_ecs.world._index import Index
 from mini_ecs.world._packed import F32, F64, I32, I64, U8, Bool, Field, Packed, default
 from mini_ecs.world._query import Query
+from mini_ecs.world._rewind import Rewind
 from mini_ecs.world._snapshot import Snapshot
 from mini_ecs.world._world import World, WorldStats
 
@@ -30,6 +31,7 @@ __all__ = [
     "Propagation",
     "Query",
     "Reader",
+    "Rewind",
     "Snapshot",
     "Subscription",
     "Unique",

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from contextlib import AbstractContextManager
 
 from mini_ecs.world._checks import require_instance
-from mini_ecs.world._checksum import fingerprint
+from mini_ecs.world._difference import difference
 from mini_ecs.world._dispatch import Handler, Subscription
 from mini_ecs.world._entity import Entity
 from mini_ecs.world._snapshot import Record, last_id, records, snapshot_of
@@ -15,7 +15,7 @@ __all__ = [
     "Record",
     "Subscription",
     "attach",
-    "fingerprint",
+    "difference",
     "held",
     "last_id",
     "records",

@@ -70,6 +70,10 @@ class Field(Generic[A, Scalar]):
     def __repr__(self) -> str:
         return f"{self._owner.__name__}.{self._name}"
 
+    @property
+    def _required(self) -> bool:
+        return self._default is _NO_DEFAULT
+
     def _checked(self, value: Any) -> Any:
         """`value` as the column would give it back, so that it is the same in or out of a world."""
         try:

@@ -1,0 +1,122 @@
+"""`mini-ecs check`: read a file as a game would, and print what was read."""
+
+import argparse
+from pathlib import Path
+from typing import Any
+
+from mini_ecs.cli._catalog import find_game
+from mini_ecs.cli._messages import CommandError, say
+from mini_ecs.cli._request import require_writable
+from mini_ecs.data import Config, FileError, load_config, load_replay
+from mini_ecs.data._config_file import read_config
+from mini_ecs.data._controls import plain
+from mini_ecs.data._envelope import kind_of, spell_floats
+from mini_ecs.data._files import locate, read_text
+from mini_ecs.data._parsing import parse_json
+from mini_ecs.data._replay_file import read_replay
+from mini_ecs.data._save_data import read_save
+from mini_ecs.data._writing import json_text
+from mini_ecs.systems import Scope
+from mini_ecs.tiled import load_map
+from mini_ecs.world import World
+
+SUMMARY = "Validate a config, map, save or replay, and print it as JSON."
+EPILOG = """\
+examples:
+  mini-ecs check game.toml --game platformer
+  mini-ecs check level.tmx --png level.png
+
+The content tells which kind of file it is."""
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    """Add the file, and the flags."""
+    add = parser.add_argument
+    add("file", metavar="FILE", help="the file to check")
+    add("--game", metavar="GAME", help="check a config or replay against this game's names too")
+    add("--png", type=Path, metavar="OUT", help="draw a map, whole, to this picture")
+
+
+def run(options: argparse.Namespace) -> None:
+    """Check the file."""
+    path = locate(options.file)
+    kind = _kind(path)
+    if options.png and kind != "map":
+        raise CommandError(f"{path}: it is a {kind}, and --png draws only maps")
+    if options.game and kind not in ("config", "replay"):
+        raise CommandError(f"{path}: it is a {kind}, and --game is for configs and replays")
+    defaults = find_game(options.game).config if options.game else None
+    if kind == "map":
+        content = _map(path, options.png)
+    elif kind == "save":
+        content = _save(path)
+    else:
+        content = (_config if kind == "config" else _replay)(path, defaults)
+    print(json_text(spell_floats({"kind": kind} | content), depth=3), end="")
+
+
+def _kind(path: Path) -> str:
+    text, suffix = read_text(path).lstrip(), path.suffix.lower()
+    if text.startswith("<"):
+        return "map"
+    if not text.startswith("{"):
+        if not text and suffix != ".toml":
+            raise FileError(path, "", "the file is empty; restore it or save it again")
+        return "map" if suffix in (".tmx", ".tmj") else "config"
+    table = parse_json(read_text(path), path)
+    if kind := kind_of(table):
+        return kind
+    # A damaged file is told by what is left, so that the message is about the damage.
+    signs = {"map": ("layers", "tilewidth", "type"), "replay": ("runs",), "save": ("entities",)}
+    return next((kind for kind, keys in signs.items() if table.keys() & keys), "config")
+
+
+def _map(path: Path, png: Path | None) -> dict[str, object]:
+    level = load_map(path)
+    if png is not None:
+        require_writable(png)
+        if png.suffix.lower() != ".png":
+            raise CommandError(f"{png}: the picture's name must end in .png")
+
+        from mini_ecs.cli._display import save_picture
+        from mini_ecs.pygame import MapRenderer
+
+        save_picture(MapRenderer(level).render(), png)
+    return level.summary()
+
+
+def _save(path: Path) -> dict[str, object]:
+    version, data = read_save(path)
+    entities = [{"id": e.id, "owner": e.owner, "components": e.components} for e in data.entities]
+    return {"version": version, "last_id": data.last_id, "entities": entities}
+
+
+def _config(path: Path, defaults: Config[Any] | None) -> dict[str, object]:
+    file = read_config(path)
+    if defaults is not None:
+        load_config(path, defaults)
+    elif file.loop.phases or file.bindings or file.tuning:
+        say("the names of phases, actions and tuning are checked only with --game GAME")
+    for phase in file.loop.phases or ():
+        phase.tag = plain(phase.tag)
+    file.bindings = {action.lower(): controls for action, controls in file.bindings.items()}
+    content = file.model_dump(exclude_unset=True, exclude={"schema_path"})
+    return {name: _dates_as_text(section) for name, section in content.items()}
+
+
+def _dates_as_text(data: object) -> object:
+    """TOML has dates and times, which JSON lacks."""
+    if isinstance(data, dict):
+        return {key: _dates_as_text(value) for key, value in data.items()}
+    if isinstance(data, list | tuple):
+        return [_dates_as_text(item) for item in data]
+    return data if isinstance(data, str | int | float | None) else str(data)
+
+
+def _replay(path: Path, defaults: Config[Any] | None) -> dict[str, object]:
+    if defaults is not None:
+        for run in load_replay(path).runs:
+            config = run.config(defaults)
+            with Scope():
+                run.play(config.loop(World()), config, verify=False)
+    return read_replay(path).model_dump()

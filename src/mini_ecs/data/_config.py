@@ -1,0 +1,106 @@
+"""A game's settings, from code or from a file."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from enum import Enum
+from typing import Annotated, Generic
+
+from pydantic import BaseModel, ConfigDict, Field
+from typing_extensions import TypeVar
+
+from mini_ecs.data._controls import control_name
+from mini_ecs.loop import Loop, Phase
+from mini_ecs.loop._phase import DEFAULT_PHASES, check_phases
+from mini_ecs.systems import SystemsType
+from mini_ecs.systems._input import require_action
+from mini_ecs.systems._tags import require_tag
+from mini_ecs.systems._time import require_number
+from mini_ecs.world import World
+
+Tuning_co = TypeVar("Tuning_co", covariant=True, default=None)
+
+# The largest texture of most graphics cards; a window beyond it cannot be shown.
+_MAX_SIDE = 16_384
+_Side = Annotated[int, Field(strict=True, ge=1, le=_MAX_SIDE)]
+
+
+class Window(BaseModel):
+    """The game's window. `App` opens it."""
+
+    model_config = ConfigDict(extra="forbid", frozen=True, defer_build=True)
+
+    title: Annotated[str, Field(pattern=r"^[^\x00]*$")] = Field(
+        default="mini_ecs", description="The text of the title bar."
+    )
+    size: tuple[_Side, _Side] = Field(
+        default=(640, 360),  # scales to 720p, 1080p and 4K by whole numbers
+        description="The width and height of the screen, in the game's own pixels.",
+    )
+    scale: Annotated[int, Field(strict=True, ge=1, le=32)] | None = Field(
+        default=None, description="Window pixels per game pixel. By default, the most that fit."
+    )
+    fps: Annotated[float, Field(strict=True, ge=0, le=10_000)] = Field(
+        default=60.0,  # the usual refresh rate
+        description="The frame cap, or 0 for none. It holds even where vsync is ignored.",
+    )
+    vsync: Annotated[bool, Field(strict=True)] = Field(
+        default=False, description="Ask to wait for the monitor. It adds a little input delay."
+    )
+    fullscreen: Annotated[bool, Field(strict=True)] = Field(
+        default=False, description="Start in fullscreen."
+    )
+    pixel_perfect: Annotated[bool, Field(strict=True)] = Field(
+        default=True, description="Scale by whole numbers only, which keeps pixel art even."
+    )
+
+
+@dataclass(frozen=True, kw_only=True)
+class Config(Generic[Tuning_co]):
+    """A game's settings. Write its defaults in code; `load_config` lays a file over them.
+
+    Attributes:
+        window: The window.
+        phases: The loop's phases, in order. A file can reorder them and change their rates.
+        optional_tags: The tags of further phases that a file may add.
+        max_frame_time: As for `Loop`.
+        bindings: For each action, the names of its keys, mouse buttons and pad controls.
+        tuning: The game's own numbers: an instance of a dataclass or a pydantic model.
+    """
+
+    window: Window = field(default_factory=Window)
+    phases: Sequence[Phase] = DEFAULT_PHASES
+    optional_tags: Sequence[type[SystemsType]] = ()
+    max_frame_time: float = 0.25
+    bindings: Mapping[Enum, Sequence[str]] = field(default_factory=dict)
+    tuning: Tuning_co = None  # type: ignore[assignment]  # the type variable defaults to None
+
+    def __post_init__(self) -> None:
+        if not isinstance(self.window, Window):
+            raise TypeError(f"Config: window must be a Window, not {self.window!r}.")
+        if isinstance(self.tuning, type):
+            raise TypeError(f"Config: tuning must be an instance. Write {self.tuning.__name__}().")
+        check_phases(self.phases)
+        require_number("Config", "max_frame_time", self.max_frame_time, positive=True)
+        for tag in self.optional_tags:
+            require_tag("Config", tag)
+        bindings = {}
+        for action, names in self.bindings.items():
+            require_action("Config", action)
+            try:
+                listed = [names] if isinstance(names, str) else names
+                bindings[action] = tuple(map(control_name, listed))
+            except ValueError as error:
+                raise ValueError(f"Config: bindings for {action.name}: {error}") from None
+        object.__setattr__(self, "bindings", bindings)
+        object.__setattr__(self, "phases", tuple(self.phases))
+        object.__setattr__(self, "optional_tags", tuple(self.optional_tags))
+
+    def loop(self, world: World) -> Loop:
+        """Make a loop with these phases."""
+        return Loop(world, self.phases, max_frame_time=self.max_frame_time)
+
+
+def actions_of(config: Config[object]) -> dict[str, Enum]:
+    """Return every member of the enums in the bindings by name, bound or not."""
+    kinds = dict.fromkeys(type(action) for action in config.bindings)
+    return {action.name: action for kind in kinds for action in kind}

@@ -1,0 +1,171 @@
+"""Reading a config file over a game's defaults."""
+
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import replace
+from enum import Enum
+from pathlib import Path
+from typing import Annotated, Any, TypeVar
+
+from pydantic import Field
+
+from mini_ecs.data._components import with_fields
+from mini_ecs.data._config import Config, Window, actions_of
+from mini_ecs.data._controls import control_name, plain
+from mini_ecs.data._errors import Place, show, suggest
+from mini_ecs.data._fields import field_names
+from mini_ecs.data._files import StrPath, locate
+from mini_ecs.data._parsing import read_table
+from mini_ecs.data._validation import Strict, validate
+from mini_ecs.loop import Phase
+from mini_ecs.loop._phase import MAX_HZ, check_phases
+from mini_ecs.systems import SystemsType
+
+T = TypeVar("T")
+
+
+class PhaseEntry(Strict):
+    """One phase of the loop."""
+
+    tag: str = Field(description="The name of one of the game's tags, in any letter case.")
+    hz: Annotated[float, Field(ge=0.001, le=MAX_HZ)] | None = Field(
+        default=None, description="Steps a second. Without it, the phase runs once a frame."
+    )
+
+
+class LoopSection(Strict):
+    """The loop."""
+
+    phases: Annotated[list[PhaseEntry], Field(min_length=1, max_length=100)] | None = Field(
+        default=None, description="Every phase, in running order."
+    )
+    max_frame_time: Annotated[float, Field(gt=0, le=60)] | None = Field(
+        default=None, description="A longer frame is cut to this many seconds."
+    )
+
+
+class ConfigFile(Strict):
+    """The settings of a mini_ecs game. Whatever is left out keeps the game's default."""
+
+    schema_path: str = Field(default="", alias="$schema")
+    window: Window = Field(default_factory=Window)
+    loop: LoopSection = Field(default_factory=LoopSection)
+    bindings: dict[str, list[str]] = Field(
+        default={}, description="For each action, its keys, mouse buttons and pad controls."
+    )
+    tuning: dict[str, Any] = Field(default={}, description="The game's own numbers.")
+
+
+def load_config(path: StrPath, defaults: Config[T]) -> Config[T]:
+    """Return `defaults` with the changes that a TOML or JSON file makes, or raise `FileError`.
+
+    The defaults also say which tags, actions and tuning fields the file may name.
+    """
+    if not isinstance(defaults, Config):
+        raise TypeError(f"load_config: defaults must be a Config, not {show(defaults)}.")
+    place = Place(locate(path))
+    file = read_config(place.path)
+    changes = {name: getattr(file.window, name) for name in file.window.model_fields_set}
+    config = replace(
+        defaults,
+        window=defaults.window.model_copy(update=changes),
+        max_frame_time=file.loop.max_frame_time or defaults.max_frame_time,
+        bindings=_bindings(file.bindings, defaults, place / "bindings"),
+    )
+    return with_tuning(with_phases(config, file.loop.phases, place), file.tuning, place)
+
+
+def read_config(path: Path) -> ConfigFile:
+    """Read all that can be checked without knowing the game. Names come back in one spelling."""
+    place = Place(path)
+    table = _respelt(read_table(path), field_names(ConfigFile), place)
+    for name, model in (("window", Window), ("loop", LoopSection)):
+        if name in table:
+            table[name] = _respelt(table[name], field_names(model), place / name)
+    if isinstance(loop := table.get("loop"), dict) and isinstance(loop.get("phases"), list):
+        entries = [{"tag": each} if isinstance(each, str) else each for each in loop["phases"]]
+        loop["phases"] = [_respelt(each, field_names(PhaseEntry), place) for each in entries]
+    if isinstance(bindings := table.get("bindings"), dict):
+        table["bindings"] = {k: [v] if isinstance(v, str) else v for k, v in bindings.items()}
+    file = validate(ConfigFile, table, place)
+    if file.loop.phases is not None:
+        names = [plain(entry.tag) for entry in file.loop.phases]
+        stand_ins = {name: type(name, (SystemsType,), {}) for name in names if name.isprintable()}
+        _phases(file.loop.phases, stand_ins, place / "loop.phases")
+    _respelt(file.bindings, [plain(action) for action in file.bindings], place / "bindings")
+    for action, controls in file.bindings.items():
+        try:
+            controls[:] = map(control_name, controls)
+        except ValueError as error:
+            raise (place / f"bindings.{action}").error(str(error)) from None
+    return file
+
+
+def with_phases(config: Config[T], entries: Sequence[PhaseEntry] | None, place: Place) -> Config[T]:
+    """Return the config with these phases, which must include all that the game counts on."""
+    if entries is None:
+        return config
+    place /= "loop.phases"
+    tags = [*(phase.tag for phase in config.phases), *config.optional_tags]
+    phases = _phases(entries, {plain(tag.__name__): tag for tag in tags}, place)
+    rates = {phase.tag: phase.hz for phase in phases}
+    for needed in (phase for phase in config.phases if phase.tag not in config.optional_tags):
+        name = needed.tag.__name__
+        if needed.tag not in rates:
+            raise place.error(f"the game needs the phase {name}; add it to the list")
+        if needed.hz is not None and rates[needed.tag] is None:
+            raise place.error(f"{name} runs at a fixed rate; give it one, such as hz = {needed.hz}")
+    return replace(config, phases=phases)
+
+
+def with_tuning(config: Config[T], table: Mapping[str, object], place: Place) -> Config[T]:
+    """Return the config with these fields of its tuning changed."""
+    if not table:
+        return config
+    place /= "tuning"
+    if config.tuning is None:
+        raise place.error("this game has nothing to tune; remove the section")
+    changes = _respelt(dict(table), field_names(type(config.tuning)), place)
+    return replace(config, tuning=with_fields(config.tuning, changes, place))
+
+
+def _phases(
+    entries: Sequence[PhaseEntry], tags: Mapping[str, type[SystemsType]], place: Place
+) -> list[Phase]:
+    for entry in entries:
+        if plain(entry.tag) not in tags:
+            fix = suggest(entry.tag, [tag.__name__ for tag in tags.values()])
+            raise place.error(f"unknown phase {show(entry.tag)}; {fix}")
+    phases = [Phase(tags[plain(entry.tag)], entry.hz) for entry in entries]
+    try:
+        check_phases(phases)
+    except ValueError as error:
+        raise place.error(str(error).removeprefix("Loop: ")) from None
+    return phases
+
+
+def _bindings(
+    table: Mapping[str, list[str]], defaults: Config[object], place: Place
+) -> dict[Enum, Sequence[str]]:
+    actions = actions_of(defaults)
+    bindings = dict(defaults.bindings)
+    for name, controls in _respelt(table, actions, place).items():
+        if name not in actions:
+            fix = suggest(name, map(str.lower, actions))
+            raise place.error(f"unknown action {show(name)}; {fix}")
+        bindings[actions[name]] = controls
+    return bindings
+
+
+def _respelt(table: Any, names: Collection[str], place: Place) -> Any:
+    """Return a table with each key spelt as in `names`, whatever its letter case."""
+    if not isinstance(table, dict):
+        return table
+    exact = set(names)
+    spellings = {plain(name): name for name in names}
+    result = {}
+    for key, value in table.items():
+        name = key if key in exact else spellings.get(plain(key), key)
+        if name in result:
+            raise place.error(f"{show(key)} is given twice, in two spellings; remove one")
+        result[name] = value
+    return result

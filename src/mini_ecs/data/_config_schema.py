@@ -1,0 +1,54 @@
+"""A JSON Schema of config files, with which editors complete and check them."""
+
+from typing import Any
+
+from pydantic import JsonValue, PydanticUserError, TypeAdapter
+
+from mini_ecs.data._components import to_data
+from mini_ecs.data._config import Config
+from mini_ecs.data._config_file import ConfigFile
+from mini_ecs.data._controls import CONTROLS
+from mini_ecs.data._envelope import spell_floats
+from mini_ecs.data._fields import field_names
+
+
+def config_schema(defaults: Config[object] | None = None) -> dict[str, JsonValue]:
+    """Return the JSON Schema of any game's config or, given its defaults, of one game's."""
+    schema = ConfigFile.model_json_schema()
+    shared, sections = schema["$defs"], schema["properties"]
+    shared["Control"] = {"type": "string", "examples": list(CONTROLS)}
+    control = {"$ref": "#/$defs/Control"}
+    binding = {"anyOf": [control, {"type": "array", "items": control}]}
+    sections["bindings"]["additionalProperties"] = binding
+    # A bare name stands for a phase with no rate.
+    phases = shared["LoopSection"]["properties"]["phases"]["anyOf"][0]
+    phases["items"] = {"anyOf": [{"type": "string"}, phases["items"]]}
+    if defaults is not None:
+        tags = [*(phase.tag for phase in defaults.phases), *defaults.optional_tags]
+        shared["PhaseEntry"]["properties"]["tag"]["examples"] = [t.__name__.lower() for t in tags]
+        sections["bindings"]["properties"] = {a.name.lower(): binding for a in defaults.bindings}
+        for name, value in defaults.window.model_dump(mode="json").items():
+            shared["Window"]["properties"][name]["default"] = value
+        sections["tuning"] = _tuning(defaults.tuning, shared)
+    head = {"$schema": "https://json-schema.org/draft/2020-12/schema"}
+    result: dict[str, JsonValue] = spell_floats(head | schema | {"title": "game.toml"})
+    return result
+
+
+def _tuning(tuning: object, shared: dict[str, Any]) -> dict[str, Any]:
+    if tuning is None:
+        return {"type": "object", "additionalProperties": False}
+    try:
+        schema = TypeAdapter(type(tuning)).json_schema(ref_template="#/$defs/Tuning.{model}")
+    except PydanticUserError:  # A field is of a type that pydantic cannot describe, as a vector is.
+        schema = {"type": "object", "properties": {n: {} for n in field_names(type(tuning))}}
+    nested = {f"Tuning.{name}": part for name, part in schema.pop("$defs", {}).items()}
+    shared |= nested
+    for table in (schema, *nested.values()):
+        if "properties" in table:
+            table.pop("required", None)  # the defaults fill in what a file leaves out
+            table["additionalProperties"] = False
+    values = to_data(tuning)
+    for name, value in values.items() if isinstance(values, dict) else ():
+        schema["properties"].setdefault(name, {})["default"] = value
+    return schema

@@ -1,0 +1,163 @@
+"""Saving a world to a file, and loading it back."""
+
+from collections.abc import Callable, Iterable, Mapping
+from pathlib import Path
+from typing import Any, cast
+
+from mini_ecs._errors import EcsError
+from mini_ecs.data._components import by_name, find_kind, from_data, to_data, unwritable_field
+from mini_ecs.data._errors import FileError, Place, show
+from mini_ecs.data._files import MAX_FILE_BYTES, StrPath, locate
+from mini_ecs.data._save_data import SaveData, SavedEntity, damaged, read_save, to_text
+from mini_ecs.data._writing import write_atomically
+from mini_ecs.world import Entity, World
+from mini_ecs.world._hooks import Record, difference, last_id, records, snapshot_of
+
+
+class SaveError(EcsError):
+    """The world holds something that would not load as it is. Nothing was written."""
+
+
+class SaveFormat:
+    """What a game's saves hold, and how old ones are brought up to date.
+
+    Args:
+        components: The classes to save, each under a name that must never change. A save can
+            name no other class.
+        skip: The classes to leave out, such as sprites. Any class in neither list is an error.
+        version: The game's own number for this format. Raise it with each migration.
+        migrations: For each older version, a function that edits its data into the next one's.
+    """
+
+    def __init__(
+        self,
+        components: Mapping[str, type],
+        *,
+        skip: Iterable[type] = (),
+        version: int = 1,
+        migrations: Mapping[int, Callable[[SaveData], None]] | None = None,
+    ) -> None:
+        if not isinstance(components, Mapping) or not all(type(n) is str for n in components):
+            raise TypeError("SaveFormat: give each class a name, as in {'health': Health}.")
+        self._kinds = dict(components)
+        self._skip = list(skip)
+        listed = [*self._kinds.values(), *self._skip]
+        for kind in listed:
+            by_name("SaveFormat", [kind])
+            if listed.count(kind) > 1:
+                raise ValueError(f"SaveFormat: {kind.__name__} is listed twice. List it once.")
+        self._names = {kind: name for name, kind in self._kinds.items()}
+        if type(version) is not int or version < 1:
+            raise ValueError(f"SaveFormat: version must be a whole number from 1, not {version!r}.")
+        self._version = version
+        self._migrations = dict(migrations or {})
+        oldest = max(1, version - len(self._migrations))
+        if set(self._migrations) != set(range(oldest, version)):
+            raise ValueError(
+                f"SaveFormat: there are migrations from versions {sorted(self._migrations)}. "
+                f"Give one from each older version, up to {version - 1}, with no gap."
+            )
+
+    def save(self, world: World, path: StrPath) -> None:
+        """Write the world to a file. If that fails, the old file is still whole.
+
+        Raises `SaveError` for a component that would not load as it is, and `FileError` if the
+        file cannot be written.
+        """
+        snapshot = world.snapshot()
+        kept = [
+            Record(entity, owner, tuple(c for c in components if type(c) not in self._skip))
+            for entity, owner, components in records(snapshot)
+        ]
+        entities = [SavedEntity(e, owner, self._plain(e, held)) for e, owner, held in kept]
+        text = to_text(self._version, SaveData(last_id(snapshot), entities))
+        if len(text) > MAX_FILE_BYTES:
+            raise SaveError(
+                f"save: the file would be over the limit of {MAX_FILE_BYTES // 2**20} MiB. "
+                "Keep particles and the like in a second world."
+            )
+        self._require_round_trip(kept, Path(path), text)
+        write_atomically(locate(path), text)
+
+    def load(self, world: World, path: StrPath) -> None:
+        """Replace the world's state with a save's, between updates, as `World.restore` does.
+
+        Raises `FileError`, and leaves the world as it was, for anything wrong with the file.
+        """
+        place = Place(locate(path))
+        version, data = read_save(place.path)
+        self._migrate(data, version, place)
+        built = self._build(data, place)
+        try:
+            snapshot = snapshot_of(data.last_id, built)
+        except ValueError as error:
+            raise damaged(place.path, error) from None
+        world.restore(snapshot)
+
+    def _plain(self, entity: Entity, components: tuple[object, ...]) -> dict[str, Any]:
+        plain = {}
+        for component in components:
+            kind = type(component)
+            if kind not in self._names:
+                raise SaveError(
+                    f"save: entity {entity} holds a {kind.__name__}, which the SaveFormat does not "
+                    "list. Give it a name in `components`, or put it in `skip`."
+                )
+            try:
+                plain[self._names[kind]] = to_data(component)
+            except (ValueError, TypeError, RecursionError) as error:
+                field = unwritable_field(component)
+                reason = error if isinstance(error, TypeError) else "it has no plain form"
+                raise _unsavable(entity, kind.__name__ + field, str(reason)) from error
+        return dict(sorted(plain.items()))
+
+    def _require_round_trip(self, kept: list[Record], path: Path, text: str) -> None:
+        """Load the text now: a field that is lost or altered must not wait to be found."""
+        try:
+            loaded = self._build(read_save(path, text)[1], Place(path))
+        except FileError as error:
+            raise SaveError(
+                f"save: the file would not load ({error.place}: {error.problem}). "
+                "Make each value match its annotation."
+            ) from error
+        for before, after in zip(kept, loaded, strict=True):
+            copies = {type(component): component for component in after.components}
+            for component in before.components:
+                if found := difference(component, copies.get(type(component))):
+                    field, was, now = found
+                    name = type(component).__name__ + field
+                    raise _unsavable(before.entity, name, f"{was} would load as {now}")
+
+    def _migrate(self, data: SaveData, version: int, place: Place) -> None:
+        place /= "version"
+        if version > self._version:
+            raise place.error(
+                f"version {show(version)} is newer than this game reads ({self._version}); "
+                "update the game"
+            )
+        for old in range(version, self._version):
+            if old not in self._migrations:
+                raise place.error(f"version {old} is too old; the game has no migration from it")
+            try:
+                self._migrations[old](data)
+            except Exception as error:  # Damage can make a sound migration fail in any way.
+                problem = f"the migration from version {old} failed with {error!r}"
+                raise place.error(f"{problem}; mend it, or restore the file") from error
+
+    def _build(self, data: SaveData, place: Place) -> list[Record]:
+        built = []
+        for entity in data.entities:
+            here = place / f"entity {entity.id}"
+            components: tuple[object, ...] = tuple(
+                from_data(find_kind(name, self._kinds, here), plain, here / f"component {name}")
+                for name, plain in entity.components.items()
+            )
+            built.append(Record(Entity(entity.id), cast("Entity | None", entity.owner), components))
+        return built
+
+
+def _unsavable(entity: Entity, name: str, reason: str) -> SaveError:
+    return SaveError(
+        f"save: {name} of entity {entity} cannot be saved: {reason}. Make it an annotated field "
+        "of a type that can be, or put its class in `skip`."
+    )
