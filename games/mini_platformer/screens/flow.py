@@ -3,10 +3,11 @@
 from functools import partial
 from pathlib import Path
 
-from mini_ecs import Base, Context, Loop, Scene, SceneStack, Systems
+from mini_ecs import Base, Context, Loop, Scene, SceneStack, Systems, on_event
 from mini_ecs.cli import Host
 from mini_ecs.data import user_data_folder
 from mini_platformer.actions import Action
+from mini_platformer.cues import Cue, Moment
 from mini_platformer.files import LEVELS
 from mini_platformer.progress import Progress
 from mini_platformer.records import Records
@@ -49,7 +50,6 @@ class Flow:
                 scenes.push(partial(self.pause, path), overlay=True)
 
         async def move_on(ctx: Context[Base]) -> None:
-            await ctx.until(lambda: ctx.world.unique(Progress).won)
             progress = ctx.world.unique(Progress)
             number = LEVELS.index(path) + 1 if path in LEVELS else None
             is_best = number is not None and self.records.finish(number, progress.seconds)
@@ -58,12 +58,12 @@ class Flow:
             more = number is not None and number < len(LEVELS)
             _go(scenes, partial(self.level, LEVELS[number or 0]) if more else self.ending)
 
-        class AwaitVictory:
-            def init(self, ctx: Context[Base]) -> None:
+        def notice_victory(ctx: Context[Base], cue: Cue) -> None:
+            # The task starts only now, since a rewind would cancel one that was waiting.
+            if cue.moment is Moment.WIN:
                 ctx.start(move_on(ctx))
 
-        Systems[Base].add_update(pause)
-        Systems[Base].add_call_once(AwaitVictory())
+        Systems[Base].add_update(pause, on_event(Cue, notice_victory))
         return loop
 
     def pause(self, path: Path, scenes: SceneStack) -> Loop:

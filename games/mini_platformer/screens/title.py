@@ -25,7 +25,7 @@ def title_screen(
 
     def draw_title(ctx: Context[Late]) -> None:
         screen = ctx.data(pygame.Surface)
-        for dx, dy in ((-1, 0), (1, 0), (0, -1), (-1, 3), (1, 3), (0, 4)):
+        for dx, dy in ((-1, 0), (1, 0), (0, -1), (-1, 1), (1, 1), (0, 2)):
             _LOGO.draw(screen, "Foxtrail", (middle + dx, 62 + dy), INK, anchor="midtop")
         _LOGO.draw(screen, "Foxtrail", (middle, 62), "#f2812f", anchor="midtop")
         fox = pygame.transform.scale_by(Animation(clip("player", "run"), time=ctx.time).image, 2)

@@ -1,5 +1,6 @@
 """Plays a game, in a window or headless."""
 
+import gc
 import json
 from contextlib import ExitStack
 from dataclasses import replace
@@ -38,6 +39,10 @@ def play(game: Game[Any], request: Request) -> None:
         if request.headless:
             stack.enter_context(no_devices())
             window = window.model_copy(update={"scale": 1, "fullscreen": False, "vsync": False})
+        else:
+            # What the imports made lives for ever, and would lengthen each collection's pause.
+            gc.freeze()
+            stack.callback(gc.unfreeze)
         stack.callback(pygame.quit)
         try:
             app = stack.enter_context(App.from_config(window))

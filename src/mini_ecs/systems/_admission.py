@@ -139,11 +139,22 @@ def check_call(
         )
 
 
+def tag_of(system: object) -> type[SystemsType] | None:
+    """Return the tag that an update system's annotation names, if it names one."""
+    update = system.handler if isinstance(system, Listener) else getattr(system, "update", system)
+    if not callable(update) or isinstance(system, type):
+        return None
+    tag = _annotated_tag(update, inspect.signature(update))
+    return None if tag is SystemsType else tag
+
+
 def _passes_arguments_on(signature: inspect.Signature) -> bool:
     return any(each.kind is each.VAR_POSITIONAL for each in signature.parameters.values())
 
 
-def _annotated_tag(function: Callable[..., object], signature: inspect.Signature) -> type | None:
+def _annotated_tag(
+    function: Callable[..., object], signature: inspect.Signature
+) -> type[SystemsType] | None:
     """Return the tag in the first parameter's annotation, where there is one to resolve."""
     first = next(iter(signature.parameters.values()), None)
     if first is None:

@@ -64,6 +64,21 @@ def copy_value(value: A, memo: Memo | None = None) -> A:
     return result
 
 
+def copy_unless_frozen(value: A, memo: Memo) -> A:
+    """Like `copy_value`, but a frozen, slotted dataclass of atoms is its own copy."""
+    names = _frozen_slots(type(value))
+    if names is not None and all(type(getattr(value, name, None)) in ATOMS for name in names):
+        return value
+    return copy_value(value, memo)
+
+
+@per_class
+def _frozen_slots(kind: type) -> tuple[str, ...] | None:
+    frozen = getattr(getattr(kind, "__dataclass_params__", None), "frozen", False)
+    sealed = frozen and kind.__dictoffset__ == 0 and not hasattr(kind, "__deepcopy__")
+    return _slots(kind) if sealed else None
+
+
 @per_class
 def nature(kind: type) -> Nature:
     """How instances of a class hold their state, for copying and for checksums."""

@@ -44,7 +44,9 @@ def parts_of(value: Any) -> Mapping[str, object] | None:
     """A value's fields or items, each under the step that reaches it; None if it has no parts."""
     found = nature(type(value))
     if found == "object":
-        return {f".{name}": getattr(value, name) for name in attribute_names(value)}
+        present = attribute_names(value)
+        declared = [name for name in getattr(value, "__dataclass_fields__", ()) if name in present]
+        return {f".{name}": getattr(value, name) for name in declared + present}
     if found == "model":
         fields = vars(value) | (value.__pydantic_extra__ or {}) | (value.__pydantic_private__ or {})
         return {f".{name}": part for name, part in fields.items()}

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
-from mini_ecs.world._copying import Memo, copy_value
+from mini_ecs.world._copying import Memo, copy_unless_frozen
 from mini_ecs.world._decorations import Pair, made
 from mini_ecs.world._editor import Editor
 from mini_ecs.world._entity import Entity, Unique
@@ -30,12 +30,40 @@ class _BulkRows:
     columns: dict[Field[Any, Any], Any]
 
 
+_Listed = tuple[Entity, frozenset[type], list[object]]
+
+
+class _Listing:
+    """Entities with their components, in flat lists.
+
+    A rewind buffer keeps hundreds of snapshots, and a list for each entity would make the
+    garbage collector's pauses long enough to drop frames.
+    """
+
+    __slots__ = ("_components", "_ids", "_kinds")
+
+    def __init__(self, entities: Iterable[_Listed]) -> None:
+        self._ids: list[Entity] = []
+        self._kinds: list[frozenset[type]] = []
+        self._components: list[object] = []
+        for entity, kinds, components in entities:
+            self._ids.append(entity)
+            self._kinds.append(kinds)
+            self._components += components
+
+    def __iter__(self) -> Iterator[_Listed]:
+        end = 0
+        for entity, kinds in zip(self._ids, self._kinds, strict=True):
+            start, end = end, end + len(kinds)
+            yield entity, kinds, self._components[start:end]
+
+
 @dataclass(frozen=True, slots=True, eq=False, repr=False)
 class Snapshot:
     """The state of a world at one moment, for `World.restore`. Later changes do not reach it."""
 
     _last_id: int
-    _entities: list[tuple[Entity, frozenset[type], list[object]]]
+    _entities: _Listing
     _owners: dict[Entity, Entity]
     _bulk: list[_BulkRows]
     _decorated: frozenset[Pair]
@@ -47,10 +75,10 @@ class Snapshot:
 def take(editor: Editor) -> Snapshot:
     storage = editor.storage
     memo: Memo = {}
-    entities = [
-        (entity, shape.kinds, [copy_value(store[entity], memo) for store in shape.stores])
+    entities = _Listing(
+        (entity, shape.kinds, [copy_unless_frozen(store[entity], memo) for store in shape.stores])
         for entity, shape in storage.shapes.items()
-    ]
+    )
     bulk = []
     for table in storage.columns.tables.values() if storage.columns else ():
         if table.shared is not None:
@@ -65,7 +93,7 @@ def prepare(editor: Editor, snapshot: Snapshot) -> Snapshot:
     """A copy for `install` to use up. This is the part that runs users' code, and so may fail."""
     memo: Memo = {}
     entities = [
-        (entity, kinds, [copy_value(component, memo) for component in components])
+        (entity, kinds, [copy_unless_frozen(component, memo) for component in components])
         for entity, kinds, components in snapshot._entities
     ]
     bulk = snapshot._bulk
@@ -73,7 +101,7 @@ def prepare(editor: Editor, snapshot: Snapshot) -> Snapshot:
         entities += [(e, frozenset(map(type, cs)), cs) for r in bulk for e, cs in _unpacked(r)]
         entities = [_decorated(editor, unapplied, *entity) for entity in entities]
         bulk = []
-    return replace(snapshot, _entities=entities, _bulk=bulk)
+    return replace(snapshot, _entities=_Listing(entities), _bulk=bulk)
 
 
 def install(editor: Editor, snapshot: Snapshot) -> None:
@@ -111,7 +139,7 @@ def last_id(snapshot: Snapshot) -> int:
 
 def snapshot_of(last_id: int, records: Iterable[Record]) -> Snapshot:
     """A snapshot that takes these components as its own. A ValueError says what cannot be."""
-    entities: dict[Entity, tuple[Entity, frozenset[type], list[object]]] = {}
+    entities: dict[Entity, _Listed] = {}
     owners = {}
     unique_holders: dict[type, Entity] = {}
     if not 0 <= last_id < 2**62:
@@ -132,7 +160,7 @@ def snapshot_of(last_id: int, records: Iterable[Record]) -> Snapshot:
         if owner is not None:
             owners[entity] = owner
     _require_trees(owners, entities.keys())
-    return Snapshot(last_id, list(entities.values()), owners, [], frozenset())
+    return Snapshot(last_id, _Listing(entities.values()), owners, [], frozenset())
 
 
 def _require_trees(owners: dict[Entity, Entity], entities: Iterable[Entity]) -> None:
@@ -163,7 +191,7 @@ def _decorated(
     entity: Entity,
     kinds: frozenset[type],
     components: list[object],
-) -> tuple[Entity, frozenset[type], list[object]]:
+) -> _Listed:
     """The entity with the extras of rules that came after its snapshot."""
     for kind, extra in pairs:
         if kind in kinds and extra not in kinds:

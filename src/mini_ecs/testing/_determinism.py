@@ -1,0 +1,129 @@
+"""Running steps twice, to find state that is kept outside the world."""
+
+from collections.abc import Callable, Collection, Generator, Iterator
+from copy import deepcopy
+from enum import Enum
+
+from mini_ecs.loop import Loop
+from mini_ecs.loop._loop import State
+from mini_ecs.systems import InputState
+from mini_ecs.testing._script import Script, checked, hold
+from mini_ecs.world import Entity, Snapshot
+from mini_ecs.world._hooks import difference, last_id, records
+
+
+class NondeterminismError(AssertionError):
+    """The same step, from the same world and with the same input, gave two results."""
+
+
+def check_determinism(
+    loop: Loop,
+    ticks: int = 120,
+    *,
+    input: Script | None = None,
+    window: int = 8,
+    ignore: Collection[type] = (),
+) -> None:
+    """Run the fixed phases, rolling back and running every step again; raise if the two differ.
+
+    Each rollback is a `World.restore`, so it cancels tasks. A loop that has not started is started.
+
+    Args:
+        loop: The loop to check.
+        ticks: How many steps to check. The default is two seconds of the default loop.
+        input: For a tick, counted from 0, the actions held from then on.
+        window: How many steps each rollback spans. The default lets a fault take a few steps to
+            reach the world.
+        ignore: Component classes to leave out of the comparison.
+    """
+    script = checked("check_determinism", input, ticks)
+    if not isinstance(window, int) or window < 1:
+        raise ValueError(f"check_determinism: window must be 1 or more, not {window!r}.")
+    if loop._state is State.NEW:
+        loop.start()
+    for first in range(0, ticks, window):
+        span = range(first, min(first + window, ticks))
+        roll_back = _checkpoint(loop)
+        roll_back()  # so that both passes begin just after a restore
+        states: list[InputState] = []
+        expected = list(_steps(loop, span, script, _keeping(states)))
+        roll_back()
+        again = _steps(loop, span, {}, _replaying(states))
+        try:
+            for before, after in zip(expected, again, strict=True):
+                if fault := next(_faults(before, after, ignore), None):
+                    raise NondeterminismError(
+                        f"Tick {loop.ticks} did not repeat: {fault}. A fixed system uses something "
+                        "outside the world, such as the `random` module, the clock or a field of "
+                        "its own. Keep that in a component."
+                    )
+        finally:
+            again.close()
+
+
+def _keeping(states: list[InputState]) -> Callable[[InputState], InputState]:
+    def keep(state: InputState) -> InputState:
+        states.append(state)
+        return state
+
+    return keep
+
+
+def _replaying(states: list[InputState]) -> Callable[[InputState], InputState]:
+    kept = iter(states)
+    return lambda live: next(kept)
+
+
+def _steps(
+    loop: Loop,
+    span: range,
+    script: dict[int, tuple[Enum, ...]],
+    intercept: Callable[[InputState], InputState],
+) -> Generator[Snapshot, None, None]:
+    subscription = loop.intercept_input(intercept)
+    try:
+        for tick in span:
+            hold(loop.input, script.get(tick))
+            loop.step()
+            yield loop.world.snapshot()
+    finally:
+        subscription.cancel()
+
+
+def _checkpoint(loop: Loop) -> Callable[[], None]:
+    """Return a function that goes back to now: the world, and the time that systems can read."""
+    snapshot, clock, ticks = loop.world.snapshot(), deepcopy(loop._clock), loop.ticks
+    registries = [(r.registry, r.registry.tick, r.registry.now) for r in loop._fixed]
+    timers = [(batch, deepcopy(batch._interval)) for r, _, _ in registries for batch in r.batches]
+
+    def roll_back() -> None:
+        loop.world.restore(snapshot)
+        loop._clock, loop._ticks = deepcopy(clock), ticks
+        for registry, tick, now in registries:
+            registry.tick, registry.now = tick, now
+        for batch, timer in timers:
+            batch._interval = deepcopy(timer)
+
+    return roll_back
+
+
+def _faults(first: Snapshot, second: Snapshot, ignore: Collection[type]) -> Iterator[str]:
+    ours, theirs = _contents(first), _contents(second)
+    for entity in sorted(ours.keys() | theirs.keys()):
+        if entity not in ours or entity not in theirs:
+            which = "first" if entity in ours else "second"
+            yield f"entity {entity} was alive only the {which} time"
+            continue
+        (owner, held), (new_owner, new_held) = ours[entity], theirs[entity]
+        if owner != new_owner:
+            yield f"the owner of entity {entity} was {owner}, then {new_owner}"
+        for kind in (kind for kind in held | new_held if kind not in ignore):
+            if found := difference(held.get(kind), new_held.get(kind)):
+                field, was, now = found
+                yield f"{kind.__name__}{field} of entity {entity} was {was}, then {now}"
+    if last_id(first) != last_id(second):
+        yield f"the last id given out was {last_id(first)}, then {last_id(second)}"
+
+
+def _contents(snapshot: Snapshot) -> dict[Entity, tuple[Entity | None, dict[type, object]]]:
+    return {e: (owner, {type(c): c for c in held}) for e, owner, held in records(snapshot)}
