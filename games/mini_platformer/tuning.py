@@ -29,8 +29,11 @@ class Tuning:
     """Clears three tiles with a little to spare."""
     jump_cut: Share = 0.45
     """The share of the upward speed left when jump is let go early."""
-    apex_speed: Amount = 40
-    """A held jump is at its apex while it rises or falls slower than this."""
+    apex_speed: Amount = 42
+    """A held jump is at its apex while it rises or falls slower than this.
+
+    No jump reaches exactly this speed, so a rounding error cannot tip one either way.
+    """
     apex_gravity: Share = 0.5
     """The share of gravity felt at the apex."""
 
@@ -52,7 +55,7 @@ class Tuning:
     wall_jump_time: Amount = 0.16
     """How long that push overrides steering, so that one wall alone is no ladder."""
 
-    drop_time: Amount = 0.12
+    drop_time: Amount = 0.08
     """How long planks let the player through: past one, and not the next a tile below."""
     stomp_speed: Amount = 240
     """The bounce off an enemy. With jump held, it is a full jump."""

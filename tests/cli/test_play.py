@@ -1,113 +1,14 @@
 import json
 import subprocess
 import sys
-from dataclasses import dataclass, replace
-from enum import Enum
 from importlib.metadata import version
 from pathlib import Path
-from types import SimpleNamespace
 
 import pygame
 import pytest
 
-from mini_ecs import Fixed, InputState, Late, Loop, SceneStack, Systems, World
-from mini_ecs.cli import Game, Session, Status, _catalog, _runner, main
-from mini_ecs.data import FileError
-from mini_ecs.pygame import FrameClock
-
-Action = Enum("Action", "TAP")
-DOWN, UP = InputState({Action.TAP: 1}), InputState()
-
-
-@dataclass
-class Tapper:
-    """A game that is won by ten taps."""
-
-    launch: object = None
-    taps: int = 0
-    frames: int = 0
-    closed: bool = False
-    pointer: tuple = ()
-    each_frame: object = None
-
-    def start(self, launch):
-        self.launch = launch
-        if launch.level and launch.level.suffix == ".bad":
-            raise FileError(launch.level, "line 3", "not a level")
-        return Session(self.scene(), self.status)
-
-    def scene(self, scenes=None):
-        loop = Loop(World())
-        Systems[Fixed].add_update(self)
-        Systems[Late].add_update(self.draw)
-        return loop
-
-    def status(self):
-        return Status("won" if self.taps >= 10 else "playing", self.taps)
-
-    def update(self, ctx):
-        if ctx.input.pressed(Action.TAP):
-            self.taps += 1
-            self.pointer = ctx.input.pointer
-
-    def draw(self, ctx):
-        self.frames += 1
-        self.launch.screen.fill((self.taps, 0, 0))
-        if self.each_frame:
-            self.each_frame(ctx)
-
-    def destroy(self, ctx):
-        self.closed = True
-
-
-@pytest.fixture
-def tapper():
-    return Tapper()
-
-
-@pytest.fixture
-def games(tapper, monkeypatch):
-    installed = {
-        "tapper": Game(
-            title="Tapper",
-            summary="Tap ten times.",
-            size=(40, 20),
-            controls={Action.TAP: ["space"]},
-            start=tapper.start,
-            levels=[Path("one.lvl"), Path("two.lvl")],
-            demo=lambda level: [DOWN, UP] * 50,
-        )
-    }
-
-    def entry_points(group):
-        return [
-            SimpleNamespace(name=name, value=f"{name}:GAME", load=lambda game=game: game)
-            for name, game in installed.items()
-        ]
-
-    monkeypatch.setattr(_catalog, "entry_points", entry_points)
-    return installed
-
-
-@pytest.fixture
-def play(games, capsys, tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-
-    def play(flags, **changes):
-        games["tapper"] = replace(games["tapper"], **changes)
-        status = main(["play", *flags.split()])
-        out, err = capsys.readouterr()
-        result = json.loads(out) if out.startswith("{") else None
-        return SimpleNamespace(status=status, out=out, err=err, result=result)
-
-    return play
-
-
-@pytest.fixture
-def _window(monkeypatch):
-    monkeypatch.setattr(_runner, "has_display", lambda: True)
-    monkeypatch.setattr(FrameClock, "tick", lambda clock: 1 / 60)
-
+from mini_ecs.cli import main, run_game
+from tests.cli.tapper import DOWN, UP, script
 
 WON = {"ticks": 19, "outcome": "won", "score": 10}
 
@@ -125,22 +26,14 @@ def test_frames_and_fps_set_how_much_is_simulated(play, tapper):
 
 
 def test_a_demo_that_runs_out_ends_the_run(play):
-    run = play("tapper --demo --headless --fps 5", demo=lambda level: [DOWN, DOWN, UP])
+    run = play("tapper --demo --headless --fps 5", demos=script(DOWN, UP, UP))
     assert run.result == {"ticks": 3, "outcome": "playing", "score": 1}
 
 
 def test_a_demo_can_point_and_click_within_one_step(play, tapper):
-    clicks = [InputState(pressed=(Action.TAP,), pointer=(x, 5)) for x in range(20)]
-    assert play("tapper --demo --headless", demo=lambda level: clicks).result["ticks"] == 10
+    clicks = [{"pressed": ["TAP"], "pointer": [x, 5]} for x in range(20)]
+    assert play("tapper --demo --headless", demos=script(*clicks)).result["ticks"] == 10
     assert tapper.pointer == (9, 5)
-
-
-def test_a_game_made_of_scenes_plays_its_demo_too(play, tapper):
-    def start(launch):
-        tapper.launch = launch
-        return Session(SceneStack(tapper.scene), tapper.status)
-
-    assert play("tapper --demo --headless --fps 7", start=start).result == WON
 
 
 def test_a_headless_run_with_nobody_playing_ends(play):
@@ -151,8 +44,8 @@ def test_a_headless_run_with_nobody_playing_ends(play):
 
 def test_a_demo_that_pauses_for_good_ends(play, tapper):
     tapper.each_frame = lambda ctx: setattr(ctx.loop, "paused", True)
-    assert play("tapper --demo --headless --fps 4", demo=lambda level: [UP] * 99).status == 0
-    assert tapper.frames == 1 + 60 * 4
+    assert play("tapper --demo --headless --fps 4", demos=script(*[UP] * 99)).status == 0
+    assert tapper.frames == 60 * 4
 
 
 @pytest.mark.parametrize("driver", ["dummy", "offscreen", "no-such-driver"])
@@ -166,7 +59,7 @@ def test_with_no_display_it_says_so_and_runs_the_demo(play, monkeypatch, driver)
 def test_the_screenshot_is_the_last_frame(play):
     play("tapper --demo --headless --screenshot end.png")
     picture = pygame.image.load("end.png")
-    assert (picture.get_size(), picture.get_at((0, 0)).r) == ((40, 20), 10)
+    assert (picture.get_size(), picture.get_at((0, 0)).r) == ((200, 60), 10)
 
 
 def test_a_level_is_a_number_or_a_file(play, tapper):
@@ -185,7 +78,7 @@ def test_in_a_window_the_keys_play_until_it_is_closed(play, tapper):
 
     tapper.each_frame = press_and_then_close
     assert play("tapper").out == ""
-    assert (tapper.taps, tapper.launch.level, tapper.closed) == (1, None, True)
+    assert (tapper.tally.taps, tapper.launch.level, tapper.closed) == (1, Path("one.lvl"), True)
 
 
 @pytest.mark.usefixtures("_window")
@@ -202,15 +95,19 @@ def test_in_a_window_a_demo_ignores_the_keys_and_lingers_on_its_ending(play, tap
         ("taper", {}, "Did you mean 'tapper'?"),
         ("chess", {}, "Installed: tapper"),
         ("--demo", {}, "name the game"),
-        ("tapper --level 3", {}, "no level 3: Tapper has levels 1 to 2"),
+        ("tapper --level 3", {}, "no level 3: tapper has levels 1 to 2"),
         ("tapper --level 0", {}, "no level 0"),
         ("tapper --level gone.lvl", {}, "gone.lvl: no such file"),
         ("tapper --level .", {}, "is a folder"),
         ("tapper --level cut.bad", {}, "cut.bad: line 3: not a level"),
         ("tapper --level 1", {"levels": ()}, "has no levels"),
-        ("tapper --demo", {"demo": None}, "has no demo"),
+        ("tapper --demo", {"demos": ()}, "has no demo"),
         ("tapper --screenshot gone/end.png", {}, "no such folder"),
-        ("tapper --headless --frames 1 --screenshot .", {}, "cannot save the screenshot"),
+        ("tapper --headless --frames 1 --screenshot .", {}, "it is a folder"),
+        ("tapper --level cut.bad --screenshot cut.bad", {}, "it is named twice"),
+        ("tapper --config gone.toml", {}, "gone.toml: no such file"),
+        ("tapper --replay cut.bad", {}, "cut.bad: the file is empty"),
+        ("tapper --replay cut.bad --demo", {}, "Leave out --demo"),
     ],
 )
 def test_a_mistake_gets_one_line_and_a_failing_exit(play, flags, changes, message):
@@ -220,7 +117,7 @@ def test_a_mistake_gets_one_line_and_a_failing_exit(play, flags, changes, messag
     assert message in run.err
 
 
-@pytest.mark.parametrize("flag", ["--fps 0", "--fps nan", "--fps x", "--frames 0", "--frames 1.5"])
+@pytest.mark.parametrize("flag", ["--fps 0", "--fps nan", "--fps x", "--frames 0", "--seed x"])
 def test_a_bad_number_is_a_usage_error(play, capsys, flag):
     with pytest.raises(SystemExit, match="2"):
         play(f"tapper {flag}")
@@ -252,3 +149,17 @@ def test_the_module_runs_and_prints_only_its_version():
     run = subprocess.run(command, capture_output=True, text=True, check=True)
     assert run.stdout == f"mini-ecs {version('mini-ecs')}\n"
     assert "pygame" not in run.stderr
+
+
+def test_profiling_writes_a_trace_and_lists_the_slowest_systems(play):
+    run = play("tapper --demo --headless --profile trace.json")
+    events = json.loads(Path("trace.json").read_text())["traceEvents"]
+    assert sum(event["cat"] == "Fixed" for event in events) == 19
+    assert "Fixed: Tapper" in run.out
+    assert run.result == WON
+
+
+def test_a_game_can_be_its_own_command(games, capsys):
+    Path("game.toml").write_text("tuning.worth = 5")
+    assert run_game(games["tapper"], ["--demo", "--headless"], config=Path("game.toml")) == 0
+    assert json.loads(capsys.readouterr().out)["ticks"] == 3

@@ -6,7 +6,8 @@ from pygame._sdl2 import controller
 from pygame.event import Event
 
 from mini_ecs import Base, Loop, Systems, World
-from mini_ecs.pygame import Bindings
+from mini_ecs.data._controls import CONTROLS as NAMES
+from mini_ecs.pygame import Bindings, _controls
 
 
 class Action(Enum):
@@ -112,23 +113,30 @@ def test_one_key_can_serve_two_actions():
     ],
 )
 def test_names_ignore_case_and_spacing(name, code):
-    bindings = Bindings.from_names(Action, {"High Jump": name})
+    bindings = Bindings({Action.HIGH_JUMP: name})
     assert Player(bindings).frame(key(code)).jump == "pressed held"
 
 
 @pytest.mark.parametrize(
     ("controls", "message"),
     [
-        ({"left": "Spcae"}, "Bindings for LEFT: .*'Spcae'; did you mean 'space'"),
-        ({"left": ["pad strat"]}, "did you mean 'pad start'"),
-        ({"left": ""}, "names look like"),
-        ({"rihgt": "a"}, "Action has no action 'rihgt'; did you mean 'RIGHT'"),
-        ({"zzz": "a"}, "choose from 'LEFT', 'RIGHT', 'HIGH_JUMP'"),
+        ({Action.LEFT: "Spcae"}, "Bindings for LEFT: .*'Spcae'; did you mean 'space'"),
+        ({Action.LEFT: ["pad strat"]}, "did you mean 'pad start'"),
+        ({Action.LEFT: ""}, "names look like"),
     ],
 )
 def test_a_wrong_name_gets_a_suggestion(controls, message):
     with pytest.raises(ValueError, match=message):
-        Bindings.from_names(Action, controls)
+        Bindings(controls)
+
+
+def test_every_key_that_pygame_names_and_every_name_that_a_config_allows_can_be_bound():
+    constants = {n[2:]: code for n, code in vars(pygame).items() if n.startswith("K_") and code}
+    for side in ("left ", "right "):
+        for modifier in ("SHIFT", "CTRL", "ALT", "META"):
+            constants[side + modifier] = constants.pop(side[0].upper() + modifier)
+    assert {name: _controls.find_control(name).code for name in constants} == constants
+    assert sorted(NAMES) == sorted(_controls.CONTROLS)
 
 
 def test_actions_must_be_enum_members_and_the_dead_zone_must_leave_some_travel():

@@ -24,7 +24,7 @@ class Referee:
         self._on_end = on_end
         self._result: dict[str, object] | None = None
         if to_outcome and any(phase.hz for phase in session.loop.phases):
-            session.loop.after_step(self._judge)
+            session.loop._watch_steps(self._judge)
 
     def over(self) -> bool:
         """Whether the run has ended. Ask between frames."""

@@ -12,7 +12,7 @@ from mini_ecs.data._components import with_fields
 from mini_ecs.data._config import Config, Window, actions_of
 from mini_ecs.data._controls import control_name, plain
 from mini_ecs.data._errors import Place, show, suggest
-from mini_ecs.data._fields import field_names
+from mini_ecs.data._fields import field_names, is_record
 from mini_ecs.data._files import StrPath, locate
 from mini_ecs.data._parsing import read_table
 from mini_ecs.data._validation import Strict, validate
@@ -124,8 +124,15 @@ def with_tuning(config: Config[T], table: Mapping[str, object], place: Place) ->
     place /= "tuning"
     if config.tuning is None:
         raise place.error("this game has nothing to tune; remove the section")
-    changes = _respelt(dict(table), field_names(type(config.tuning)), place)
+    changes = _fields_respelt(dict(table), config.tuning, place)
     return replace(config, tuning=with_fields(config.tuning, changes, place))
+
+
+def _fields_respelt(table: object, record: object, place: Place) -> object:
+    if not (isinstance(table, dict) and is_record(type(record))):
+        return table
+    respelt = _respelt(table, field_names(type(record)), place)
+    return {k: _fields_respelt(v, getattr(record, k, None), place) for k, v in respelt.items()}
 
 
 def _phases(

@@ -93,7 +93,10 @@ class _Tape:
         self._last: InputState | None = None
         self._whole_at = -1  # the step after which the world was last known not to be half-way
         self._actions: dict[str, Enum] = {}
-        self._subscriptions = [loop.intercept_input(self._note), loop.after_step(self._after_step)]
+        self._subscriptions = [
+            loop.intercept_input(self._note),
+            loop._watch_steps(self._after_step),
+        ]
 
     def stop(self) -> None:
         for subscription in self._subscriptions:

@@ -158,4 +158,4 @@ class Playback:
                 )
             self._matched = tick
 
-        self._loop.after_step(check)
+        self._loop._watch_steps(check)

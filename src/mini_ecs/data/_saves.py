@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any, cast
 
 from mini_ecs._errors import EcsError
-from mini_ecs.data._components import by_name, find_kind, from_data, to_data, unwritable_field
+from mini_ecs.data._components import by_name, find_kind, from_data, to_data, why_unwritable
 from mini_ecs.data._errors import FileError, Place, show
 from mini_ecs.data._files import MAX_FILE_BYTES, StrPath, locate
 from mini_ecs.data._save_data import SaveData, SavedEntity, damaged, read_save, to_text
@@ -106,9 +106,8 @@ class SaveFormat:
             try:
                 plain[self._names[kind]] = to_data(component)
             except (ValueError, TypeError, RecursionError) as error:
-                field = unwritable_field(component)
-                reason = error if isinstance(error, TypeError) else "it has no plain form"
-                raise _unsavable(entity, kind.__name__ + field, str(reason)) from error
+                field, reason = why_unwritable(component)
+                raise _unsavable(entity, kind.__name__ + field, reason) from error
         return dict(sorted(plain.items()))
 
     def _require_round_trip(self, kept: list[Record], path: Path, text: str) -> None:

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from enum import Enum
+from itertools import chain
 from typing import Self
 
 from mini_ecs._errors import LifecycleError
@@ -74,6 +75,7 @@ class Loop:
         self._step_input = NO_INPUT
         self._before_step: Callbacks[Callable[[], object]] = Callbacks()
         self._after_step: Callbacks[Callable[[], object]] = Callbacks()
+        self._step_watchers: Callbacks[Callable[[], object]] = Callbacks()
         self._interceptors: Callbacks[Callable[[InputState], InputState]] = Callbacks()
         self._runners: list[_Runner] = []
         try:
@@ -162,6 +164,11 @@ class Loop:
         """Call `callback` after each step of the first fixed phase, outside any update."""
         self._require_fixed("Loop.after_step")
         return self._after_step.add("Loop.after_step", callback)
+
+    def _watch_steps(self, callback: Callable[[], object]) -> Subscription:
+        """Like `after_step`, but after all of those, which may still change the world."""
+        self._require_fixed("Loop.after_step")
+        return self._step_watchers.add("Loop.after_step", callback)
 
     def intercept_input(self, callback: Callable[[InputState], InputState]) -> Subscription:
         """Pass the input of each step of every fixed phase through `callback`.
@@ -264,8 +271,9 @@ class Loop:
         runner.registry.update(runner.dt, self._clock.spans[index], runner.dt, 0.0, state)
         if first:
             self._ticks += 1
-            for callback in self._after_step:
-                callback()
+            if self._after_step or self._step_watchers:
+                for callback in chain(self._after_step, self._step_watchers):
+                    callback()
 
     def _intercepted(self, state: InputState) -> InputState:
         for callback in self._interceptors:

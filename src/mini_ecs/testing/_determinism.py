@@ -1,12 +1,11 @@
 """Running steps twice, to find state that is kept outside the world."""
 
-from collections.abc import Callable, Collection, Generator, Iterator
+from collections.abc import Callable, Collection, Iterator
 from copy import deepcopy
 from enum import Enum
 
 from mini_ecs.loop import Loop
 from mini_ecs.loop._loop import State
-from mini_ecs.systems import InputState
 from mini_ecs.testing._script import Script, checked, hold
 from mini_ecs.world import Entity, Snapshot
 from mini_ecs.world._hooks import difference, last_id, records
@@ -45,56 +44,30 @@ def check_determinism(
         span = range(first, min(first + window, ticks))
         roll_back = _checkpoint(loop)
         roll_back()  # so that both passes begin just after a restore
-        states: list[InputState] = []
-        expected = list(_steps(loop, span, script, _keeping(states)))
+        expected = [_step(loop, script.get(tick)) for tick in span]
         roll_back()
-        again = _steps(loop, span, {}, _replaying(states))
-        try:
-            for before, after in zip(expected, again, strict=True):
-                if fault := next(_faults(before, after, ignore), None):
-                    raise NondeterminismError(
-                        f"Tick {loop.ticks} did not repeat: {fault}. A fixed system uses something "
-                        "outside the world, such as the `random` module, the clock or a field of "
-                        "its own. Keep that in a component."
-                    )
-        finally:
-            again.close()
+        for tick, before in zip(span, expected, strict=True):
+            if fault := next(_faults(before, _step(loop, script.get(tick)), ignore), None):
+                raise NondeterminismError(
+                    f"Tick {loop.ticks} did not repeat: {fault}. A fixed system uses something "
+                    "outside the world, such as the `random` module, the clock or a field of its "
+                    "own. Keep that in a component."
+                )
 
 
-def _keeping(states: list[InputState]) -> Callable[[InputState], InputState]:
-    def keep(state: InputState) -> InputState:
-        states.append(state)
-        return state
-
-    return keep
-
-
-def _replaying(states: list[InputState]) -> Callable[[InputState], InputState]:
-    kept = iter(states)
-    return lambda live: next(kept)
-
-
-def _steps(
-    loop: Loop,
-    span: range,
-    script: dict[int, tuple[Enum, ...]],
-    intercept: Callable[[InputState], InputState],
-) -> Generator[Snapshot, None, None]:
-    subscription = loop.intercept_input(intercept)
-    try:
-        for tick in span:
-            hold(loop.input, script.get(tick))
-            loop.step()
-            yield loop.world.snapshot()
-    finally:
-        subscription.cancel()
+def _step(loop: Loop, held: tuple[Enum, ...] | None) -> Snapshot:
+    hold(loop.input, held)
+    loop.step()
+    return loop.world.snapshot()
 
 
 def _checkpoint(loop: Loop) -> Callable[[], None]:
-    """Return a function that goes back to now: the world, and the time that systems can read."""
+    """Return a function that goes back to now: the world, and the time and input too."""
     snapshot, clock, ticks = loop.world.snapshot(), deepcopy(loop._clock), loop.ticks
     registries = [(r.registry, r.registry.tick, r.registry.now) for r in loop._fixed]
     timers = [(batch, deepcopy(batch._interval)) for r, _, _ in registries for batch in r.batches]
+    held = dict(loop.input._held)
+    edges = [(r.view, dict(r.view.pressed), dict(r.view.released)) for r in loop._fixed]
 
     def roll_back() -> None:
         loop.world.restore(snapshot)
@@ -103,6 +76,9 @@ def _checkpoint(loop: Loop) -> Callable[[], None]:
             registry.tick, registry.now = tick, now
         for batch, timer in timers:
             batch._interval = deepcopy(timer)
+        loop.input._held = dict(held)
+        for view, pressed, released in edges:
+            view.pressed, view.released, view.stale = dict(pressed), dict(released), True
 
     return roll_back
 

@@ -1,0 +1,19 @@
+import pytest
+
+from mini_ecs import Scope
+
+
+@pytest.fixture(autouse=True)
+def _fresh_scope():
+    with Scope():
+        yield
+
+
+@pytest.fixture
+def write(tmp_path):
+    def write(text, name="file.toml"):
+        path = tmp_path / name
+        path.write_text(text, encoding="utf-8")
+        return path
+
+    return write

@@ -1,0 +1,137 @@
+import json
+
+import pygame
+import pytest
+
+from mini_ecs import DuplicateComponentError, MissingComponentError, World
+from mini_ecs.data import FileError, Prefab, load_prefabs
+from tests.data.parts import KINDS, Boss, Cell, Dice, Health, Mood, Motion, Picture, Spark, Squad
+
+FILE = """
+[grunt]
+Health = { points = 3, regen = 0.5 }
+Squad = { mood = "angry", powers = ["fly", "swim"] }
+Cell = [1, 2]
+
+[boss]
+extends = "grunt"
+without = ["Cell"]
+Health.points = 30
+Boss = {}
+Motion = { velocity = [1, 2], area = [0, 0, 4, 4], tint = "red" }
+children = ["grunt", { Spark = { x = 1.5 } }]
+"""
+
+
+def test_spawns_share_no_mutable_state_but_do_share_handles():
+    world, squad, image = World(), Squad(), pygame.Surface((1, 1))
+    prefab = Prefab(squad, Picture(image))
+    squad.members.append(7)
+    first, second = prefab.spawn(world), prefab.spawn(world)
+    world.get(first, Squad).members.append(8)
+    prefab.get(Squad).members.append(9)
+    assert world.get(second, Squad).members == prefab.get(Squad).members == []
+    assert world.get(second, Picture).image is image
+
+
+def test_overrides_replace_or_add_for_one_spawn():
+    world, prefab = World(), Prefab(Health(1), Cell(0, 0))
+    assert world.components(prefab.spawn(world, Health(5), Mood.CALM)) == (
+        Cell(0, 0),
+        Health(5),
+        Mood.CALM,
+    )
+    assert world.get(prefab.spawn(world), Health) == Health(1)
+
+
+def test_deriving_leaves_the_base_alone():
+    base = Prefab(Health(1), Cell(0, 0))
+    derived = base.derive(Health(2), Mood.CALM, without=[Cell])
+    assert (derived.kinds, derived.get(Health)) == ((Health, Mood), Health(2))
+    assert (base.kinds, base.get(Health)) == ((Health, Cell), Health(1))
+
+
+def test_children_are_owned_and_spawned_depth_first():
+    world = World()
+    root = Prefab(children=[Prefab(1, children=[Prefab(2)]), Prefab(3)]).spawn(world)
+    assert (list(world.query(int)), world.owned(root)) == ([1, 2, 3], (2, 4))
+
+
+def test_a_child_that_cannot_be_spawned_leaves_no_half_tree():
+    world = World()
+    world.set_unique(Dice(None, None))
+    with pytest.raises(DuplicateComponentError):
+        Prefab(children=[Prefab(), Prefab(Dice(None, None))]).spawn(world)
+    assert len(world) == 1
+
+
+@pytest.mark.parametrize(
+    ("call", "error", "message"),
+    [
+        (lambda: Prefab(Health), TypeError, r"Write Health\(\)"),
+        (lambda: Prefab(Health(), Health()), DuplicateComponentError, "given twice"),
+        (lambda: Prefab(Prefab()), TypeError, "not a component"),
+        (lambda: Prefab(children=[Health()]), TypeError, "must be a Prefab"),
+        (lambda: Prefab().spawn(Health()), TypeError, "pass the world first"),
+        (lambda: Prefab().derive(without=[Health]), MissingComponentError, "has no Health"),
+    ],
+)
+def test_misuse_is_refused(call, error, message):
+    with pytest.raises(error, match=message):
+        call()
+
+
+def test_a_file_extends_field_by_field_and_lists_children(write):
+    world = World()
+    boss = load_prefabs(write(FILE), KINDS)["boss"].spawn(world)
+    assert [type(each) for each in world.components(boss)] == [Boss, Health, Motion, Squad]
+    assert world.get(boss, Health) == Health(30, 0.5)
+    assert world.get(boss, Motion).tint == pygame.Color("red")
+    assert world.get(boss, Squad).mood is Mood.ANGRY
+    grunt, spark = world.owned(boss)
+    assert (world.get(grunt, Cell), world.get(spark, Spark)) == (Cell(1, 2), Spark(1.5, 3))
+
+
+def test_json_gives_the_same(write):
+    path = write(json.dumps({"a": {"Health": {"points": 2}}}), "prefabs.json")
+    assert load_prefabs(path, KINDS)["a"].get(Health) == Health(2)
+
+
+def chain(length):
+    return "".join(f"[p{n}]\nextends = 'p{n + 1}'\n" for n in range(length)) + f"[p{length}]"
+
+
+def doubling(levels):
+    return "[p0]\n" + "".join(f"[p{n + 1}]\nchildren = ['p{n}', 'p{n}']\n" for n in range(levels))
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("a.Helth = {}", "prefab 'a': unknown component 'Helth'; did you mean 'Health'"),
+        ("a.Picture = {}", "unknown component 'Picture'"),
+        ("a.Health.pionts = 1", "prefab 'a', component Health: .*did you mean 'points'"),
+        ("a.Health.points = 'x'", "prefab 'a', component Health, points: found 'x'"),
+        ("a.Health.points = -1", "points: found -1"),
+        ("a.Squad.mood = 'angyr'", "did you mean 'ANGRY'"),
+        ("a.Spark = {}", "component Spark: 'x' is missing"),
+        ("a.Spark = {x = 1, haet = 1}", "did you mean 'heat'"),
+        ("a.Motion = {velocity = [1]}", r"velocity: .*write a Vector2 as the numbers \[x, y\]"),
+        ("a.extend = 'b'", "did you mean 'extends'"),
+        ("a.extends = 'bee'\n[be]", "no prefab is called 'bee'; did you mean 'be'"),
+        ("a.extends = 'b'\nb.children = ['a']", r"made from itself \(a -> b -> a\)"),
+        ("a.without = ['Health']", "does not inherit Health"),
+        ("a = 3", "it should be a table"),
+        (chain(500), "more than 100 deep"),
+        (doubling(40), "spawns over 10,000 entities"),
+    ],
+    ids=lambda text: text[:30],
+)
+def test_a_mistake_names_the_file_prefab_component_and_field(write, text, message):
+    with pytest.raises(FileError, match=rf"file\.toml: .*{message}"):
+        load_prefabs(write(text), KINDS)
+
+
+def test_asking_for_a_missing_prefab_suggests_the_nearest(write):
+    with pytest.raises(KeyError, match="did you mean 'grunt'"):
+        load_prefabs(write(FILE), KINDS)["grnut"]

@@ -1,0 +1,80 @@
+import json
+import os
+import subprocess
+import sys
+from dataclasses import asdict
+from pathlib import Path
+
+import pytest
+
+from mini_ecs.data import Config, Recorder, Window, load_config, load_replay
+from mini_ecs.testing import check_determinism
+from mini_platformer import GAME
+from mini_platformer.actions import Action
+from mini_platformer.progress import Progress
+from mini_platformer.tuning import Tuning
+
+SAMPLE_CONFIG = Path(__file__).parents[3] / "games" / "mini_platformer" / "game.toml"
+
+
+def play(*flags, hash_seed="0"):
+    command = [sys.executable, "-m", "mini_ecs", "play", "platformer", "--headless", *flags]
+    env = os.environ | {"PYTHONHASHSEED": hash_seed}
+    return subprocess.run(command, capture_output=True, text=True, env=env, timeout=120)
+
+
+def play_demo(ecs, number, tuning=None, verify=True):
+    (run,) = load_replay(GAME.demos[number - 1]).runs
+    session = ecs.load(GAME, level=GAME.levels[number - 1], tuning=tuning)
+    playback = run.play(session.loop, GAME.config, verify=verify)
+    ecs.run()
+    while not playback.finished:
+        ecs.loop.step()
+    return session.status().outcome, ecs.world.unique(Progress).deaths
+
+
+@pytest.mark.parametrize("number", [1, 2, 3])
+@pytest.mark.parametrize("error", [0, 1e-12, -1e-12])
+def test_each_demo_wins_even_where_floats_differ(ecs, number, error):
+    numbers = {
+        n: v * (1 + error) for n, v in asdict(Tuning()).items() if n.endswith(("speed", "y"))
+    }
+    assert play_demo(ecs, number, Tuning(**numbers), verify=not error) == ("won", 0)
+
+
+def test_the_command_gives_one_result_at_any_frame_rate_and_hash_seed():
+    slow, fast = play("--demo", "--fps", "4"), play("--demo", "--fps", "23.7", hash_seed="7")
+    assert (json.loads(slow.stdout)["outcome"], slow.stderr) == ("won", "")
+    assert slow.stdout == fast.stdout
+
+
+def test_a_run_with_rewinds_records_and_replays(ecs, tmp_path):
+    recorder = Recorder("platformer")
+    recorder.record(ecs.load(GAME).loop, level=1, tuning=Tuning())
+    forward, back = [Action.RIGHT, Action.JUMP], [Action.REWIND]
+    ecs.run(ticks=400, input={0: Action.RIGHT, 50: forward, 120: back, 170: forward, 300: back})
+    recorder.save(tmp_path / "run.json")
+    result = json.loads(play("--replay", str(tmp_path / "run.json"), "--fps", "11").stdout)
+    assert (result["ticks"], result["checksum"]) == (400, ecs.world.checksum())
+    assert ecs.world.unique(Progress).seconds == pytest.approx((120 - 50 + 130 - 100) / 60)
+
+
+def test_no_state_is_kept_outside_the_world(ecs):
+    script = {t: [Action.RIGHT, Action.JUMP][: 1 + t % 2] for t in range(0, 600, 25)}
+    check_determinism(ecs.load(GAME).loop, 600, input=script)
+    assert ecs.world.unique(Progress).coins > 0
+
+
+def test_the_sample_config_lists_every_default():
+    zeros = Tuning(**dict.fromkeys(asdict(Tuning()), 0))
+    blank = Config(window=Window(), bindings=dict.fromkeys(Action, ()), tuning=zeros)
+    assert load_config(SAMPLE_CONFIG, blank) == GAME.config
+
+
+@pytest.mark.parametrize("content", [None, "", "<map", "<map width='1'/>", "\0\1\2"])
+def test_a_missing_or_broken_level_gets_one_line(tmp_path, content):
+    if content is not None:
+        (tmp_path / "bad.tmx").write_text(content)
+    run = play("--level", str(tmp_path / "bad.tmx"))
+    assert (run.returncode, run.stdout, len(run.stderr.splitlines())) == (1, "", 1)
+    assert "bad.tmx: " in run.stderr

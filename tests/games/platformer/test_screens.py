@@ -1,0 +1,144 @@
+import gc
+import random
+import sys
+from collections import Counter
+
+import pygame
+import pytest
+
+from mini_ecs import Loop, SceneStack, World
+from mini_ecs.cli import Host, Launch
+from mini_ecs.collision import Box
+from mini_ecs.pygame import PixelFont
+from mini_platformer import GAME
+from mini_platformer.actions import Action
+from mini_platformer.player import Player
+from mini_platformer.progress import Goal, Progress
+from mini_platformer.records import Records
+
+
+class Sitting:
+    """The whole game, from the title on. It reads the screen by noting each text drawn."""
+
+    def __init__(self, monkeypatch):
+        screen, self.texts, draw = pygame.Surface(GAME.config.window.size), [], PixelFont.draw
+
+        def start(path):
+            return GAME.start(Launch(screen=screen, config=GAME.config, level=path, headless=True))
+
+        def spy(font, surface, text, *arguments, **options):
+            self.texts.append(text)
+            return draw(font, surface, text, *arguments, **options)
+
+        monkeypatch.setattr(PixelFont, "draw", spy)
+        host = Host(screen=screen, config=GAME.config, level=None, start=start)
+        self.title = GAME.menus(host)
+        self.scenes = SceneStack(self.title)
+
+    def wait(self, seconds=0.25):
+        for _ in range(int(seconds * 4)):
+            self.texts.clear()
+            if self.scenes:
+                self.scenes.advance(0.25)
+        return self.texts
+
+    def tap(self, *actions):
+        for action in actions:
+            self.scenes.input.press(action)
+            self.wait()
+            self.scenes.input.release(action)
+        return self.wait()
+
+    def reach_the_goal(self):
+        world = self.scenes.top.world
+        goal, fox = (world.query(Box).having(kind).single() for kind in (Goal, Player))
+        fox.x, fox.y = goal.x, goal.y
+
+
+@pytest.fixture
+def game(monkeypatch):
+    sitting = Sitting(monkeypatch)
+    with sitting.scenes:
+        yield sitting
+
+
+def test_the_title_leads_through_three_levels_to_the_end_and_back(game):
+    assert "Level 2" not in game.wait()
+    game.tap(Action.CONFIRM)
+    for name in ("Clover Meadow", "Sunset Canyon", "Moonlit Ruins"):
+        assert name in game.tap(Action.REWIND)  # a rewind must not stop the level from ending
+        game.reach_the_goal()
+        assert "Level complete!" in game.wait()
+        game.wait(3.25)
+    ending = game.wait()
+    assert {"Time", "Coins", "Deaths", "Level 3", "Total", "best!"} <= set(ending)
+    assert sum("best 0:00." in text for text in game.tap(Action.CONFIRM)) == 3
+
+
+def test_pausing_freezes_the_level_and_the_menu_resumes_restarts_and_quits(game):
+    game.tap(Action.CONFIRM)
+    level = game.scenes.top
+    assert "Paused" in game.tap(Action.PAUSE)
+    ticks = level.ticks
+    assert "Clover Meadow" in game.wait(1)
+    assert level.ticks == ticks
+    assert "Paused" not in game.tap(Action.PAUSE)
+    game.tap(Action.PAUSE, Action.DOWN, Action.CONFIRM)
+    assert (game.scenes.top is level, len(game.scenes)) == (False, 1)
+    assert "Foxtrail" in game.tap(Action.PAUSE, Action.UP, Action.CONFIRM)
+    game.tap(Action.UP, Action.CONFIRM)
+    assert not game.scenes
+
+
+def test_only_a_better_time_is_kept_for_the_next_sitting(data_folder):
+    records = Records(data_folder / "progress.json")
+    assert [records.finish(1, seconds) for seconds in (50, 60, 40)] == [True, False, True]
+    assert Records(data_folder / "progress.json").best.seconds == {1: 40}
+
+
+def test_a_damaged_save_is_set_aside_with_a_message(data_folder, monkeypatch, capsys):
+    data_folder.mkdir(parents=True)
+    (data_folder / "progress.json").write_text('{"format": "mini_')
+    game = Sitting(monkeypatch)
+    with game.scenes:
+        assert "Your save is damaged. It was kept as progress.json.damaged-1." in game.wait()
+        game.tap(Action.CONFIRM)
+        game.reach_the_goal()
+        game.wait()
+    assert (data_folder / "progress.json.damaged-1").read_text() == '{"format": "mini_'
+    assert list(Records(data_folder / "progress.json").best.seconds) == [1]
+    assert "the file ends too soon" in capsys.readouterr().err
+
+
+def test_a_save_that_cannot_be_written_is_reported_and_play_goes_on(tmp_path):
+    (tmp_path / "file").touch()
+    records = Records(tmp_path / "file" / "progress.json")
+    assert (records.finish(1, 9), records.trouble) == (True, "Your progress could not be saved.")
+
+
+def test_ten_minutes_of_random_input_raise_nothing_and_leak_nothing(game):
+    def census():
+        game.scenes.clear()
+        game.scenes.push(game.title)
+        game.wait()
+        gc.collect()
+        kinds = Counter(type(each) for each in gc.get_objects())
+        return kinds[World], kinds[Loop], sys.getallocatedblocks()
+
+    dice, seen, censuses = random.Random(1), set(), []
+    for frame in range(1, 10 * 60 * 4 + 1):
+        for action in Action:
+            rare = action in (Action.PAUSE, Action.CLICK, Action.REWIND)
+            game.scenes.input.press(action, float(dice.random() < (0.03 if rare else 0.4)))
+        game.scenes.input.point(dice.uniform(0, 384), dice.uniform(0, 216))
+        if game.scenes.top.world.try_unique(Progress) and dice.random() < 0.01:
+            game.reach_the_goal()
+        seen.update(game.wait())
+        if not game.scenes:  # it chose Quit
+            game.scenes.push(game.title)
+        if frame % 1200 == 0:
+            censuses.append(census())
+    assert {"Foxtrail", "Paused", "Moonlit Ruins", "Home at last!", "←← rewinding"} <= seen
+    half, end = censuses
+    assert end[:2] == half[:2]
+    assert end[2] - half[2] < 5000
