@@ -31,13 +31,6 @@ class Context(Generic[Tag_co]):
 
     # Systems read these inside their hottest loops, so they are plain slots at run time, and
     # read-only properties to a type checker.
-    __slots__ = {
-        "_registry": None,
-        "dt": "The seconds of game time that this update covers.",
-        "input": "The player's input, as this phase sees it.",
-        "world": "The registry's world.",
-    }
-
     if TYPE_CHECKING:
 
         @property
@@ -51,6 +44,14 @@ class Context(Generic[Tag_co]):
         @property
         def input(self) -> Input:
             """The player's input, as this phase sees it."""
+
+    else:
+        __slots__ = {
+            "_registry": None,
+            "dt": "The seconds of game time that this update covers.",
+            "input": "The player's input, as this phase sees it.",
+            "world": "The registry's world.",
+        }
 
     def __init__(self, registry: Registry, world: World) -> None:
         self._registry = registry

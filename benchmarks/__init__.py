@@ -1,0 +1,1 @@
+"""mini_ecs beside its peers, in one run: python -m benchmarks"""

@@ -1,0 +1,71 @@
+"""What every contender shares: the components, the amounts of work, and the plans of changes."""
+
+import random
+from collections.abc import Callable
+from dataclasses import dataclass, make_dataclass
+from typing import NamedTuple
+
+DT = 0.25  # A power of two, so that 32-bit and 64-bit floats give the same sums.
+PASSES = 20
+LOOKUPS = 20_000
+CHURN_FRAMES = 5
+SYSTEMS, UPDATES = 100, 2_000
+SCREEN = (1280, 720)
+
+
+class Case(NamedTuple):
+    """`run` is timed. `result` then says what it left, which must be the same for all."""
+
+    run: Callable[[], object]
+    result: Callable[[], object]
+
+
+@dataclass(slots=True)
+class Position:
+    x: float
+    y: float
+
+
+@dataclass(slots=True)
+class Velocity:
+    x: float
+    y: float
+
+
+@dataclass(slots=True)
+class Flag:
+    pass
+
+
+TAGS = [make_dataclass(f"Tag{number}", [], slots=True) for number in range(26)]
+
+
+def churn_tags(number: int) -> list[int]:
+    """Three of ten tags, so that each tag's query matches three entities in ten."""
+    return [(number + step) % 10 for step in (0, 1, 3)]
+
+
+def churn_plan(size: int) -> list[list[tuple[int, int, bool]]]:
+    """For after each query of each frame: five times, a slot to respawn and one to flag or not."""
+    dice, flagged, plan = random.Random(1), set(), []
+    for _ in range(10 * CHURN_FRAMES):
+        plan.append([])
+        for _ in range(5):
+            victim, toggled = dice.sample(range(size), 2)
+            flagged.discard(victim)
+            flagged ^= {toggled}
+            plan[-1].append((victim, toggled, toggled in flagged))
+    return plan
+
+
+def shuffled(items: list) -> list:
+    return random.Random(1).sample(items, len(items))
+
+
+def sprite_starts(size: int) -> list[tuple[float, float, float, float]]:
+    """Places and speeds that keep every sprite on the screen, and on whole pixels."""
+    dice = random.Random(1)
+    return [
+        (dice.randrange(50, 1200), dice.randrange(50, 650), *dice.choices((-64.0, 64.0), k=2))
+        for _ in range(size)
+    ]

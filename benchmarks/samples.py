@@ -1,0 +1,71 @@
+"""Whole frames of the sample games, as their demos play."""
+
+import time
+from statistics import mean, median
+
+import pygame
+
+import mini_asteroids
+import mini_platformer
+from mini_asteroids.debris import Debris
+from mini_ecs import Base, Scope, Systems
+from mini_ecs.cli import Launch
+from mini_ecs.data import load_replay
+from mini_ecs.pygame import App, show_inspector
+
+BUDGET = 1 / 60
+
+
+def _play(game, number, frames, after):
+    """Time frames of a demo, with scaling to a window three times the size. No sound is played."""
+    (run,) = load_replay(game.demos[number]).runs
+    level = game.levels[number] if game.levels else None
+    seconds = []
+    with App("", game.config.window.size, scale=3, fps=None) as app, Scope():
+        launch = Launch(
+            screen=app.screen, config=game.config, level=level, seed=run.seed, headless=True
+        )
+        with game.start(launch).loop as loop:
+            playback = run.play(loop, game.config, verify=False)
+            while not playback.finished and len(seconds) != frames:
+                start = time.perf_counter()
+                app.events()
+                loop.advance(BUDGET)
+                app.present()
+                seconds.append(time.perf_counter() - start)
+                after(loop)
+    return sorted(seconds)
+
+
+def _frame_row(title, seconds, target=None):
+    slow = seconds[len(seconds) * 99 // 100]
+    spread = f"99% under {slow * 1e3:.1f} ms, worst {seconds[-1] * 1e3:.0f} ms"
+    return title, mean(seconds), target, spread
+
+
+def measure(frames=None):
+    """Yield a title, its seconds, the share of a frame that it may take, and a remark."""
+    snapshots, closed, specks, screen = [], [], [], pygame.Surface((1, 1))
+
+    def time_tools(loop):
+        for times, call in (
+            (snapshots, loop.world.snapshot),
+            (closed, lambda: show_inspector(loop, screen, ())),
+        ):
+            start = time.perf_counter()
+            call()
+            times.append(time.perf_counter() - start)
+
+    levels = [_play(mini_platformer.GAME, number, frames, time_tools) for number in range(3)]
+    yield _frame_row("Platformer frame", sorted(s for level in levels for s in level), 0.25)
+    yield "Platformer snapshot", median(snapshots), 0.1, ""
+    yield "Inspector, closed", median(closed), None, ""
+
+    def count_specks(loop):
+        with loop.scope:
+            specks.append(len(Systems[Base].data(Debris).world))
+
+    *row, spread = _frame_row(
+        "Asteroids frame", _play(mini_asteroids.GAME, 0, frames, count_specks), 1
+    )
+    yield *row, f"{spread}; {mean(specks):,.0f} particles on average, {max(specks):,} at most"

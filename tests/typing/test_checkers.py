@@ -1,0 +1,55 @@
+"""What mypy and pyright say of right and wrong uses, with no plugin."""
+
+import json
+import re
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+HERE = Path(__file__).parent
+FILES = ["right.py", "wrong.py"]
+
+
+def run(folder, *command):
+    return subprocess.run(
+        [sys.executable, "-m", *command], cwd=folder, capture_output=True, text=True
+    ).stdout
+
+
+def mypy(folder):
+    output = run(folder, "mypy", "--strict", "--config-file=", *FILES)
+    assert "2 source files" in output
+    found = re.findall(r"^(\w+\.py):(\d+): error: (.*)", output, re.MULTILINE)
+    return [(name, int(line), message) for name, line, message in found]
+
+
+def pyright(folder):
+    report = json.loads(run(folder, "pyright", "--outputjson", "--pythonpath", sys.executable))
+    assert report["summary"]["filesAnalyzed"] == 2
+    return [
+        (Path(each["file"]).name, each["range"]["start"]["line"] + 1, each["message"])
+        for each in report["generalDiagnostics"]
+        if each["severity"] == "error"
+    ]
+
+
+@pytest.fixture(scope="module", params=[mypy, pyright])
+def errors(request, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("typing")
+    for name in FILES:
+        shutil.copy(HERE / name, folder)
+    return request.param(folder)
+
+
+def test_right_uses_pass(errors):
+    assert [error for error in errors if error[0] == "right.py"] == []
+
+
+def test_exactly_the_marked_mistakes_fail(errors):
+    lines = dict(enumerate((HERE / "wrong.py").read_text().splitlines(), 1))
+    marked = {line for line in lines.values() if "  # error: " in line}
+    assert len(marked) >= 25
+    assert {lines[number] for name, number, _ in errors if name == "wrong.py"} == marked
