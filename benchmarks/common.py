@@ -58,6 +58,13 @@ def churn_plan(size: int) -> list[list[tuple[int, int, bool]]]:
     return plan
 
 
+def empty_system(method: str, base: type = object) -> type:
+    """A new class each time, with code of its own, as each of a game's systems has."""
+    body: dict = {}
+    exec(f"def {method}(self, argument): pass", {}, body)
+    return type("Empty", (base,), body)
+
+
 def shuffled(items: list) -> list:
     return random.Random(1).sample(items, len(items))
 

@@ -31,6 +31,8 @@ def _time(seconds: float) -> str:
 
 
 def _ratio(ratio: float) -> str:
+    if ratio < 0.01:
+        return f"1/{1 / ratio:.0f}"
     return f"{ratio:.{0 if ratio >= 99.5 else 1 if ratio >= 9.95 else 2}f}"
 
 

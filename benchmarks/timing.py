@@ -3,13 +3,12 @@
 import gc
 import time
 from collections.abc import Callable, Mapping
-from statistics import median
 
 from benchmarks.common import Case
 
 
 def race(makers: Mapping[str, Callable[[], Case]], rounds: int) -> tuple[dict, dict]:
-    """Return each contender's median seconds, and its result.
+    """Return each contender's fastest time, and its result.
 
     Each round sets every contender up afresh and runs it, starting one further on than the round
     before. The garbage collector stays on, as it does in a game.
@@ -26,7 +25,7 @@ def race(makers: Mapping[str, Callable[[], Case]], rounds: int) -> tuple[dict, d
             seconds[name].append(time.perf_counter() - start)
             results[name] = case.result()
             del case
-    return {name: median(times) for name, times in seconds.items()}, results
+    return {name: min(times) for name, times in seconds.items()}, results
 
 
 def require_equal(title: str, results: Mapping[str, object]) -> None:

@@ -23,7 +23,7 @@ class Workload:
     units: int | None = None
     targets: tuple[tuple[str, str, float], ...] = ()
     extras: dict[str, Callable[[int], Case]] = field(default_factory=dict)
-    rounds: int = 11
+    rounds: int = 15
     work_grows: bool = True  # with the size
 
     def contenders(self) -> dict[str, Callable[[int], Case]]:

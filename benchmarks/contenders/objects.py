@@ -16,6 +16,7 @@ from benchmarks.common import (
     Velocity,
     churn_plan,
     churn_tags,
+    empty_system,
     shuffled,
     sprite_starts,
 )
@@ -128,11 +129,6 @@ def churn(size):
     return Case(run, lambda: (_total(world)(), len(world.query(Flag))))
 
 
-class _Empty:
-    def update(self, ctx):
-        pass
-
-
 def _dispatching(batches):
     with Scope() as scope:
         Systems[Base].create()
@@ -149,11 +145,11 @@ def _dispatching(batches):
 
 
 def dispatch(size):
-    return _dispatching([[_Empty() for _ in range(SYSTEMS)]])
+    return _dispatching([[empty_system("update")() for _ in range(SYSTEMS)]])
 
 
 def dispatch_unbatched(size):
-    return _dispatching([[_Empty()] for _ in range(SYSTEMS)])
+    return _dispatching([[empty_system("update")()] for _ in range(SYSTEMS)])
 
 
 def despawn_oldest(size):

@@ -15,6 +15,7 @@ from benchmarks.common import (
     Velocity,
     churn_plan,
     churn_tags,
+    empty_system,
     shuffled,
 )
 
@@ -131,15 +132,10 @@ def churn(size):
     return Case(run, lambda: (_total(), len(esper.get_component(Flag))))
 
 
-class _Empty(esper.Processor):
-    def process(self, dt):
-        pass
-
-
 def dispatch(size):
     _world(0)
     for _ in range(SYSTEMS):
-        esper.add_processor(_Empty())
+        esper.add_processor(empty_system("process", esper.Processor)())
 
     def run():
         for _ in range(UPDATES):

@@ -1,5 +1,6 @@
 """keelpy. Its changes wait for `flush`, which is called once for each lot of them."""
 
+import numpy as np
 from keel.core import World, component
 
 from benchmarks.common import DT, LOOKUPS, PASSES, Case, churn_plan, churn_tags, shuffled
@@ -7,14 +8,14 @@ from benchmarks.common import DT, LOOKUPS, PASSES, Case, churn_plan, churn_tags,
 
 @component
 class Position:
-    x: float
-    y: float
+    x: np.float32
+    y: np.float32
 
 
 @component
 class Velocity:
-    x: float
-    y: float
+    x: np.float32
+    y: np.float32
 
 
 Flag, *TAGS = (component(type(f"Tag{number}", (), {})) for number in range(27))
@@ -29,7 +30,10 @@ def _world(size, extras=lambda number: ()):
 
 def _total(world):
     def total():
-        sums = [float(at["x"].sum() + at["y"].sum()) for (at,) in world.query(Position)]
+        sums = [
+            float(at["x"].sum(dtype=float) + at["y"].sum(dtype=float))
+            for (at,) in world.query(Position)
+        ]
         return len(world._location), sum(sums)
 
     return total

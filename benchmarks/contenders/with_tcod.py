@@ -1,6 +1,6 @@
 """tcod-ecs."""
 
-import tcod_ecs
+import tcod.ecs
 
 from benchmarks.common import (
     DT,
@@ -27,7 +27,7 @@ def _new(registry, x=0.0, tags=()):
 
 
 def _world(size, tags=lambda number: ()):
-    registry = tcod_ecs.Registry()
+    registry = tcod.ecs.Registry()
     ids = [_new(registry, tags=tags(number)) for number in range(size)]
     list(registry.Q[Position, Velocity])
     return registry, ids

@@ -53,11 +53,11 @@ class Chunk:
 
     def __setitem__(self, field: Field[Any, Any], values: ArrayLike) -> None:
         """Fill the column from one value, or from one for each row."""
-        column = self[field]
-        if values is not column:  # `chunk[f] += ...` has already written it
-            from mini_ecs.world._bulk import fill
+        if self._arrays.get(field, self) is values and self._version == self._table.version:
+            return  # `chunk[f] += ...` has already written it
+        from mini_ecs.world._bulk import fill
 
-            fill(field, column, values)
+        fill(field, self[field], values)
 
     @property
     def entities(self) -> NDArray[np.int64]:
@@ -93,11 +93,17 @@ class Chunk:
 def chunks_of(editor: Editor, selection: Selection) -> Iterator[Chunk]:
     columns = editor.storage.packed()
     tables = columns.matching(selection)
+    changes, despawns, queue = 0, columns.chunk_despawns, []
     for table in tables:
-        table.settle()
-    changes, despawns = sum([table.version for table in tables]), columns.chunk_despawns
-    for table in sorted([t for t in tables if t.size], key=lambda table: table.id_cells[0]):
-        table.settle()  # handlers may have run since
+        if table.holes or table.ordered < table.size:
+            table.settle()
+        changes += table.version
+        if table.size:
+            queue.append((table.id_cells[0], table))
+    queue.sort()  # no two tables share an id, so tables are never compared
+    for _, table in queue:
+        if table.holes or table.ordered < table.size:  # handlers may have run since
+            table.settle()
         if not table.size:
             continue
         chunk = Chunk(editor, table, slice(0, table.size))

@@ -34,19 +34,49 @@ class Columns:
             self._matching[selection] = tables
         return tables
 
+    def insert(self, entity: Entity, shape: Shape) -> None:
+        """Give a new entity a row, and swap the values in its stores for handles."""
+        self.moves += 1
+        table = self.table(shape)
+        row = table.append(entity)
+        seat = self.seats[entity] = Seat(entity, table, row)
+        for kind, views in table.layout:
+            store = self._stores[kind]
+            given = store[entity]
+            values = given._values if given._seat is None else values_of(given)
+            for view, value in zip(views, values):  # noqa: B905  (strict doubles its cost)
+                view[row] = value
+            store[entity] = handle(kind, seat)
+
+    def delete(self, entity: Entity) -> None:
+        """Take away the entity's row. The handles in its stores become plain values."""
+        self.moves += 1
+        seat = self.seats.pop(entity)
+        row = seat.find()
+        for kind, views in seat.table.layout:
+            component = self._stores[kind][entity]
+            component._seat, component._values = None, [view[row] for view in views]
+        seat.table.remove((row,))
+
+    def carry(self, target: Shape, entity: Entity) -> None:
+        """Move the entity's row to the table of a shape with the same packed classes."""
+        self.moves += 1
+        seat, table = self.seats[entity], self.table(target)
+        old, old_row, row = seat.table, seat.find(), table.append(entity)
+        for view, source in zip(table.views, old.views):  # noqa: B905
+            view[row] = source[old_row]
+        seat.table, seat.row, seat.epoch = table, row, table.epoch
+        old.remove((old_row,))
+
     def move(
-        self,
-        entity: Entity,
-        target: Shape | None,
-        added: Iterable[object],
-        removed: Iterable[object],
+        self, entity: Entity, target: Shape, added: Iterable[object], removed: Iterable[object]
     ) -> None:
-        """Carry the entity's packed values to the table of `target`, and store new handles."""
+        """Carry the entity's packed values to the table of any shape, and store new handles."""
         self.moves += 1
         for component in removed:
             if isinstance(component, Packed):
                 detach(component)
-        if target is None or not target.packed:
+        if not target.packed:
             seat = self.seats.pop(entity)
             seat.table.remove((seat.find(),))
             return

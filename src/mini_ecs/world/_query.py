@@ -14,7 +14,6 @@ from mini_ecs.world._editor import Editor
 from mini_ecs.world._entity import Entity
 from mini_ecs.world._index import Filing, Index
 from mini_ecs.world._observers import Observer, OnChange, OnDistinctChange, OnEnter, OnExit
-from mini_ecs.world._packed import Packed
 from mini_ecs.world._rows import Loopable, RowCache
 from mini_ecs.world._selection import RowMaker, Selection, Term
 from mini_ecs.world._shapes import Listener, Tap
@@ -131,7 +130,7 @@ class Query(Loopable, Generic[Row]):
 
     def chunks(self) -> Iterator[Chunk]:
         """The matches as runs of numpy arrays: by lowest id, with rows in spawn order."""
-        if not any(issubclass(kind, Packed) for kind in self._selection.required):
+        if not self._selection.packed:
             raise TypeError(
                 f"{self}.chunks(): it needs a term that subclasses Packed and is not optional. "
                 "Loop over the query itself for ordinary components."

@@ -73,6 +73,7 @@ class RowCache:
         "_skip",
         "_up_to_date",
         "_watched",
+        "admit",
         "selection",
     )
 
@@ -90,7 +91,7 @@ class RowCache:
         self._looped: list[_Listing] = []  # outdated listings that loops may still be reading
         self._front: list[Entity] | None = None  # a heap over `_entered`, kept for `first`
         self._skip = 0  # how many listed ids, from the start, are known to have exited
-        self._watched = False  # whether a change has more to do than note itself
+        self._watch(False)
 
     def __len__(self) -> int:
         return len(self._listing.ids) - len(self._exited) + len(self._entered)
@@ -119,7 +120,8 @@ class RowCache:
         """Begin a loop, and let the next ones begin without Python until something changes."""
         self._catch_up()
         starter = self._owner.__iter__ = self._listing.starter()
-        self._up_to_date = self._watched = True
+        self._up_to_date = True
+        self._watch(True)
         return starter()
 
     def expire(self) -> None:
@@ -140,7 +142,7 @@ class RowCache:
             return listed
         if self._front is None:
             self._front = sorted(entered)
-            self._watched = True
+            self._watch(True)
         while self._front[0] not in entered:
             heappop(self._front)
         return self._front[0] if listed is None else min(listed, self._front[0])
@@ -166,7 +168,13 @@ class RowCache:
             heappush(self._front, entity)
             if len(self._front) > 2 * len(self._entered):
                 self._front = None  # mostly leftovers: `first` builds a new one if it is called
-        self._watched = bool(self._looped) or self._front is not None
+        self._watch(bool(self._looped) or self._front is not None)
+
+    def _watch(self, watched: bool) -> None:
+        """Say whether a change has more to do than note itself."""
+        self._watched = watched
+        # The same as `enter`, but with no Python call where none is needed.
+        self.admit: Callable[[Entity], None] = self.enter if watched else self._entered.add
 
     def _running(self) -> list[_Listing]:
         if self._looped:

@@ -2,12 +2,13 @@
 
 import reprlib
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from types import NoneType
 from typing import Any, Self, get_type_hints
 
 from mini_ecs.world._checks import require_class, union_members
 from mini_ecs.world._entity import Entity
+from mini_ecs.world._packed import Packed
 
 
 @dataclass(frozen=True, slots=True)
@@ -44,6 +45,17 @@ class Selection:
     excluded: frozenset[type] = frozenset()
     choices: frozenset[frozenset[type]] = frozenset()
     view: type | None = None
+    # Worked out once, since every chunk loop needs both.
+    packed: bool = field(init=False, compare=False)
+    _hash: int = field(init=False, compare=False)
+
+    def __post_init__(self) -> None:
+        parts = self.terms, self.required, self.excluded, self.choices, self.view
+        object.__setattr__(self, "_hash", hash(parts))
+        object.__setattr__(self, "packed", any(issubclass(kind, Packed) for kind in self.required))
+
+    def __hash__(self) -> int:
+        return self._hash
 
     @classmethod
     def of_terms(cls, forms: tuple[object, ...]) -> Self:

@@ -4,7 +4,9 @@ An edge remembers which queries an add or a remove affects, so a change never lo
 """
 
 from collections.abc import Callable, Iterable
+from copy import copy
 from dataclasses import dataclass
+from functools import partial
 from typing import Any, Generic, Protocol, TypeVar
 
 from mini_ecs.world._checks import require_class
@@ -48,6 +50,7 @@ class Shape:
         "packed",
         "plain",
         "removing",
+        "steps",
         "stores",
         "taps",
     )
@@ -59,8 +62,9 @@ class Shape:
         self.packed = tuple(kind for kind in self.order if issubclass(kind, Packed))
         self.caches: tuple[RowCache, ...] = ()
         self.taps: tuple[Tap, ...] = ()
-        self.plain = False  # nothing packed, unique, decorated or listened to: the fast path
+        self.plain = False  # nothing unique, decorated or listened to: the fast path
         self.grown: dict[type, Shape] = {}  # this shape with one more class
+        self.steps: dict[type, tuple[Shape, Store]] = {}  # the plain ones, and that class's store
         self.edges: dict[Shape, Edge] = {}
         self.adding: dict[type, Edge] = {}  # plain edges only, as are those in `removing`
         self.removing: dict[type, Edge] = {}
@@ -89,7 +93,7 @@ class Edge:
         caches = Effect(source.caches, target.caches, moved)
         self.target = target
         self.taps = Effect(source.taps, target.taps, moved)
-        self.calls = (
+        self.calls: tuple[Callable[[Entity], None], ...] = (
             *(cache.exit for cache in caches.exits),
             *(cache.enter for cache in caches.enters),
             *(cache.renew for cache in caches.renews),
@@ -99,7 +103,8 @@ class Edge:
 class ShapeGraph:
     """Every shape that a world has seen, wired to the queries that match it."""
 
-    def __init__(self) -> None:
+    def __init__(self, carry: Callable[[Shape, Entity], None]) -> None:
+        self._carry = carry  # moves an entity's packed values to the table of a shape
         self.stores: dict[type, Store] = {}
         self.caches: list[RowCache] = []
         self.taps: list[Tap] = []
@@ -112,7 +117,7 @@ class ShapeGraph:
         """The components of one class, by entity. The dict lasts as long as the world."""
         if require_class(operation, kind) not in self.stores:
             self.stores[kind] = {}
-            if issubclass(kind, Packed | Unique):
+            if issubclass(kind, Unique):
                 self._special.add(kind)
         return self.stores[kind]
 
@@ -128,6 +133,8 @@ class ShapeGraph:
     def grow(self, shape: Shape, kind: type) -> Shape:
         if kind not in shape.grown:
             shape.grown[kind] = self.shape(shape.kinds | {kind})
+        if shape.grown[kind].plain and kind not in shape.steps:
+            shape.steps[kind] = shape.grown[kind], self.stores[kind]
         return shape.grown[kind]
 
     def edge(self, source: Shape, target: Shape) -> Edge:
@@ -136,10 +143,13 @@ class ShapeGraph:
             edge = source.edges[target] = Edge(source, target)
             moved = source.kinds ^ target.kinds
             heard = edge.taps.exits or edge.taps.enters or edge.taps.renews
-            quiet = not (heard or self._all_special or source.packed or moved & self._special)
-            if quiet and len(moved) == 1:
+            quiet = not (heard or self._all_special or moved & self._special)
+            if quiet and len(moved) == 1 and source.packed == target.packed:
                 (kind,) = moved
-                (source.removing if kind in source.kinds else source.adding)[kind] = edge
+                short_cut = copy(edge)
+                if source.packed:
+                    short_cut.calls = (partial(self._carry, target), *edge.calls)
+                (source.removing if kind in source.kinds else source.adding)[kind] = short_cut
         return edge
 
     def matching(self, selection: Selection) -> list[Shape]:
@@ -180,6 +190,7 @@ class ShapeGraph:
     def _rewire(self) -> None:
         for shape in self._shapes.values():
             shape.plain = self._is_plain(shape)
+            shape.steps.clear()
             shape.edges.clear()
             shape.adding.clear()
             shape.removing.clear()

@@ -18,7 +18,7 @@ class Storage:
     __slots__ = ("columns", "graph", "last_id", "ownership", "shapes", "stores")
 
     def __init__(self) -> None:
-        self.graph = ShapeGraph()
+        self.graph = ShapeGraph(lambda target, entity: self.packed().carry(target, entity))
         self.stores = self.graph.stores
         self.shapes: dict[Entity, Shape] = {}  # every entity but the bulk ones
         self.ownership = Ownership()
@@ -94,15 +94,16 @@ class Storage:
         for component in components:
             self.stores[type(component)][entity] = component
         if shape.packed:
-            self.packed().move(entity, shape, components, ())
+            self.packed().insert(entity, shape)
         for cache in shape.caches:
             cache.enter(entity)
 
     def erase(self, entity: Entity) -> None:
         shape = self.shapes.pop(entity)
-        components = [store.pop(entity) for store in shape.stores]
         if shape.packed:
-            self.packed().move(entity, None, (), components)
+            self.packed().delete(entity)
+        for store in shape.stores:
+            del store[entity]
         for cache in shape.caches:
             cache.exit(entity)
 

@@ -153,7 +153,7 @@ class Table:
 
     def _slide(self) -> None:
         ids, size, ordered = self.id_cells, self.size, self.ordered
-        views = (ids, *self.cells.values())
+        views = (ids, *self.views)
         for hole in sorted(self.holes, reverse=True):
             after, onto = slice(hole + 1, size), slice(hole, size - 1)
             for view in views:
@@ -196,3 +196,5 @@ class Table:
         # A memoryview reads and writes one cell several times faster than numpy does.
         self.id_cells: Any = self.ids.data
         self.cells: dict[AnyField, Any] = {f: array.data for f, array in self.columns.items()}
+        self.views = tuple(self.cells.values())
+        self.layout = [(k, [self.cells[f] for f in k._fields]) for k in self.shape.packed]

@@ -90,24 +90,26 @@ class World(Querying):
     def spawn(self, *components: object, owner: Entity | None = None) -> Entity:
         """Make an entity that holds these components, and ends no later than `owner`."""
         shape = self._empty
+        if owner is not None or not shape.plain:
+            return self._editor.spawn(components, owner, "spawn")
+        storage = self._storage
+        entity: Entity = storage.last_id + 1
         try:
             for component in components:
-                shape = shape.grown[type(component)]  # only a valid step is ever recorded
+                shape, store = shape.steps[type(component)]
+                store[entity] = component
         except KeyError:
-            pass
+            for store in shape.stores:  # take back what was stored so far
+                del store[entity]
         else:
-            if shape.plain and owner is None:
-                storage, stores = self._storage, self._stores
-                entity: Entity = storage.last_id + 1
-                storage.last_id = entity
-                self._shapes[entity] = shape
-                for component in components:
-                    stores[type(component)][entity] = component
-                if shape.caches:
-                    for cache in shape.caches:
-                        cache.enter(entity)
-                return entity
-        return self._editor.spawn(components, owner, "spawn")
+            storage.last_id = entity
+            self._shapes[entity] = shape
+            if shape.packed:
+                storage.packed().insert(entity, shape)
+            for cache in shape.caches:
+                cache.admit(entity)
+            return entity
+        return self._editor.spawn(components, None, "spawn")
 
     def spawn_many(self, count: int, *components: object) -> Chunk:
         """Make `count` alike entities, and return them as a chunk whose columns you can fill.
@@ -134,6 +136,8 @@ class World(Querying):
         if shape is None or not shape.plain or entity in self._ties:
             return self._editor.despawn(entity)
         del self._shapes[entity]
+        if shape.packed:
+            self._storage.packed().delete(entity)
         for store in shape.stores:
             del store[entity]
         if shape.caches:
