@@ -8,7 +8,7 @@ from typing import NamedTuple
 DT = 0.25  # A power of two, so that 32-bit and 64-bit floats give the same sums.
 PASSES = 20
 LOOKUPS = 20_000
-CHURN_FRAMES = 5
+CHURN_FRAMES = 20
 SYSTEMS, UPDATES = 100, 2_000
 SCREEN = (1280, 720)
 

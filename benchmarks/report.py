@@ -78,17 +78,22 @@ def peers(measured: dict[str, dict[str, float]]) -> str:
 
 
 def scaling(workloads: Sequence[Workload]) -> str:
+    """How the cost of one operation grows with ten times the entities."""
     rows = []
-    for workload in (each for each in workloads if each.key != "dispatch"):
-        small = min(workload.size, _LARGEST // 10)
+    for workload in workloads:
+        small, growth = min(workload.size, _LARGEST // 10), {}
+        if workload.key in ("dispatch", "packed_pass_million"):  # no entities; the same again
+            continue
+        _progress(f"{workload.title}, ten times larger")
         for name, make in workload.contenders().items():
-            if name in (OURS, PACKED) and workload.key != "packed_pass_million":
-                _progress(f"{workload.title}, ten times larger")
+            if name in (OURS, PACKED) or (name == "esper" and workload.key != "churn"):
                 seconds, _ = race({n: partial(make, n) for n in (small, 10 * small)}, rounds=5)
-                growth = seconds[10 * small] / seconds[small] / (10 if workload.work_grows else 1)
-                sizes = f"{small:,} to {10 * small:,}"
-                rows.append([workload.key, name, sizes, _ratio(growth), _verdict(growth <= 2)])
-    return _table(["Workload", "Of", "Entities", "Cost per operation grows by", "Target 2"], rows)
+                work = 10 if workload.work_grows else 1
+                growth[name] = seconds[10 * small] / seconds[small] / work
+        cells = [_ratio(growth[n]) if n in growth else "" for n in (OURS, PACKED, "esper")]
+        met = max(growth.get(OURS, 0), growth.get(PACKED, 0)) <= 2
+        rows.append([f"`{workload.key}`", f"{small:,}", *cells, _verdict(met)])
+    return _table(["Workload", "From", "mini_ecs", "packed", "esper", "At most 2"], rows)
 
 
 def memory_use() -> str:

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 
 from benchmarks.common import CHURN_FRAMES, LOOKUPS, PASSES, UPDATES, Case
-from benchmarks.contenders import CONTENDERS, objects, packed
+from benchmarks.contenders import CONTENDERS, objects, packed, with_groups
 
 OURS, PACKED = "mini_ecs", "mini_ecs packed"
 
@@ -53,6 +53,7 @@ WORKLOADS = (
         "frame",
         units=CHURN_FRAMES,
         targets=(*_esper(10), (PACKED, "keelpy", 1)),
+        rounds=7,
     ),
     Workload(
         "dispatch",
@@ -63,7 +64,7 @@ WORKLOADS = (
         extras={"mini_ecs unbatched": objects.dispatch_unbatched},
         work_grows=False,
     ),
-    Workload("packed_pass", "Packed pass, 100,000", "pass", 100_000, PASSES, _NUMPY, rounds=7),
+    Workload("packed_pass", "Packed pass, 100,000", "pass", 100_000, PASSES, _NUMPY),
     Workload("packed_pass_million", "Packed pass, 1,000,000", "pass", 10**6, PASSES, _NUMPY),
     Workload(
         "spawn_many",
@@ -75,7 +76,15 @@ WORKLOADS = (
         extras={"mini_ecs spawn loop": packed.spawn},
         rounds=3,
     ),
-    Workload("sprites", "5,000 sprites", "frame", 5000, PASSES, ((OURS, "pygame.sprite", 1),)),
+    Workload(
+        "sprites",
+        "5,000 sprites",
+        "frame",
+        size=5000,
+        units=PASSES,
+        targets=((OURS, "pygame.sprite", 1), (OURS, "pygame.sprite not interpolated", 1)),
+        extras={"pygame.sprite not interpolated": with_groups.plain_sprites},
+    ),
     Workload("despawn_oldest", "Despawn oldest first", "entity"),
     Workload("first_after_change", "first() after each change", "change"),
 )

@@ -8,6 +8,8 @@ from pathlib import Path
 
 import pytest
 
+from tests.test_examples import RUN_AND_CLOSE
+
 ROOT = Path(__file__).parent.parent
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 BLOCK = re.compile(r'^```(\w+)(?: title="([^"]+)")?\n(.*?)^```$', re.MULTILINE | re.DOTALL)
@@ -42,15 +44,19 @@ def test_the_code_runs(page, tmp_path):
             (tmp_path / title).write_text(content, encoding="utf-8")
     (tmp_path / module_name(page)).write_text(program(page), encoding="utf-8")
     home = dict.fromkeys(["HOME", "XDG_DATA_HOME", "APPDATA"], str(tmp_path))
-    run = subprocess.run(
-        [sys.executable, "-W", "error", module_name(page)],
-        cwd=tmp_path,
-        env=os.environ | home,
-        capture_output=True,
-        text=True,
-        timeout=120,
-    )
-    assert run.returncode == 0, run.stderr
+    commands = [["-W", "error", "-c", RUN_AND_CLOSE, module_name(page)]]
+    if "def test_" in program(page):
+        commands.append(["-m", "pytest", module_name(page)])
+    for command in commands:
+        run = subprocess.run(
+            [sys.executable, *command],
+            cwd=tmp_path,
+            env=os.environ | home,
+            capture_output=True,
+            text=True,
+            timeout=120,
+        )
+        assert run.returncode == 0, run.stdout + run.stderr
 
 
 @pytest.fixture(scope="module")
@@ -77,6 +83,16 @@ def type_errors(request, tmp_path_factory):
 @each_program
 def test_the_code_type_checks(page, type_errors):
     assert [line for line in type_errors if line.startswith(module_name(page))] == []
+
+
+def test_the_quoted_type_errors_are_what_mypy_says(tmp_path):
+    page = ROOT / "docs" / "type-checking.md"
+    (quoted,) = [text for _, title, text in BLOCK.findall(page.read_text("utf-8")) if title]
+    mistakes, messages = quoted.splitlines()[::2], quoted.splitlines()[1::2]
+    (tmp_path / "page.py").write_text("\n".join([program(page), *mistakes]), encoding="utf-8")
+    command = [sys.executable, "-m", "mypy", "--config-file=", "page.py"]
+    said = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True).stdout
+    assert [message for message in messages if message.strip() not in said] == []
 
 
 @each_page
