@@ -81,19 +81,25 @@ def scaling(workloads: Sequence[Workload]) -> str:
     """How the cost of one operation grows with ten times the entities."""
     rows = []
     for workload in workloads:
-        small, growth = min(workload.size, _LARGEST // 10), {}
         if workload.key in ("dispatch", "packed_pass_million"):  # no entities; the same again
             continue
         _progress(f"{workload.title}, ten times larger")
-        for name, make in workload.contenders().items():
-            if name in (OURS, PACKED) or (name == "esper" and workload.key != "churn"):
-                seconds, _ = race({n: partial(make, n) for n in (small, 10 * small)}, rounds=5)
-                work = 10 if workload.work_grows else 1
-                growth[name] = seconds[10 * small] / seconds[small] / work
-        cells = [_ratio(growth[n]) if n in growth else "" for n in (OURS, PACKED, "esper")]
-        met = max(growth.get(OURS, 0), growth.get(PACKED, 0)) <= 2
-        rows.append([f"`{workload.key}`", f"{small:,}", *cells, _verdict(met)])
-    return _table(["Workload", "From", "mini_ecs", "packed", "esper", "At most 2"], rows)
+        small = min(workload.size, _LARGEST // 10)
+        ours, packed_ours = (_growth(workload, name, small) for name in (OURS, PACKED))
+        uncollected = _growth(workload, OURS, small, collecting=False)
+        cells = [_ratio(each) if each else "" for each in (ours, uncollected, packed_ours)]
+        verdict = _verdict(max(ours, packed_ours) <= 2)
+        rows.append([f"`{workload.key}`", f"{small:,}", *cells, verdict])
+    return _table(["Workload", "From", "mini_ecs", "with no GC", "packed", "At most 2"], rows)
+
+
+def _growth(workload: Workload, name: str, small: int, *, collecting: bool = True) -> float:
+    make = workload.contenders().get(name)
+    if make is None:
+        return 0.0
+    makers = {size: partial(make, size) for size in (small, 10 * small)}
+    seconds, _ = race(makers, rounds=5, collecting=collecting)
+    return seconds[10 * small] / seconds[small] / (10 if workload.work_grows else 1)
 
 
 def memory_use() -> str:

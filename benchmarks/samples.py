@@ -1,5 +1,6 @@
 """Whole frames of the sample games, as their demos play."""
 
+import gc
 import time
 from statistics import mean, median
 
@@ -21,6 +22,7 @@ def _play(game, number, frames, after):
     (run,) = load_replay(game.demos[number]).runs
     level = game.levels[number] if game.levels else None
     seconds = []
+    gc.collect()  # what earlier benchmarks left is not the game's cost
     with App("", game.config.window.size, scale=3, fps=None) as app, Scope():
         launch = Launch(
             screen=app.screen, config=game.config, level=level, seed=run.seed, headless=True

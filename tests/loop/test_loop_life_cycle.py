@@ -1,8 +1,9 @@
+import weakref
 from dataclasses import dataclass
 
 import pytest
 
-from mini_ecs import Base, Fixed, Late, LifecycleError, Loop, Scope, Systems
+from mini_ecs import Base, Fixed, Late, LifecycleError, Loop, Scope, Systems, World
 
 
 @dataclass
@@ -111,3 +112,15 @@ def test_a_cancelled_hook_is_not_called_again_even_in_the_same_step(world):
         second = loop.after_step(lambda: log.append(loop.ticks))
         loop.step(3)
     assert log == [1]
+
+
+def test_closing_lets_go_of_what_the_hooks_hold():
+    class History:
+        def record(self): ...
+
+    history, loop = History(), Loop(World())
+    loop.after_step(history.record)
+    held = weakref.ref(history)
+    del history
+    loop.close()
+    assert held() is None

@@ -44,6 +44,17 @@ def errors(request, tmp_path_factory):
     return request.param(folder)
 
 
+def test_pyright_accepts_the_samples_and_examples():
+    """mypy checks them in CI. They use far more of the API than right.py does."""
+    root = HERE.parents[1]
+    folders = ["examples", *map(str, root.glob("games/mini_*"))]
+    report = json.loads(
+        run(root, "pyright", "--outputjson", "--pythonpath", sys.executable, *folders)
+    )
+    assert report["summary"]["filesAnalyzed"] > 40
+    assert report["generalDiagnostics"] == []
+
+
 def test_right_uses_pass(errors):
     assert [error for error in errors if error[0] == "right.py"] == []
 

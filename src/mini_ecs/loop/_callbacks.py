@@ -24,6 +24,10 @@ class Callbacks(Generic[F]):
     def __bool__(self) -> bool:
         return bool(self._entries)
 
+    def clear(self) -> None:
+        """Drop every callback."""
+        self._entries.clear()
+
     def add(self, operation: str, callback: F) -> Subscription:
         """Add a callback, until the subscription is cancelled."""
         if not callable(callback):

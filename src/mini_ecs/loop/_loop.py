@@ -208,6 +208,10 @@ class Loop:
     def _shut_down(self, error: BaseException | None = None) -> None:
         if self._state is not State.CLOSED:
             self._state = State.CLOSED
+            # A hook may hold a whole rewind buffer, which should not wait for the collector.
+            for hooks in (self._before_step, self._after_step, self._step_watchers):
+                hooks.clear()
+            self._interceptors.clear()
             registries = (runner.registry for runner in self._runners)
             with self._scope:
                 run_all((r.destroy for r in registries if r.stage is not Stage.DESTROYED), error)

@@ -13,7 +13,13 @@ from mini_ecs.world._difference import parts_of
 _BUDGET = 1 / 60  # The line across the graph; a system's bar is full at a tenth of it.
 _PAGE = 12
 
-_brief = reprlib.Repr()
+
+class _Brief(reprlib.Repr):
+    def repr_float(self, value: float, level: int) -> str:
+        return f"{value:.6g}"
+
+
+_brief = _Brief()
 _brief.maxother = _brief.maxstring = 32
 
 
@@ -68,8 +74,7 @@ def component_rows(world: World, entity: Entity) -> Iterator[Row]:
 
 
 def _shown(value: object) -> str:
-    text = f"{value:.6g}" if isinstance(value, float) else _brief.repr(value)
-    return " ".join(text.split())[:36]
+    return " ".join(_brief.repr(value).split())[:36]
 
 
 def entity_rows(
