@@ -25,7 +25,9 @@ def export(path, out):
 
 @needs_tiled
 def test_tmx_and_tileds_json_export_print_the_same(rich_map, tmp_path_factory):
-    assert printed(export(rich_map, tmp_path_factory.mktemp("out") / "a.tmj")) == printed(rich_map)
+    exported = printed(export(rich_map, tmp_path_factory.mktemp("out") / "a.tmj"))
+    # Tiled 1.8 exports an unset colour as an empty string property.
+    assert exported.replace('"unset": ""', '"unset": null') == printed(rich_map)
 
 
 @needs_tiled
