@@ -52,7 +52,12 @@ def run(options: argparse.Namespace) -> None:
         content = _save(path)
     else:
         content = (_config if kind == "config" else _replay)(path, defaults)
-    print(json_text(spell_floats({"kind": kind} | content), depth=3), end="")
+    print(
+        json_text(
+            spell_floats({"kind": kind} | {k: _tidy(v) for k, v in content.items()}), depth=3
+        ),
+        end="",
+    )
 
 
 def _kind(path: Path) -> str:
@@ -100,16 +105,15 @@ def _config(path: Path, defaults: Config[Any] | None) -> dict[str, object]:
     for phase in file.loop.phases or ():
         phase.tag = plain(phase.tag)
     file.bindings = {action.lower(): controls for action, controls in file.bindings.items()}
-    content = file.model_dump(exclude_unset=True, exclude={"schema_path"})
-    return {name: _dates_as_text(section) for name, section in content.items()}
+    return file.model_dump(exclude_unset=True, exclude={"schema_path"})
 
 
-def _dates_as_text(data: object) -> object:
-    """TOML has dates and times, which JSON lacks."""
+def _tidy(data: object) -> object:
+    """Sort the keys, whose order means nothing, and make text of TOML's dates."""
     if isinstance(data, dict):
-        return {key: _dates_as_text(value) for key, value in data.items()}
+        return {key: _tidy(data[key]) for key in sorted(data)}
     if isinstance(data, list | tuple):
-        return [_dates_as_text(item) for item in data]
+        return [_tidy(item) for item in data]
     return data if isinstance(data, str | int | float | None) else str(data)
 
 

@@ -32,7 +32,8 @@ def unseal(path: Path, kind: str, newest: int, text: str | None = None) -> dict[
         raise FileError(path, "", f"this is not a {kind}: found {found}; name a {kind} file")
     version = table.get("format_version")
     if type(version) is not int or version < 1:
-        raise FileError(path, "format_version", f"found {show(version)}; it should be 1 or more")
+        problem = f"found {show(version)}; write a whole number from 1, with no quotes or point"
+        raise FileError(path, "format_version", problem)
     if version > newest:
         problem = f"format {show(version)} is newer than this mini_ecs reads ({newest}); update it"
         raise FileError(path, "format_version", problem)
