@@ -58,7 +58,7 @@ def record(game: Game[T], player: Callable[[Loop], None]) -> None:
         with Scope():
             session = game.start(Launch(screen=screen, config=game.config, seed=seed))
             recorder = Recorder(game.name, every=600)
-            recorder.record(session.loop, seed=seed, tuning=game.config.tuning)
+            recorder.record(session.loop, game.config, seed=seed)
             with session.loop as loop:
                 while session.status().outcome == "playing" and loop.ticks < _LONGEST:
                     player(loop)

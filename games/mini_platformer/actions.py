@@ -16,7 +16,7 @@ class Action(Enum):
     CLICK = auto()
 
 
-BINDINGS: dict[Enum, tuple[str, ...]] = {
+BINDINGS = {
     Action.LEFT: ("left", "a", "pad left", "left stick left"),
     Action.RIGHT: ("right", "d", "pad right", "left stick right"),
     Action.DOWN: ("down", "s", "pad down", "left stick down"),

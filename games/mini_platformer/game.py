@@ -1,5 +1,7 @@
 """What `mini-ecs play platformer` runs."""
 
+from pathlib import Path
+
 from mini_ecs import World
 from mini_ecs.cli import Game, Launch, Session, Status
 from mini_ecs.data import Config, Window
@@ -15,7 +17,7 @@ from mini_platformer.tuning import Tuning
 def start(launch: Launch[Tuning]) -> Session:
     """Build a world from a level, and a loop to run it."""
     world = World()
-    level = load_level(world, launch.level or LEVELS[0])
+    level = load_level(world, launch.level)
     loop = launch.config.loop(world)
     add_simulation(level, launch.config.tuning)
     add_rewind()
@@ -36,6 +38,7 @@ GAME = Game(
         bindings=BINDINGS,
         tuning=Tuning(),
     ),
+    config_file=Path(__file__).with_name("game.toml"),
     start=start,
     menus=first_scene,
     levels=LEVELS,

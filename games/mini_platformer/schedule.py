@@ -5,7 +5,7 @@ only read that world. What they move is in a second one, the stage, so no frame 
 run, and a snapshot holds nothing but plain data.
 """
 
-from mini_ecs import Base, Context, Fixed, Late, Systems, on_event
+from mini_ecs import Base, Fixed, Late, Systems, on_event
 from mini_ecs.cli import Launch
 from mini_ecs.collision import OverlapBegan, detect_overlaps
 from mini_ecs.pygame import Audio, animate_sprites, remember_positions
@@ -55,7 +55,7 @@ def add_simulation(level: Level, tuning: Tuning) -> None:
         jumping.correct_corners,
         physics.move_bodies,
         # Each feature answers for what the player ran into.
-        find_overlaps,
+        detect_overlaps,
         on_event(OverlapBegan, pickups.pick_up),
         on_event(OverlapBegan, springs.bounce),
         on_event(OverlapBegan, enemies.meet_enemy),
@@ -71,10 +71,6 @@ def add_simulation(level: Level, tuning: Tuning) -> None:
         physics.update_positions,
         run_if=rewinding.going_on,
     )
-
-
-def find_overlaps(ctx: Context[Fixed]) -> None:
-    detect_overlaps(ctx.world)
 
 
 def add_rewind() -> None:

@@ -13,6 +13,7 @@ from pathlib import Path
 from mini_ecs import Entity, Loop, Scope, Snapshot, World
 from mini_ecs.collision import Box
 from mini_ecs.data import Recorder
+from mini_platformer import GAME
 from mini_platformer.actions import Action
 from mini_platformer.enemies import Enemy
 from mini_platformer.level import load_level
@@ -191,7 +192,7 @@ def record_demo(steps: list[Held], number: int) -> None:
         loop = Loop(world)
         add_simulation(level, Tuning())
         recorder = Recorder("platformer", every=600)
-        recorder.record(loop, level=number, tuning=Tuning())
+        recorder.record(loop, GAME.config, level=number)
         with loop:
             for held in steps:
                 _step(loop, held)

@@ -52,9 +52,9 @@ class Tapper:
 
     def start(self, launch):
         self.launch = launch
-        if launch.level and launch.level.suffix == ".bad":
+        if launch.level.suffix == ".bad":
             raise FileError(launch.level, "line 3", "not a level")
-        self.tally = tally = Tally(launch.seed, launch.level and launch.level.name)
+        self.tally = tally = Tally(launch.seed, launch.level.name)
         world = World()
         world.set_unique(tally)
         loop = launch.config.loop(world)

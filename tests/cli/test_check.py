@@ -8,6 +8,7 @@ import pytest
 from mini_platformer.files import LEVELS
 
 FIXTURES = Path(__file__).parents[1] / "data" / "fixtures"
+REPLAY = '{"format": "mini_ecs replay", "format_version": 1, "runs": [%s]}'
 
 
 def test_a_config_is_printed_in_one_spelling(command):
@@ -56,7 +57,9 @@ def test_a_map_is_summed_up_and_drawn_whole(command):
         ('{"entities": []}', "", "this is not a save"),
         ('{"format": "mini_ecs save", "format_version": 9}', "", "format 9 is newer"),
         ('{"format": "mini_ecs replay"', "", "the file ends too soon"),
-        ((FIXTURES / "replay_v1.json").read_text(), "--game tapper", "unknown phase 'Slow'"),
+        ((FIXTURES / "replay_v1.json").read_text(), "--game tapper", "a replay of 'walker'"),
+        (REPLAY % '{"level": 99}', "--game tapper", "there is no level 99"),
+        (REPLAY % '{"input": [{"steps": 1, "pressed": ["X"]}]}', "--game tapper", "no action 'X'"),
     ],
     ids=lambda text: text[:24],
 )

@@ -1,13 +1,14 @@
 import json
 import subprocess
 import sys
+from dataclasses import replace
 from importlib.metadata import version
 from pathlib import Path
 
 import pygame
 import pytest
 
-from mini_ecs.cli import main, run_game
+from mini_ecs.cli import Status, main, run_game
 from tests.cli.tapper import DOWN, UP, script
 
 WON = {"ticks": 19, "outcome": "won", "score": 10}
@@ -161,5 +162,24 @@ def test_profiling_writes_a_trace_and_lists_the_slowest_systems(play):
 
 def test_a_game_can_be_its_own_command(games, capsys):
     Path("game.toml").write_text("tuning.worth = 5")
-    assert run_game(games["tapper"], ["--demo", "--headless"], config=Path("game.toml")) == 0
+    game = replace(games["tapper"], config_file=Path("game.toml"))
+    assert run_game(game, ["--demo", "--headless"]) == 0
     assert json.loads(capsys.readouterr().out)["ticks"] == 3
+
+
+@pytest.mark.usefixtures("_window")
+def test_a_games_own_slips_are_named(play, tapper):
+    with pytest.raises(ValueError, match="not 'win'"):
+        Status("win")
+    with pytest.raises(TypeError, match="menus must take the host alone"):
+        play("tapper", menus=lambda host, scenes: None)
+    with pytest.raises(TypeError, match=r"Return Session\(loop, status\)"):
+        play("tapper --headless", start=lambda launch: tapper.start(launch).loop)
+
+
+@pytest.mark.skipif(not Path("/dev/full").exists(), reason="needs a device that is always full")
+def test_output_that_cannot_be_written_gets_one_line():
+    with open("/dev/full", "w") as full:
+        command = [sys.executable, "-m", "mini_ecs", "schema"]
+        run = subprocess.run(command, stdout=full, stderr=subprocess.PIPE, text=True)
+    assert (run.returncode, len(run.stderr.splitlines())) == (1, 1)

@@ -68,6 +68,7 @@ def test_another_games_replay_is_refused(play):
 def test_recording_overwrites_nothing_but_a_replay(play):
     Path("notes.txt").write_text("precious")
     assert "is no replay" in play("tapper --headless --frames 1 --record notes.txt").err
+    assert "is no replay" in play("tapper --headless --frames 1 --record .\\notes.txt").err
     assert Path("notes.txt").read_text() == "precious"
     statuses = [play("tapper --headless --frames 1 --record run.json").status for _ in range(2)]
     assert statuses == [0, 0]
@@ -75,20 +76,32 @@ def test_recording_overwrites_nothing_but_a_replay(play):
 
 @pytest.mark.usefixtures("_window")
 def test_every_run_that_the_menus_start_is_recorded_and_replayed(play, tapper):
-    def level(host, name, scenes):
+    def level(host, number, scenes):
         def move_on(ctx):
-            if ctx.tick == 9 and name == "one.lvl":
-                scenes.replace(partial(level, host, "two.lvl"))
+            if ctx.tick == 9 and number == 1:
+                scenes.replace(partial(level, host, 2))
 
-        loop = host.start(Path(name)).loop
+        loop = host.start(number).loop
         Systems[Base].add_update(move_on)
         return loop
 
     tap_every_third_frame(tapper)
-    live = play(
-        "tapper --frames 30 --record run.json", menus=lambda h: partial(level, h, "one.lvl")
-    )
+    live = play("tapper --frames 30 --record run.json", menus=lambda h: partial(level, h, 1))
     tapper.each_frame, tapper.frames = None, 0
     assert [run.level for run in load_replay("run.json").runs] == [1, 2]
     assert play("tapper --replay run.json --headless").out == live.out
     assert tapper.frames == 30
+
+
+def test_a_crash_in_an_init_is_recorded(play, tapper):
+    tapper.init = lambda ctx: 1 / 0
+    with pytest.raises(ZeroDivisionError):
+        play("tapper --headless --seed 4 --record crash.json")
+    assert load_replay("crash.json").runs[0].seed == 4
+
+
+def test_a_replay_has_the_screen_size_that_it_was_recorded_at(play, tapper):
+    Path("game.toml").write_text("window.size = [33, 44]")
+    play("tapper --headless --frames 1 --config game.toml --record run.json")
+    play("tapper --headless --replay run.json")
+    assert tapper.launch.screen.get_size() == tapper.launch.config.window.size == (33, 44)

@@ -3,6 +3,8 @@ from pathlib import Path
 import pygame
 import pytest
 
+from mini_ecs import Fixed, Systems
+
 
 def editing(tapper, edits):
     Path("game.toml").write_text("")
@@ -55,3 +57,16 @@ def test_new_bindings_work_at_once(play, tapper):
 
     tapper.each_frame = edit_and_tap
     assert play("tapper --frames 10 --config game.toml").result["score"] == 6
+
+
+def test_tuning_that_is_set_under_another_key_reloads_too(play, tapper):
+    def start(launch):
+        session = tapper.start(launch)
+        Systems[Fixed].set_data(launch.config.tuning, key=object)
+        return session
+
+    seen = []
+    tapper.each_step = lambda ctx: seen.append(ctx.data(object).worth)
+    editing(tapper, {1: "tuning.worth = 2", 2: "tuning.worth = 30"})
+    play("tapper --headless --frames 3 --config game.toml", start=start)
+    assert seen == [1, 2, 30]

@@ -118,6 +118,8 @@ def test_tuning_can_be_a_model_or_hold_vectors(write):
         ("window.size = [0, 5]", r"window.size\[0\]: found 0; .* greater than or equal to 1"),
         ("window.size = [5]", "window.size: item 2 is missing"),
         ("window.fps = true", "window.fps: found True"),
+        ("window.fps = 1e-320", "window.fps: .*at least 0.1, or 0 for no cap"),
+        pytest.param("tuning.lives = 0x" + "f" * 5000, "thousands of digits", id="huge"),
         ("window.fps = nan", "window.fps: found nan"),
         ("window.vsync = 'yes'", "window.vsync: found 'yes'"),
         ("window = 3", "window: found 3; it should be a table"),
@@ -202,3 +204,25 @@ def test_the_published_schema_is_current():
         return [(n, f.get("description"), f.get("maximum")) for n, f in fields if "$ref" not in f]
 
     assert outline(published) == outline(config_schema())
+
+
+@dataclass
+class Deep:
+    hero: Tuning
+    speeds: dict[str, float]
+
+
+def test_a_file_keeps_all_that_it_does_not_name_at_any_depth(write):
+    defaults = Config(tuning=Deep(Tuning(5, 6, Dash(7, 8)), {"bat": 1, "rat": 2}))
+    config = load_config(write("tuning = {hero.dash.speed = 70, speeds.bat = 9}"), defaults)
+    assert config.tuning == Deep(Tuning(5, 6, Dash(70, 8)), {"bat": 9, "rat": 2})
+
+
+def test_a_models_alias_is_honoured_and_its_value_kept(write):
+    class Model(pydantic.BaseModel):
+        lives: int = 1
+        top_speed: int = pydantic.Field(default=1, validation_alias="top")
+
+    defaults = Config(tuning=Model(top=7))
+    assert load_config(write("tuning.lives = 2"), defaults).tuning.top_speed == 7
+    assert load_config(write("tuning.top = 2"), defaults).tuning.top_speed == 2

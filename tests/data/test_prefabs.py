@@ -71,6 +71,7 @@ def test_a_child_that_cannot_be_spawned_leaves_no_half_tree():
         (lambda: Prefab(Health), TypeError, r"Write Health\(\)"),
         (lambda: Prefab(Health(), Health()), DuplicateComponentError, "given twice"),
         (lambda: Prefab(Prefab()), TypeError, "not a component"),
+        (lambda: World().spawn(Prefab()), TypeError, "not a component. Call its spawn"),
         (lambda: Prefab(children=[Health()]), TypeError, "must be a Prefab"),
         (lambda: Prefab().spawn(Health()), TypeError, "pass the world first"),
         (lambda: Prefab().derive(without=[Health]), MissingComponentError, "has no Health"),
@@ -135,3 +136,8 @@ def test_a_mistake_names_the_file_prefab_component_and_field(write, text, messag
 def test_asking_for_a_missing_prefab_suggests_the_nearest(write):
     with pytest.raises(KeyError, match="did you mean 'grunt'"):
         load_prefabs(write(FILE), KINDS)["grnut"]
+
+
+def test_a_handle_in_a_file_points_at_decorating(write):
+    with pytest.raises(FileError, match=r"a Surface has no plain form; .*World\.decorate"):
+        load_prefabs(write("a.Picture.image = 'a.png'"), [Picture])

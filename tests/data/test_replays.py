@@ -68,7 +68,7 @@ def test_the_input_that_causes_a_crash_is_kept(path):
 
     recorder, loop = Recorder(), build(0)
     Systems[Fixed].add_update(crash)
-    recorder.record(loop)
+    recorder.record(loop, CONFIG)
     with loop:
         loop.step(40)
         loop.input.press(Action.STOP)
@@ -86,7 +86,7 @@ def test_what_a_destroy_system_does_is_not_taken_for_the_last_step(path):
 
     recorder, loop = Recorder(), build(0)
     Systems[Fixed].add_call_once(Sweep())
-    recorder.record(loop)
+    recorder.record(loop, CONFIG)
     with loop:
         loop.step(7)
     recorder.save(path)
@@ -97,7 +97,7 @@ def test_each_loop_is_a_run_of_its_own(path):
     recorder = Recorder()
     for level in (1, 2):
         with build(0) as loop:
-            recorder.record(loop, level=level)
+            recorder.record(loop, CONFIG, level=level)
             loop.step(level - 1)
     recorder.save(path)
     empty, second = load_replay(path).runs
@@ -112,10 +112,10 @@ def test_misuse_is_refused(path):
     with build(0) as loop:
         with pytest.raises(ValueError, match="Pass `retune`"):
             load_replay(path).runs[0].play(loop, CONFIG)
-        Recorder().record(loop)
+        Recorder().record(loop, CONFIG)
         loop.step()
         with pytest.raises(LifecycleError, match="the loop has run"):
-            Recorder().record(loop)
+            Recorder().record(loop, CONFIG)
         loop.input.press(Action.GO)
         loop.input.press(Enum("Other", "GO").GO)
         with pytest.raises(ValueError, match="two actions are called GO"):
@@ -143,3 +143,25 @@ def test_a_damaged_replay_says_what_is_wrong(path, change, message):
     path.write_text(json.dumps(data))
     with pytest.raises(FileError, match=rf"replay\.json: .*{message}"):
         replay(path)
+
+
+def test_a_crash_in_a_hook_happens_again(path):
+    def crashing(loop):
+        def hook():
+            if loop.ticks == 5:
+                loop.world.spawn()
+                raise KeyError("hook")
+
+        loop.before_step(hook)
+        return loop
+
+    recorder = Recorder()
+    with crashing(build(0)) as loop:
+        recorder.record(loop, CONFIG)
+        with pytest.raises(KeyError):
+            loop.step(9)
+        recorder.save(path)
+    with crashing(build(0)) as loop:
+        load_replay(path).runs[0].play(loop, CONFIG)
+        with pytest.raises(KeyError):
+            loop.advance(0.25)

@@ -1,8 +1,10 @@
+import itertools
 import json
 import math
 import random
-from collections import deque
+from collections import defaultdict, deque
 from dataclasses import dataclass, make_dataclass
+from enum import IntFlag
 from pathlib import Path
 
 import pygame
@@ -115,6 +117,14 @@ class Hidden:
         self.secret = random.random()
 
 
+class Counting:
+    def __init__(self):
+        self.next_id = itertools.count()
+
+
+Bits = IntFlag("Bits", "ONE TWO")
+
+
 def holding(hint, value):
     return make_dataclass("Holder", [("ok", int), ("item", hint)])(1, value)
 
@@ -132,6 +142,9 @@ def holding(hint, value):
             r"Holder\.item\.maxlen .* 3 would load as None",
         ),
         (holding("Nowhere", 1), "its annotations name Nowhere"),
+        (holding(defaultdict[str, int], defaultdict(lambda: 5)), r"item\.default_factory"),
+        (holding(Bits, Bits(8)), r"Holder\.item .* would load as"),
+        (Counting(), r"Counting\.next_id"),
         (Doubling(2), r"Doubling\.size of entity 1 .* 4 would load as 8"),
         (Hidden(), r"Hidden\.secret of entity 1"),
         (Health(-1), "would not load .*entity 1, component it, points"),
@@ -240,3 +253,25 @@ def test_a_missing_or_failing_migration_is_named(path):
 def test_a_mistaken_format_is_refused(make, message):
     with pytest.raises((TypeError, ValueError), match=message):
         make()
+
+
+def test_a_migration_that_uses_the_classs_name_for_the_saved_one_is_told(path):
+    format = SaveFormat({}, version=2, migrations={1: lambda data: list(data.fields("Health"))})
+    with pytest.raises(FileError, match="nothing is saved as 'Health'; did you mean 'health'"):
+        loaded(path, format)
+
+
+def test_whatever_a_class_raises_at_a_saved_value_is_a_file_error(tmp_path):
+    @dataclass
+    class Weapon:
+        name: str
+
+        def __post_init__(self):
+            {"sword": 1}[self.name]
+
+    world, format = World(), SaveFormat({"weapon": Weapon})
+    world.spawn(Weapon("sword"))
+    format.save(world, tmp_path / "save.json")
+    edit(tmp_path / "save.json", lambda d: first(d)["components"]["weapon"].update(name="spoon"))
+    with pytest.raises(FileError, match="Weapon refuses it: KeyError: 'spoon'"):
+        loaded(tmp_path / "save.json", format)

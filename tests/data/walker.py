@@ -59,7 +59,7 @@ def record(path, frames=200):
     """Play at an uneven frame rate, retuning on the way, and return the last checksum."""
     dice, recorder = random.Random(1), Recorder("walker")
     with build(5) as loop:
-        recorder.record(loop, level="maps/one.tmx", seed=5, tuning=CONFIG.tuning)
+        recorder.record(loop, CONFIG, level="maps/one.tmx", seed=5)
         for frame in range(frames):
             if dice.random() < 0.2:
                 loop.input.press(Action.GO, dice.random())

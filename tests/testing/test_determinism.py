@@ -5,7 +5,7 @@ from enum import Enum
 
 import pytest
 
-from mini_ecs import F64, Fixed, Packed, Phase, Systems, SystemsType
+from mini_ecs import F64, Fixed, Packed, Phase, Systems, SystemsType, on_event
 from mini_ecs.testing import Harness, NondeterminismError, check_determinism
 
 Action = Enum("Action", "JUMP")
@@ -84,3 +84,15 @@ def test_ignored_classes_may_differ(ecs):
     Systems[Fixed].add_update(lambda ctx: write_column(ctx.world, random.random()))
     check_determinism(ecs.loop, 10, ignore=[Spark])
     assert ecs.loop.ticks == 10
+
+
+def test_it_warns_of_the_tasks_and_events_that_a_rollback_lost(ecs):
+    def hear(ctx, event): ...
+
+    def start_and_emit(ctx):
+        ctx.after(9, print)
+        ctx.world.emit(1)
+
+    Systems[Fixed].add_update(on_event(int, hear), start_and_emit)
+    with pytest.warns(RuntimeWarning, match=r"lost the task print, events for on_event\(hear\)"):
+        check_determinism(ecs.loop, 20)

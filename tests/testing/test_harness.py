@@ -1,11 +1,23 @@
 import subprocess
 import sys
+from dataclasses import dataclass
 from enum import Enum
 
 import pygame
 import pytest
 
-from mini_ecs import Base, Context, Fixed, Late, LifecycleError, Phase, Systems, on_event
+from mini_ecs import (
+    Base,
+    Context,
+    Fixed,
+    InvalidSystemError,
+    Late,
+    LifecycleError,
+    Phase,
+    Systems,
+    World,
+    on_event,
+)
 from mini_ecs.testing import Harness
 
 Action = Enum("Action", "LEFT JUMP")
@@ -74,3 +86,21 @@ def test_the_plugin_imports_nothing_heavy_and_adds_only_a_fixture():
         "assert not [name for name in vars(plugin) if name.startswith('pytest_')]"
     )
     assert subprocess.run([sys.executable, "-c", code], timeout=60).returncode == 0
+
+
+def test_equal_systems_both_run_and_a_slow_phase_gets_every_step():
+    @dataclass
+    class Spawn:
+        def update(self, ctx):
+            ctx.world.spawn()
+
+    with Harness([Phase(Fixed, 0.7)]) as ecs:
+        ecs.run(Spawn(), Spawn(), ticks=10)
+        assert len(ecs.world) == 20
+
+
+def test_a_function_of_a_world_is_no_system(ecs):
+    def tidy(world: World) -> None: ...
+
+    with pytest.raises(InvalidSystemError, match="takes a World, but is given a Context"):
+        ecs.run(tidy)

@@ -199,7 +199,8 @@ def packed(world: World) -> None:
 
 
 def configs() -> None:
-    defaults = Config(bindings={Action.JUMP: ["space"]}, tuning=Score(1))
+    keys = {Action.JUMP: ["space"]}
+    defaults = Config(bindings=keys, tuning=Score(1))
     assert_type(load_config("game.toml", defaults).tuning, Score)
     assert_type(ConfigWatcher("game.toml", defaults).config, Config[Score])
     assert_type(Config().tuning, None)

@@ -194,3 +194,32 @@ def test_spawn_many_refuses_what_cannot_be_shared(world):
     with pytest.raises(ValueError, match="count is -1"):
         world.spawn_many(-1, Spark(0))
     assert len(world.spawn_many(0, Spark(0))[Spark.x]) == len(world) == 0
+
+
+class Dot(Packed):
+    x: F32
+
+
+def test_a_chunk_despawn_does_not_excuse_another_change_in_the_same_turn(world):
+    def despawn_and_spawn():
+        for chunk in world.query(Dot).chunks():
+            chunk.despawn(chunk[Dot.x] > 0)
+            world.spawn(Dot(0))
+
+    world.spawn_many(2, Dot(1))
+    with pytest.raises(StaleChunkError):
+        despawn_and_spawn()
+
+
+def test_a_few_bulk_rows_cost_no_pass_over_a_large_table(world, monkeypatch):
+    world.spawn_many(1000, Dot(0))
+    list(world.query(Dot))
+    (table,) = world._storage.columns.tables.values()
+    looked_at, is_bulk = [], table.is_bulk
+    monkeypatch.setattr(table, "is_bulk", lambda rows: looked_at.append(len(rows)) or is_bulk(rows))
+    for number in range(1, 30):
+        world.spawn_many(2, Dot(number))
+        world.despawn(number)
+        world.spawn_many(1, Dot(number))
+        assert [dot.x for dot in world.query(Dot)][-3:] == [number] * 3
+    assert max(looked_at) < 10

@@ -9,7 +9,7 @@ import numpy as np
 import pygame
 import pytest
 
-from mini_ecs import LifecycleError, World
+from mini_ecs import F64, LifecycleError, Packed, World
 from tests.world.parts import Health, Hit, Position, Score, Spark
 
 
@@ -85,7 +85,7 @@ def test_a_decoration_made_after_a_snapshot_applies_to_it(world):
 
 def test_the_checksum_tells_different_values_apart():
     values = [
-        *(None, 0, 1, -0.0, 0.1, 0.1 + 1e-17 * 2, True, "1", b"1", "", float("nan"), 1j),
+        *(None, 0, 1, 0.1, 0.1 + 1e-17 * 2, True, "1", b"1", "", float("nan"), 1j),
         *([], [1], [1, 2], [2, 1], [[1], 2], ["1,2"], {1}, {1: 2}, {2: 1}),
         *(Mood.CALM, Mood.CROSS, Sides(0), Sides.LEFT, Sides.LEFT | Sides.TOP),
         *(Position(1, 2), Position(2, 1), Spark(1), Spark(2), random.Random(1), random.Random(2)),
@@ -140,3 +140,15 @@ print(world.checksum())
         found = subprocess.check_output([sys.executable, "-c", program], env=environment, text=True)
         # Replays store checksums, so this value is part of their format.
         assert found.strip() == "67fd3efe5d059ea0a53c56338812bb52"
+
+
+def test_the_sign_of_zero_does_not_count_since_an_int_has_none():
+    class Speed(Packed):
+        y: F64
+
+    sums = []
+    for jump in (300, 300.0):
+        world = World()
+        world.spawn(Health(-jump * 0), Speed(-jump * 0))
+        sums.append(world.checksum())
+    assert sums[0] == sums[1]

@@ -5,9 +5,11 @@ from pathlib import Path
 from typing import Any
 
 from mini_ecs.cli._catalog import find_game
+from mini_ecs.cli._game import Game
 from mini_ecs.cli._messages import CommandError, say
 from mini_ecs.cli._request import require_writable
-from mini_ecs.data import Config, FileError, load_config, load_replay
+from mini_ecs.cli._scripts import recorded_level, runs_of
+from mini_ecs.data import FileError, load_config
 from mini_ecs.data._config_file import read_config
 from mini_ecs.data._controls import plain
 from mini_ecs.data._envelope import kind_of, spell_floats
@@ -26,7 +28,7 @@ examples:
   mini-ecs check game.toml --game platformer
   mini-ecs check level.tmx --png level.png
 
-The content tells which kind of file it is."""
+The content tells which kind of file it is. Prefabs are checked only when their game loads them."""
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -45,13 +47,13 @@ def run(options: argparse.Namespace) -> None:
         raise CommandError(f"{path}: it is a {kind}, and --png draws only maps")
     if options.game and kind not in ("config", "replay"):
         raise CommandError(f"{path}: it is a {kind}, and --game is for configs and replays")
-    defaults = find_game(options.game).config if options.game else None
+    game = find_game(options.game) if options.game else None
     if kind == "map":
         content = _map(path, options.png)
     elif kind == "save":
         content = _save(path)
     else:
-        content = (_config if kind == "config" else _replay)(path, defaults)
+        content = (_config if kind == "config" else _replay)(path, game)
     print(
         json_text(
             spell_floats({"kind": kind} | {k: _tidy(v) for k, v in content.items()}), depth=3
@@ -96,10 +98,10 @@ def _save(path: Path) -> dict[str, object]:
     return {"version": version, "last_id": data.last_id, "entities": entities}
 
 
-def _config(path: Path, defaults: Config[Any] | None) -> dict[str, object]:
+def _config(path: Path, game: Game[Any] | None) -> dict[str, object]:
     file = read_config(path)
-    if defaults is not None:
-        load_config(path, defaults)
+    if game is not None:
+        load_config(path, game.config)
     elif file.loop.phases or file.bindings or file.tuning:
         say("the names of phases, actions and tuning are checked only with --game GAME")
     for phase in file.loop.phases or ():
@@ -117,10 +119,11 @@ def _tidy(data: object) -> object:
     return data if isinstance(data, str | int | float | None) else str(data)
 
 
-def _replay(path: Path, defaults: Config[Any] | None) -> dict[str, object]:
-    if defaults is not None:
-        for run in load_replay(path).runs:
-            config = run.config(defaults)
+def _replay(path: Path, game: Game[Any] | None) -> dict[str, object]:
+    if game is not None:
+        for run in runs_of(game, path):
+            recorded_level(game, run, path)
+            config = run.config(game.config)
             with Scope():
                 run.play(config.loop(World()), config, verify=False)
     return read_replay(path).model_dump()

@@ -1,5 +1,7 @@
 """The frame loop of `mini-ecs play`."""
 
+from contextlib import ExitStack
+
 import pygame
 
 from mini_ecs.cli._messages import say
@@ -9,7 +11,7 @@ from mini_ecs.cli._sitting import Sitting
 from mini_ecs.loop import Loop, SceneStack
 from mini_ecs.pygame import App, Bindings
 
-# A headless run that nothing is playing might never end, so it gets this many simulated seconds.
+# A headless run that nothing is playing might never end, so it gets this many seconds of frames.
 _IDLE_SECONDS = 60
 # A demo or replay in a window stays up this long after it ends, so that the ending can be seen.
 _LINGER_SECONDS = 2
@@ -40,18 +42,18 @@ class Frames:
 
     def run(self, loop: Loop | SceneStack, *, last: bool) -> bool:
         """Start, play and close a loop. Return whether there is cause to go on to another."""
-        with loop:
-            try:
-                if self._remark:  # Said only now, so that a broken level gets its one line alone.
-                    say(self._remark)
-                    self._remark = ""
-                if self._request.headless:
-                    self._simulate(loop)
-                else:
-                    self._show(loop, _LINGER_SECONDS if last else 0)
-                self.result = self._sitting.report()
-            finally:
-                self._sitting.save_replay()
+        with ExitStack() as stack:
+            stack.callback(loop.close)
+            stack.callback(self._sitting.save_replay)  # before `destroy` systems change the world
+            loop.start()
+            if self._remark:  # Said only now, so that a broken level gets its one line alone.
+                say(self._remark)
+                self._remark = ""
+            if self._request.headless:
+                self._simulate(loop)
+            else:
+                self._show(loop, _LINGER_SECONDS if last else 0)
+            self.result = self._sitting.report()
         return self._going(loop)
 
     def _going(self, loop: Loop | SceneStack) -> bool:

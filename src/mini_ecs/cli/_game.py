@@ -1,5 +1,6 @@
 """What a game gives `mini-ecs play`, and what it gets back."""
 
+import inspect
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -15,22 +16,24 @@ if TYPE_CHECKING:
 
 Tuning = TypeVar("Tuning", default=None)
 
+_NO_LEVEL = Path()
+
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Launch(Generic[Tuning]):
-    """All that one run starts from. A replay keeps the config, the level and the seed.
+    """All that one run starts from. A replay keeps what of it can change the result.
 
     Attributes:
         screen: The surface to draw on. The command shows it each frame.
         config: The game's config, with the player's file laid over it.
-        level: The level to play, or None if the game has none.
+        level: The level to play. It is an empty path if the game has no levels.
         seed: For the game's random numbers.
         headless: Whether nobody is watching or listening.
     """
 
     screen: "pygame.Surface"
     config: Config[Tuning]
-    level: Path | None = None
+    level: Path = _NO_LEVEL
     seed: int = 0
     headless: bool = False
 
@@ -40,7 +43,11 @@ class Status:
     """How a run stands. An outcome other than `"playing"` ends a demo or a headless run."""
 
     outcome: Literal["playing", "won", "lost"]
-    score: int
+    score: int = 0
+
+    def __post_init__(self) -> None:
+        if self.outcome not in ("playing", "won", "lost"):
+            raise ValueError(f"Status: use 'playing', 'won' or 'lost', not {self.outcome!r}.")
 
 
 @dataclass(frozen=True, slots=True)
@@ -64,14 +71,15 @@ class Host(Generic[Tuning]):
         screen: The surface to draw on.
         config: The config as it was when the window opened.
         level: The level that the player asked to begin at, if any.
-        start: Begins a run of a level, which the command can then record and retune. Call it
-            inside a scene, and return the session's loop from that scene.
+        start: Begins a run, which the command can then record and retune, of a level: a number
+            from 1, a file, or None for the first. Call it inside a scene, and return the
+            session's loop from that scene.
     """
 
     screen: "pygame.Surface"
     config: Config[Tuning]
     level: Path | None
-    start: Callable[[Path | None], Session]
+    start: Callable[[int | Path | None], Session]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -82,6 +90,7 @@ class Game(Generic[Tuning]):
         name: A short name that never changes. Replays carry it.
         summary: One line for the list of games.
         config: Its default window, phases, bindings and tuning.
+        config_file: The file to lay over them, and to watch, unless `--config` names another.
         start: Builds the world and the loop of one run. It is called in a fresh `Scope`.
         menus: Returns the first scene for a player at a window. Without it, a run starts at once.
         levels: The files that `--level 1`, `--level 2` and so on stand for.
@@ -93,8 +102,48 @@ class Game(Generic[Tuning]):
     name: str
     summary: str = ""
     config: Config[Tuning]
+    config_file: Path | None = None
     start: Callable[[Launch[Tuning]], Session]
     menus: Callable[[Host[Tuning]], Scene] | None = None
     levels: Sequence[Path] = ()
     demos: Sequence[Path] = ()
     visual: Collection[type] = ()
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "levels", tuple(map(Path, self.levels)))
+        object.__setattr__(self, "demos", tuple(map(Path, self.demos)))
+
+
+def level_file(game: Game[Tuning], level: int | Path | None) -> Path:
+    """Return the file that a level stands for, or raise `ValueError` for a wrong number."""
+    if level is None:
+        return next(iter(game.levels), _NO_LEVEL)
+    if not isinstance(level, int):
+        return Path(level)
+    if not 1 <= level <= len(game.levels):
+        counts = {0: "no levels", 1: "only level 1"}
+        known = counts.get(len(game.levels), f"levels 1 to {len(game.levels)}")
+        raise ValueError(f"there is no level {level}: {game.name} has {known}")
+    return game.levels[level - 1]
+
+
+def start_run(game: Game[Tuning], launch: Launch[Tuning]) -> Session:
+    """Call the game's `start`."""
+    session = game.start(launch)
+    if not isinstance(session, Session):
+        raise TypeError(f"{game.name}: start returned {session!r}. Return Session(loop, status).")
+    return session
+
+
+def first_scene(game: Game[Tuning], host: Host[Tuning]) -> Scene:
+    """Call the game's `menus`."""
+    if game.menus is None:
+        raise ValueError(f"{game.name} has no menus.")
+    try:
+        inspect.signature(game.menus).bind(host)
+    except TypeError:
+        raise TypeError(
+            f"{game.name}: menus must take the host alone, and return the first scene. "
+            "For a scene of (host, scenes), write: lambda host: partial(scene, host)"
+        ) from None
+    return game.menus(host)

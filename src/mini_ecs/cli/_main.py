@@ -1,12 +1,12 @@
 """The command line. Each command's module adds its own arguments, and loads the rest on use."""
 
 import argparse
+import errno
 import os
 import sys
 import warnings
 from collections.abc import Callable, Sequence
 from importlib.metadata import PackageNotFoundError, version
-from pathlib import Path
 from typing import TypeVar
 
 from mini_ecs.cli import _check, _new, _play, _schema
@@ -50,16 +50,13 @@ def main(arguments: Sequence[str] | None = None) -> int:
     return _status_of(lambda: options.run(options))
 
 
-def run_game(
-    game: Game[T], arguments: Sequence[str] | None = None, *, config: Path | None = None
-) -> int:
+def run_game(game: Game[T], arguments: Sequence[str] | None = None) -> int:
     """Play one game with the flags of `mini-ecs play`, and return the exit status.
 
-    It is for a game's own `__main__`. `config` is the file to use when `--config` is not given.
+    It is for a game's own `__main__`.
     """
     parser = argparse.ArgumentParser(game.name, description=game.summary, allow_abbrev=False)
     _play.add_flags(parser)
-    parser.set_defaults(config=config)
     options = parser.parse_args(arguments)
     return _status_of(lambda: _play.play(game, options))
 
@@ -79,7 +76,11 @@ def _status_of(command: Callable[[], object]) -> int:
             raise
         say(error)
         return 1
-    except BrokenPipeError:  # The reader, such as `head`, has all that it wants.
+    except OSError as error:
+        if error.errno == errno.ENOSPC:
+            say(f"cannot write the output: {error.strerror}")
+        elif error.errno != errno.EPIPE:  # A reader such as `head` may have all that it wants.
+            raise
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return 1
     except KeyboardInterrupt:

@@ -3,6 +3,7 @@
 import argparse
 import json
 import keyword
+import os
 import re
 import shutil
 import sys
@@ -38,9 +39,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(options: argparse.Namespace) -> None:
     """Write the game, and say how to run it."""
     folder: Path = options.folder
-    package = _package_name(folder.resolve().name)
+    package = _package_name(os.path.basename(os.path.abspath(folder)))
     try:
-        if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
+        if os.path.lexists(folder) and (not folder.is_dir() or any(folder.iterdir())):
             raise CommandError(f"{folder}: it exists and is not an empty folder; choose another")
     except OSError as error:
         raise CommandError(f"{folder}: {error.strerror}") from error

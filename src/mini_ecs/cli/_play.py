@@ -8,6 +8,7 @@ from mini_ecs.cli._catalog import describe_games, find_game
 from mini_ecs.cli._game import Game
 from mini_ecs.cli._messages import CommandError
 from mini_ecs.cli._request import Request, make_request
+from mini_ecs.data._config import FASTEST_FPS, SLOWEST_FPS
 
 SUMMARY = "Play a game, or list the games."
 EPILOG = """\
@@ -19,9 +20,6 @@ examples:
   mini-ecs play platformer --demo --headless    check that the demo still wins
 
 With no display, the demo is run headless."""
-
-# Beyond these, a frame is either many seconds long or too short to get anywhere.
-_SLOWEST, _FASTEST = 0.1, 10_000
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -81,8 +79,8 @@ def _seed(text: str) -> int:
 
 def _fps(text: str) -> float:
     try:
-        if _SLOWEST <= float(text) <= _FASTEST:
+        if SLOWEST_FPS <= float(text) <= FASTEST_FPS:
             return float(text)
     except ValueError:
         pass
-    raise argparse.ArgumentTypeError(f"must be from {_SLOWEST} to {_FASTEST}, not {text!r}")
+    raise argparse.ArgumentTypeError(f"must be from {SLOWEST_FPS} to {FASTEST_FPS}, not {text!r}")

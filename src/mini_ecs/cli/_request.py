@@ -7,7 +7,7 @@ from itertools import combinations
 from pathlib import Path
 from typing import Any
 
-from mini_ecs.cli._game import Game
+from mini_ecs.cli._game import Game, level_file
 from mini_ecs.cli._messages import CommandError
 from mini_ecs.data import FileError
 from mini_ecs.data._files import locate, read_text
@@ -32,13 +32,15 @@ class Request:
 
 def make_request(game: Game[Any], options: argparse.Namespace) -> Request:
     """Return the request, or raise `CommandError` for flags that cannot work."""
-    level = None if options.level is None else find_level(game, options.level)
+    level = None if options.level is None else _find_level(game, options.level)
     if options.demo and not game.demos:
         raise CommandError(f"{game.name} has no demo. Leave out --demo.")
     if options.replay and (options.demo or options.seed is not None):
         raise CommandError("a replay has its own input and seed. Leave out --demo and --seed.")
     flags: dict[str, Any] = {name: getattr(options, name) for name in Request.__slots__}
-    flags["level"] = level
+    flags |= {"level": level, "config": options.config or game.config_file}
+    # Spelt now as they will be when opened, so that the checks below are of the right files.
+    flags |= {name: locate(path) for name, path in flags.items() if isinstance(path, Path)}
     request = Request(**flags)
     outputs = [path for path in (request.record, request.profile, request.screenshot) if path]
     inputs = [path for path in (level, request.config, request.replay) if path]
@@ -62,21 +64,21 @@ def require_writable(path: Path) -> None:
         raise CommandError(f"{path}: cannot save there, as writing is not allowed")
 
 
-def find_level(game: Game[Any], text: str) -> Path:
+def _find_level(game: Game[Any], text: str) -> Path:
     """Return the level that a number or a path stands for."""
     if not game.levels:
         raise CommandError(f"{game.name} has no levels. Leave out --level.")
     try:
         number = int(text)
     except ValueError:
-        return _level_file(locate(text))
-    if not 1 <= number <= len(game.levels):
-        known = f"levels 1 to {len(game.levels)}" if len(game.levels) > 1 else "only level 1"
-        raise CommandError(f"there is no level {number}: {game.name} has {known}")
-    return game.levels[number - 1]
+        return _existing(locate(text))
+    try:
+        return level_file(game, number)
+    except ValueError as error:
+        raise CommandError(str(error)) from None
 
 
-def _level_file(path: Path) -> Path:
+def _existing(path: Path) -> Path:
     if os.path.isdir(path):
         raise CommandError(f"{path}: is a folder; --level takes a number or a map file")
     if not os.path.exists(path):

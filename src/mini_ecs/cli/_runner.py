@@ -12,7 +12,7 @@ import pygame
 
 from mini_ecs.cli._display import has_display, no_devices, save_picture
 from mini_ecs.cli._frames import Frames
-from mini_ecs.cli._game import Game, Host
+from mini_ecs.cli._game import Game, Host, first_scene
 from mini_ecs.cli._reloading import Reloader
 from mini_ecs.cli._request import Request
 from mini_ecs.cli._sitting import Sitting
@@ -34,6 +34,8 @@ def play(game: Game[Any], request: Request) -> None:
         request = replace(request, headless=True, demo=demo)
         remark = f"no display found, so running {'the demo ' if demo else ''}headless"
     sitting = Sitting(game, request, config)
+    if request.replay:
+        config = sitting.scripts[0].config(config)  # for the size of its screen
     window = config.window.model_copy(update={"fps": request.fps or config.window.fps})
     with ExitStack() as stack:
         if request.headless:
@@ -47,10 +49,11 @@ def play(game: Game[Any], request: Request) -> None:
         try:
             app = stack.enter_context(App.from_config(window))
         except pygame.error as error:
-            if request.config is None:
+            source = request.replay or request.config
+            if source is None:
                 raise
             problem = f"the window cannot be opened ({error}); try a smaller size or scale"
-            raise FileError(request.config, "window", problem) from error
+            raise FileError(source, "window", problem) from error
         reloader = Reloader(watcher, sitting) if watcher and not request.replay else None
         frames = Frames(app, request, sitting, reloader, window.fps or _HEADLESS_FPS, remark)
         profiler = Profiler() if request.profile else None
@@ -76,7 +79,7 @@ def _play_runs(
     if game.menus and not (request.headless or sitting.scripts):
         start = partial(sitting.start, screen)
         host = Host(screen=screen, config=sitting.config, level=request.level, start=start)
-        scenes = SceneStack(game.menus(host))
+        scenes = SceneStack(first_scene(game, host))
         if profiler:
             scenes.on_open(lambda loop: profiler.watch(loop.scope))
         frames.run(scenes, last=True)

@@ -6,6 +6,7 @@ from typing import Final
 
 from mini_ecs.collision._box import Box, require_box
 from mini_ecs.collision._spatial_hash import SpatialHash
+from mini_ecs.systems import Context
 from mini_ecs.world import Entity, World
 
 # Filing a box in a hash costs about as much as this many direct tests of it.
@@ -38,12 +39,13 @@ class OverlapEnded:
     other: Entity
 
 
-def detect_overlaps(world: World) -> None:
+def detect_overlaps(source: Context | World) -> None:
     """Compare every sensor with every other box, and emit what changed since the last call.
 
-    Call it once a step, after everything has moved. Events come by sensor in spawn order, those
-    that ended first. Every sensor is brought up to date before the first event is emitted.
+    Add it as a system after everything has moved, or call it with a world. Events come by sensor in
+    spawn order, those that ended first. Every sensor is up to date before the first is emitted.
     """
+    world = source if isinstance(source, World) else source.world
     events: list[OverlapBegan | OverlapEnded] = []
     sensors = list(world.query(Entity, Box, Sensor))
     found = _overlapping([box for _, box, _ in sensors], world.query(Entity, Box))

@@ -29,6 +29,7 @@ from mini_ecs.data._fields import (
     field_names,
     field_types,
     is_record,
+    model_key,
     required_names,
 )
 from mini_ecs.data._values import VALUE_TYPES, read_enum, value_type_name, write_enum
@@ -165,8 +166,10 @@ def construct(kind: type, values: dict[str, object]) -> object:
     derived = {name: values.pop(name) for name in derived_names(kind) if name in values}
     try:
         made = kind.model_validate(values) if issubclass(kind, BaseModel) else kind(**values)
-    except (TypeError, ArithmeticError) as error:  # pydantic reports a ValueError by itself.
-        raise ValueError(f"{kind.__name__} refuses it: {error}") from error
+    except ValueError:
+        raise
+    except Exception as error:  # A class's own checks may raise anything at a value from a file.
+        raise ValueError(f"{kind.__name__} refuses it: {type(error).__name__}: {error}") from error
     for name, value in derived.items():
         object.__setattr__(made, name, value)
     return made
@@ -176,6 +179,6 @@ def values_of(record: object) -> dict[str, object]:
     """Return an instance's fields, under the names that files use."""
     if isinstance(record, BaseModel):
         fields = type(record).model_fields
-        return {field.alias or name: getattr(record, name) for name, field in fields.items()}
+        return {model_key(name, field): getattr(record, name) for name, field in fields.items()}
     names = field_names(type(record))
     return {name: getattr(record, name) for name in names if hasattr(record, name)}

@@ -91,13 +91,20 @@ def _changed(current: Any, changes: object) -> Any:
     kind: Any = type(current)
     if isinstance(current, enum.Enum) or not isinstance(changes, dict):
         return adapter_for(kind).validate_python(changes)
-    # Fields outside the constructor are worked out afresh, unless they are among the changes.
-    kept = {n: v for n, v in values_of(current).items() if n not in derived_names(kind)}
-    # A nested record keeps the fields that its table leaves out.
-    merged = {
-        name: values_of(kept[name]) | value
-        if isinstance(value, dict) and is_record(type(kept.get(name)))
-        else value
-        for name, value in changes.items()
-    }
+    kept = _arguments(current)
+    merged = {name: _merged(kept.get(name), value) for name, value in changes.items()}
     return construct(kind, kept | table_of(kind, partial=True).validate_python(merged))
+
+
+def _merged(current: object, changes: object) -> object:
+    """A record or a dict, at any depth, keeps what its table leaves out."""
+    kept = _arguments(current) if is_record(type(current)) else current
+    if not (isinstance(kept, dict) and isinstance(changes, dict)):
+        return changes
+    return kept | {name: _merged(kept.get(name), value) for name, value in changes.items()}
+
+
+def _arguments(record: object) -> dict[str, object]:
+    """Fields outside the constructor are left out, to be worked out afresh."""
+    derived = derived_names(type(record))
+    return {name: value for name, value in values_of(record).items() if name not in derived}

@@ -3,9 +3,9 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from enum import Enum
-from typing import Annotated, Generic
+from typing import TYPE_CHECKING, Annotated, Generic
 
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import BaseModel, ConfigDict, Field, field_validator
 from typing_extensions import TypeVar
 
 from mini_ecs.data._controls import control_name
@@ -17,11 +17,14 @@ from mini_ecs.systems._tags import require_tag
 from mini_ecs.systems._time import require_number
 from mini_ecs.world import World
 
+Action = TypeVar("Action", bound=Enum)
 Tuning_co = TypeVar("Tuning_co", covariant=True, default=None)
 
+# Beyond these, a frame is either many seconds long or too short to get anywhere.
+SLOWEST_FPS, FASTEST_FPS = 0.1, 10_000
 # The largest texture of most graphics cards; a window beyond it cannot be shown.
 _MAX_SIDE = 16_384
-_Side = Annotated[int, Field(strict=True, ge=1, le=_MAX_SIDE)]
+Side = Annotated[int, Field(strict=True, ge=1, le=_MAX_SIDE)]
 
 
 class Window(BaseModel):
@@ -32,14 +35,14 @@ class Window(BaseModel):
     title: Annotated[str, Field(pattern=r"^[^\x00]*$")] = Field(
         default="mini_ecs", description="The text of the title bar."
     )
-    size: tuple[_Side, _Side] = Field(
+    size: tuple[Side, Side] = Field(
         default=(640, 360),  # scales to 720p, 1080p and 4K by whole numbers
         description="The width and height of the screen, in the game's own pixels.",
     )
     scale: Annotated[int, Field(strict=True, ge=1, le=32)] | None = Field(
         default=None, description="Window pixels per game pixel. By default, the most that fit."
     )
-    fps: Annotated[float, Field(strict=True, ge=0, le=10_000)] = Field(
+    fps: Annotated[float, Field(strict=True, ge=0, le=FASTEST_FPS)] = Field(
         default=60.0,  # the usual refresh rate
         description="The frame cap, or 0 for none. It holds even where vsync is ignored.",
     )
@@ -52,6 +55,13 @@ class Window(BaseModel):
     pixel_perfect: Annotated[bool, Field(strict=True)] = Field(
         default=True, description="Scale by whole numbers only, which keeps pixel art even."
     )
+
+    @field_validator("fps")
+    @classmethod
+    def _fast_enough(cls, fps: float) -> float:
+        if 0 < fps < SLOWEST_FPS:
+            raise ValueError(f"it should be at least {SLOWEST_FPS}, or 0 for no cap")
+        return fps
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -73,6 +83,19 @@ class Config(Generic[Tuning_co]):
     max_frame_time: float = 0.25
     bindings: Mapping[Enum, Sequence[str]] = field(default_factory=dict)
     tuning: Tuning_co = None  # type: ignore[assignment]  # the type variable defaults to None
+
+    if TYPE_CHECKING:
+        # As generated, but a mapping's keys are invariant, so a dict[Action, ...] would be refused.
+        def __init__(
+            self,
+            *,
+            window: Window = ...,
+            phases: Sequence[Phase] = ...,
+            optional_tags: Sequence[type[SystemsType]] = ...,
+            max_frame_time: float = ...,
+            bindings: Mapping[Action, Sequence[str]] = ...,
+            tuning: Tuning_co = ...,
+        ) -> None: ...
 
     def __post_init__(self) -> None:
         if not isinstance(self.window, Window):

@@ -5,6 +5,7 @@ import inspect
 import typing
 
 from pydantic import BaseModel
+from pydantic.fields import FieldInfo
 from typing_extensions import is_typeddict
 
 from mini_ecs.world import Packed
@@ -20,6 +21,11 @@ def is_record(kind: type) -> bool:
         or issubclass(kind, BaseModel | Packed)
         or (issubclass(kind, tuple) and hasattr(kind, "_fields"))
     )
+
+
+def model_key(name: str, field: FieldInfo) -> str:
+    """Return the key under which a pydantic model reads a field."""
+    return field.validation_alias if isinstance(field.validation_alias, str) else name
 
 
 def field_names(kind: type) -> list[str]:
@@ -41,7 +47,9 @@ def required_names(kind: type) -> list[str]:
 def field_types(kind: type) -> dict[str, object]:
     """Return each key with its annotation. Raises `TypeError` if one cannot be resolved."""
     if issubclass(kind, BaseModel):
-        return {field.alias or name: field.annotation for name, field in kind.model_fields.items()}
+        return {
+            model_key(name, field): field.annotation for name, field in kind.model_fields.items()
+        }
     if issubclass(kind, Packed):
         return {field._name: _PACKED_TYPES.get(field._code, int) for field in kind._fields}
     declared = is_record(kind) or is_typeddict(kind)
@@ -62,7 +70,7 @@ def _parameters(kind: type) -> dict[str, bool]:
     """Map each keyword of the constructor to whether it is required."""
     if issubclass(kind, BaseModel):
         # A model reports its own missing fields.
-        return {field.alias or name: False for name, field in kind.model_fields.items()}
+        return {model_key(name, field): False for name, field in kind.model_fields.items()}
     if issubclass(kind, Packed):
         return {field._name: field._required for field in kind._fields}
     if is_typeddict(kind):

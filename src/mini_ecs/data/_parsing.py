@@ -15,6 +15,8 @@ _TOML_PLACE = re.compile(r"(.*) \(at (line \d+, column \d+|end of document)\)", 
 # tomllib takes quadratic time over the parts of one dotted key, so a long one is refused unread.
 _TOML_KEY_PART = r"""[ \t]*+(?:[\w-]++|"(?:[^"\\\n]|\\.)*+"|'[^'\n]*+')[ \t]*+"""
 _TOML_DEEP_KEY = re.compile(rf"(?:^|[\[{{,])(?:{_TOML_KEY_PART}\.){{{MAX_NESTING}}}", re.MULTILINE)
+# Python limits the digits of a decimal number that it reads, but of these only when it prints one.
+_TOML_HUGE_NUMBER = re.compile(r"(?<!\w)0[xob][0-9a-fA-F_]{3000}")
 
 
 def read_table(path: Path) -> dict[str, object]:
@@ -59,6 +61,8 @@ def parse_toml(text: str, path: Path) -> dict[str, object]:
     """Parse a TOML document."""
     if _TOML_DEEP_KEY.search(text):
         raise too_deep(path)
+    if _TOML_HUGE_NUMBER.search(text):
+        raise _too_long(path)
     try:
         data = tomllib.loads(text)
     except tomllib.TOMLDecodeError as error:

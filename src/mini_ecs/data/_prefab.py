@@ -21,6 +21,7 @@ class Prefab:
     """
 
     __slots__ = ("_children", "_components")
+    _instead_of_component = "Call its spawn or derive, or list it in children."
 
     def __init__(self, *components: object, children: Iterable["Prefab"] = ()) -> None:
         given = _by_class("Prefab", components)
@@ -102,10 +103,6 @@ def _by_class(operation: str, components: tuple[object, ...]) -> dict[type, obje
     result: dict[type, object] = {}
     for component in components:
         require_instance(operation, "component", component)
-        if isinstance(component, Prefab):
-            raise TypeError(
-                f"{operation}: a prefab is not a component; call its derive, or list it in children"
-            )
         if type(component) in result:
             raise DuplicateComponentError(
                 f"{operation}: {type(component).__name__} is given twice; pass one of each class"

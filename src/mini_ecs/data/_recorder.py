@@ -6,6 +6,7 @@ from typing import Any
 
 from mini_ecs._errors import LifecycleError
 from mini_ecs.data._components import to_data
+from mini_ecs.data._config import Config
 from mini_ecs.data._config_file import LoopSection, PhaseEntry
 from mini_ecs.data._files import StrPath, locate
 from mini_ecs.data._replay_file import Checkpoint, ReplayFile, Retuning, Run, Stretch, write_replay
@@ -39,16 +40,23 @@ class Recorder:
         return self._tape is not None
 
     def record(
-        self, loop: Loop, *, level: int | str | None = None, seed: int = 0, tuning: object = None
+        self, loop: Loop, config: Config[object], *, level: int | str | None = None, seed: int = 0
     ) -> None:
         """Begin a run, on a loop that has taken no step. It ends the run before.
 
-        `level`, `seed` and `tuning` are what the game needs to build the same loop again.
+        It keeps what the game needs to build the same loop again: the config's screen size and
+        tuning, the loop's phases, `level` and `seed`.
         """
         if loop.ticks:
             raise LifecycleError("Recorder.record: the loop has run. Record it from its start.")
         phases = [PhaseEntry(tag=phase.tag.__name__, hz=phase.hz) for phase in loop.phases]
-        run = Run(level=level, seed=seed, loop=LoopSection(phases=phases), tuning=_table(tuning))
+        run = Run(
+            level=level,
+            seed=seed,
+            size=list(config.window.size),
+            loop=LoopSection(phases=phases),
+            tuning=_table(config.tuning),
+        )
         self.stop()
         self._tape = _Tape(run, loop, self._every, self._ignore)
         self._runs.append(run)
@@ -105,6 +113,8 @@ class _Tape:
 
     def check_if_whole(self) -> None:
         """Take a last checksum, unless a crash or a `destroy` may have changed the world."""
+        if self.steps < self._loop._steps_begun:  # A hook raised before the step took its input.
+            self._note(InputState())
         if self._whole_at == self.steps and self._loop._state is not State.CLOSED:
             self._check()
 

@@ -2,7 +2,7 @@
 
 from collections import deque
 from collections.abc import Callable, Collection, Iterable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from enum import Enum
 from itertools import repeat
 from typing import TypeVar
@@ -40,7 +40,10 @@ class RecordedRun:
     _place: Place = field(repr=False)
 
     def config(self, defaults: Config[T]) -> Config[T]:
-        """Return `defaults` with the phases and tuning that the run began with."""
+        """Return `defaults` with the screen size, phases and tuning that the run began with."""
+        if self._run.size is not None:
+            window = defaults.window.model_copy(update={"size": tuple(self._run.size)})
+            defaults = replace(defaults, window=window)
         phased = with_phases(defaults, self._run.loop.phases, self._place)
         return with_tuning(phased, self._run.tuning, self._place)
 

@@ -5,9 +5,11 @@ from typing import Annotated, Any
 
 from pydantic import Field
 
+from mini_ecs.data._config import Side
 from mini_ecs.data._config_file import LoopSection
 from mini_ecs.data._envelope import seal, unseal
-from mini_ecs.data._errors import Place
+from mini_ecs.data._errors import FileError, Place
+from mini_ecs.data._files import MAX_FILE_BYTES
 from mini_ecs.data._validation import Strict, validate
 from mini_ecs.data._writing import write_atomically
 
@@ -48,6 +50,7 @@ class Run(Strict):
 
     level: Annotated[int, Field(ge=1)] | str | None = None
     seed: Annotated[int, Field(ge=0)] = 0
+    size: Annotated[list[Side], Field(min_length=2, max_length=2)] | None = None
     loop: LoopSection = Field(default_factory=LoopSection)
     tuning: dict[str, Any] = {}
     retunings: list[Retuning] = []
@@ -79,4 +82,7 @@ def read_replay(path: Path) -> ReplayFile:
 def write_replay(path: Path, file: ReplayFile) -> None:
     """Write a replay, or raise `FileError`."""
     body = file.model_dump(exclude_defaults=True)
-    write_atomically(path, seal("replay", FORMAT_VERSION, body, depth=4))
+    text = seal("replay", FORMAT_VERSION, body, depth=4)
+    write_atomically(path, text)  # however large, so that nothing is lost
+    if len(text) > MAX_FILE_BYTES:
+        raise FileError(path, "", "written, but too large to be read; remove some of its runs")

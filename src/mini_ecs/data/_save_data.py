@@ -7,6 +7,7 @@ from typing import Annotated, Any, cast
 
 from pydantic import Field, JsonValue
 
+from mini_ecs.data._controls import plain
 from mini_ecs.data._envelope import seal, unseal
 from mini_ecs.data._errors import FileError, Place
 from mini_ecs.data._validation import Strict, validate
@@ -37,6 +38,7 @@ class SaveData:
 
     def fields(self, component: str) -> Iterator[dict[str, JsonValue]]:
         """Yield the fields of each component that is saved under this name."""
+        self._refuse_respelling(component)
         for entity in self.entities:
             fields = entity.components.get(component)
             if isinstance(fields, dict):
@@ -44,11 +46,19 @@ class SaveData:
 
     def rename(self, component: str, to: str) -> None:
         """Give a component another saved name, on every entity that holds it."""
+        self._refuse_respelling(component)
         for entity in self.entities:
             if component in entity.components:
                 if to in entity.components:
                     raise ValueError(f"entity {entity.id} holds both {component!r} and {to!r}")
                 entity.components[to] = entity.components.pop(component)
+
+    def _refuse_respelling(self, component: str) -> None:
+        """A save may lack any component, so only a slip such as the class's name can be told."""
+        names = {name for entity in self.entities for name in entity.components}
+        for name in sorted(names) if component not in names else ():
+            if plain(name) == plain(component):
+                raise ValueError(f"nothing is saved as {component!r}; did you mean {name!r}?")
 
 
 class _Entity(Strict):

@@ -122,7 +122,7 @@ class SaveFormat:
         for before, after in zip(kept, loaded, strict=True):
             copies = {type(component): component for component in after.components}
             for component in before.components:
-                if found := difference(component, copies.get(type(component))):
+                if found := difference(component, copies.get(type(component)), handles=True):
                     field, was, now = found
                     name = type(component).__name__ + field
                     raise _unsavable(before.entity, name, f"{was} would load as {now}")

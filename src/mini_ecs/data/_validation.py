@@ -52,13 +52,17 @@ def explain(error: ValidationError, kind: object, data: object, place: Place) ->
         match = nearest(found, re.findall(r"'([^']*)'", expected))
         fix = f"did you mean {show(match)}?" if match else f"choose {expected}"
         problem = f"{show(found)} is not allowed; {fix}"
+    elif code == "is_instance_of":
+        name = fault.get("ctx", {}).get("class", "")
+        problem = f"a {name} has no plain form; add this component in code, as with World.decorate"
     elif code in _NOT_A_TABLE:
         problem = f"found {show(found)}; it should be a table of names and values"
     else:
         # A validator's own words need no prefix, and "unable to parse" adds nothing.
         reason = fault["msg"].removeprefix("Value error, ").partition(", unable to")[0]
-        reason = re.sub(r"^Input\b", "it", reason)
-        problem = f"found {show(found)}; {reason[:1].lower()}{reason[1:]}"
+        if code != "value_error":
+            reason = re.sub(r"^input\b", "it", reason[:1].lower() + reason[1:])
+        problem = f"found {show(found)}; {reason}"
     return (place / _dotted(keys)).error(problem)
 
 

@@ -72,6 +72,7 @@ class Loop:
         self._paused = False
         self._time_scale = 1.0
         self._ticks = 0
+        self._steps_begun = 0  # of every fixed phase, those that raised included
         self._step_input = NO_INPUT
         self._before_step: Callbacks[Callable[[], object]] = Callbacks()
         self._after_step: Callbacks[Callable[[], object]] = Callbacks()
@@ -266,6 +267,7 @@ class Loop:
 
     def _run_step(self, index: int) -> None:
         runner, first = self._fixed[index], index == 0
+        self._steps_begun += 1
         if first and self._before_step:
             for callback in self._before_step:
                 callback()

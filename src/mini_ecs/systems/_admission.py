@@ -14,6 +14,7 @@ from mini_ecs.systems._context import Context
 from mini_ecs.systems._fuse import Call
 from mini_ecs.systems._reacting import Listener
 from mini_ecs.systems._tags import SystemsType
+from mini_ecs.world import World
 
 
 @dataclass(frozen=True, slots=True)
@@ -131,7 +132,12 @@ def check_call(
         ) from None
     except ValueError:
         return
-    wanted = _annotated_tag(function, signature)
+    hint = _first_hint(function, signature)
+    if hint is World:
+        raise InvalidSystemError(
+            f"{operation}: {name} takes a World, but is given a Context. Use ctx.world inside it."
+        )
+    wanted = _tag_in(hint)
     if wanted is not None and not issubclass(tag, wanted):
         raise InvalidSystemError(
             f"{operation}: {name} takes Context[{wanted.__name__}]. Add it to "
@@ -144,7 +150,7 @@ def tag_of(system: object) -> type[SystemsType] | None:
     update = system.handler if isinstance(system, Listener) else getattr(system, "update", system)
     if not callable(update) or isinstance(system, type):
         return None
-    tag = _annotated_tag(update, inspect.signature(update))
+    tag = _tag_in(_first_hint(update, inspect.signature(update)))
     return None if tag is SystemsType else tag
 
 
@@ -152,10 +158,8 @@ def _passes_arguments_on(signature: inspect.Signature) -> bool:
     return any(each.kind is each.VAR_POSITIONAL for each in signature.parameters.values())
 
 
-def _annotated_tag(
-    function: Callable[..., object], signature: inspect.Signature
-) -> type[SystemsType] | None:
-    """Return the tag in the first parameter's annotation, where there is one to resolve."""
+def _first_hint(function: Callable[..., object], signature: inspect.Signature) -> object:
+    """Return the first parameter's annotation, where there is one to resolve."""
     first = next(iter(signature.parameters.values()), None)
     if first is None:
         return None
@@ -163,9 +167,12 @@ def _annotated_tag(
     holder = SimpleNamespace(__annotations__={"ctx": first.annotation})
     namespace = getattr(inspect.unwrap(underlying(function)), "__globals__", {})
     try:
-        hint = typing.get_type_hints(holder, namespace)["ctx"]
+        return typing.get_type_hints(holder, namespace)["ctx"]
     except Exception:  # such as a name imported under TYPE_CHECKING
         return None
+
+
+def _tag_in(hint: object) -> type[SystemsType] | None:
     if typing.get_origin(hint) is not Context:
         return None
     (tag,) = typing.get_args(hint)

@@ -49,6 +49,11 @@ class Listener(ABC):
     def skip(self) -> None:
         """Sit out an update, without letting memory grow."""
 
+    @property
+    def unread_events(self) -> int:
+        """How many events wait for its next update."""
+        return 0
+
     def not_added(self) -> LifecycleError:
         """Return the error for an `update` outside a registry."""
         return LifecycleError(f"{name_of(self)} is in no registry. Pass it to add_update.")
@@ -94,6 +99,10 @@ class _OnEvent(Listener):
     @property
     def listening(self) -> bool:
         return self._reader is not None
+
+    @property
+    def unread_events(self) -> int:
+        return 0 if self._reader is None else len(self._reader)
 
     def listen(self, world: World) -> None:
         self._reader = world.reader(self._kind)

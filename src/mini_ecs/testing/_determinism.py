@@ -1,11 +1,13 @@
 """Running steps twice, to find state that is kept outside the world."""
 
+import warnings
 from collections.abc import Callable, Collection, Iterator
 from copy import deepcopy
 from enum import Enum
 
 from mini_ecs.loop import Loop
 from mini_ecs.loop._loop import State
+from mini_ecs.systems._reacting import Listener
 from mini_ecs.testing._script import Script, checked, hold
 from mini_ecs.world import Entity, Snapshot
 from mini_ecs.world._hooks import difference, last_id, records
@@ -25,7 +27,8 @@ def check_determinism(
 ) -> None:
     """Run the fixed phases, rolling back and running every step again; raise if the two differ.
 
-    Each rollback is a `World.restore`, so it cancels tasks. A loop that has not started is started.
+    Each rollback is a `World.restore`. It warns if that cancels a fixed phase's task or drops its
+    unread event, which then goes unchecked. A loop that has not started is started.
 
     Args:
         loop: The loop to check.
@@ -40,7 +43,9 @@ def check_determinism(
         raise ValueError(f"check_determinism: window must be 1 or more, not {window!r}.")
     if loop._state is State.NEW:
         loop.start()
+    lost: dict[str, None] = {}
     for first in range(0, ticks, window):
+        lost |= dict.fromkeys(_outside_the_world(loop))
         span = range(first, min(first + window, ticks))
         roll_back = _checkpoint(loop)
         roll_back()  # so that both passes begin just after a restore
@@ -53,6 +58,21 @@ def check_determinism(
                     "outside the world, such as the `random` module, the clock or a field of its "
                     "own. Keep that in a component."
                 )
+    if lost:
+        warnings.warn(
+            f"check_determinism: rolling back lost {', '.join(lost)}, so that was not checked. "
+            "A rewind or a save would lose it too; keep it in a component.",
+            RuntimeWarning,
+            stacklevel=2,
+        )
+
+
+def _outside_the_world(loop: Loop) -> Iterator[str]:
+    for registry in (runner.registry for runner in loop._fixed):
+        yield from (f"the task {task._name}" for task in registry.tasks.live.values())
+        for member in registry.members:
+            if isinstance(member.system, Listener) and member.system.unread_events:
+                yield f"events for {member.name}"
 
 
 def _step(loop: Loop, held: tuple[Enum, ...] | None) -> Snapshot:

@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self, TypeVar
 
 from mini_ecs._errors import LifecycleError
-from mini_ecs.loop import Loop, Phase
+from mini_ecs.loop import Loop, Phase, SceneStack
 from mini_ecs.loop._loop import State
 from mini_ecs.loop._phase import DEFAULT_PHASES
 from mini_ecs.systems import Context, Scope, UpdateSystem, systems_for
@@ -19,7 +20,7 @@ from mini_ecs.world import World
 if TYPE_CHECKING:
     import pygame
 
-    from mini_ecs.cli import Game, Session
+    from mini_ecs.cli import Game, Host, Session
 
 T = TypeVar("T")
 
@@ -38,7 +39,7 @@ class Harness:
         self._added: list[object] = []
         self._screen: pygame.Surface | None = None
         with self._scope:
-            self._loop = Loop(World(), phases)
+            self._game: Loop | SceneStack = Loop(World(), phases)
 
     def __enter__(self) -> Self:
         self._scope.__enter__()
@@ -46,19 +47,19 @@ class Harness:
 
     def __exit__(self, *exc: object) -> None:
         try:
-            self._loop.close()
+            self._game.close()
         finally:
             self._scope.__exit__()
 
     @property
     def world(self) -> World:
         """The world under test."""
-        return self._loop.world
+        return self.loop.world
 
     @property
     def loop(self) -> Loop:
         """The loop under test."""
-        return self._loop
+        return self._game.top if isinstance(self._game, SceneStack) else self._game
 
     @property
     def screen(self) -> pygame.Surface:
@@ -70,23 +71,27 @@ class Harness:
         return self._screen
 
     def load(
-        self, game: Game[T], *, level: Path | None = None, seed: int = 0, tuning: T | None = None
+        self,
+        game: Game[T],
+        *,
+        level: int | Path | None = None,
+        seed: int = 0,
+        tuning: T | None = None,
     ) -> Session:
         """Close the loop, and put a headless run of a whole game in its place."""
-        import pygame
-
-        from mini_ecs.cli import Launch
-
-        config = game.config if tuning is None else replace(game.config, tuning=tuning)
-        level = level or next(iter(game.levels), None)
-        self._loop.close()
-        self._added = []
-        self._screen = screen = pygame.Surface(config.window.size)
+        host = self._host(game, seed, tuning)
         with self._scope:
-            launch = Launch(screen=screen, config=config, level=level, seed=seed, headless=True)
-            session = game.start(launch)
-        self._loop = session.loop
+            session = host.start(level)
+        self._game = session.loop
         return session
+
+    def load_menus(self, game: Game[T], *, seed: int = 0, tuning: T | None = None) -> SceneStack:
+        """Like `load`, but begin at the game's first scene. `loop` is then the top scene's."""
+        from mini_ecs.cli._game import first_scene
+
+        scenes = self._game = SceneStack(first_scene(game, self._host(game, seed, tuning)))
+        scenes.start()
+        return scenes
 
     def run(
         self,
@@ -104,28 +109,51 @@ class Harness:
                 `{0: Action.JUMP, 5: []}`.
         """
         script = checked("Harness.run", input, ticks)
-        for system in systems:
-            if system not in self._added:
-                self._add(system)
+        for system in [system for system in systems if system not in self._added]:
+            self._add(system)
         self._start()
-        rate = next((phase.hz for phase in self._loop.phases if phase.hz), _FRAME_RATE)
         for tick in range(ticks):
-            hold(self._loop.input, script.get(tick))
-            self._loop.advance(1 / rate)
+            hold(self._game.input, script.get(tick))
+            step = 1 / next((phase.hz for phase in self.loop.phases if phase.hz), _FRAME_RATE)
+            frames = math.ceil(step / self.loop._max_frame_time)  # or a slow step would be cut
+            for _ in range(frames):
+                self._game.advance(step / frames)
+            if not self._game:  # the last scene has closed
+                return
 
     def frame(self) -> pygame.Surface:
         """Draw a frame in which no time passes, and return a copy of `screen`."""
         self._start()
-        self._loop.advance(0)
+        self._game.advance(0)
         return self.screen.copy()
 
+    def _host(self, game: Game[T], seed: int, tuning: T | None) -> Host[T]:
+        """Clear the way for a game. These imports are heavy, so they wait until one is loaded."""
+        import pygame
+
+        from mini_ecs.cli._game import Host, Launch, level_file, start_run
+        from mini_ecs.data import load_config
+
+        config = load_config(game.config_file, game.config) if game.config_file else game.config
+        config = config if tuning is None else replace(config, tuning=tuning)
+        self._game.close()
+        self._added = []
+        self._screen = screen = pygame.Surface(config.window.size)
+
+        def start(level: int | Path | None) -> Session:
+            path = level_file(game, level)
+            launch = Launch(screen=screen, config=config, level=path, seed=seed, headless=True)
+            return start_run(game, launch)
+
+        return Host(screen=screen, config=config, level=None, start=start)
+
     def _add(self, system: Any) -> None:
-        if self._loop._state is not State.NEW:
+        if self._game._state is not State.NEW:
             raise LifecycleError("Harness.run: the loop has started. Give every system at once.")
         with self._scope:
-            systems_for(tag_of(system) or self._loop.phases[0].tag).add_update(system)
+            systems_for(tag_of(system) or self.loop.phases[0].tag).add_update(system)
         self._added.append(system)
 
     def _start(self) -> None:
-        if self._loop._state is State.NEW:
-            self._loop.start()
+        if self._game._state is State.NEW:
+            self._game.start()

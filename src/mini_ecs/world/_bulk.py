@@ -81,13 +81,18 @@ def despawn_rows(editor: Editor, table: Table, span: slice, where: ArrayLike) ->
         return
     bulk = table.is_bulk(rows)
     entities = table.ids[rows[~bulk]].tolist()
-    editor.storage.packed().chunk_despawns += 1
+    tables = editor.storage.packed().tables.values()
+    versions = {each: each.version for each in tables}
     bulk_rows = rows[bulk].tolist()
     table.claim(bulk_rows)
     table.remove(bulk_rows)
-    with editor.dispatcher.held():
-        for entity in entities:
-            editor.despawn(entity)
+    try:
+        with editor.dispatcher.held():
+            for entity in entities:
+                editor.despawn(entity)
+    finally:
+        for each in tables:  # owned entities, and what handlers do, may be in any table
+            each.excused += each.version - versions.get(each, 0)
 
 
 def _spawn_each(editor: Editor, count: int, components: Sequence[object]) -> Chunk:

@@ -21,6 +21,8 @@ def require_instance(operation: str, role: str, value: object) -> None:
             f"{operation}: a bare list cannot be the {role}. "
             "Pass its items one by one (with *), or wrap it in a class of your own."
         )
+    if role == "component" and (remedy := getattr(type(value), "_instead_of_component", None)):
+        raise TypeError(f"{operation}: a {type(value).__name__} is not a component. {remedy}")
     if value is None:
         raise TypeError(f"{operation}: None cannot be the {role}. Pass an instance of a class.")
 

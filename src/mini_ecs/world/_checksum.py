@@ -4,7 +4,6 @@ It depends on values alone: not on hash seeds, addresses, module names or a worl
 Replays store it, so a change to this encoding is a change to their format.
 """
 
-import math
 from collections.abc import Collection
 from enum import Enum
 from hashlib import blake2b
@@ -33,8 +32,8 @@ def fingerprint(value: Any, path: tuple[int, ...] = ()) -> str:
     kind = type(value)
     if kind is float:
         # 3.0 counts as 3, since a `float` field may start as either, and a save makes it 3.0.
-        whole = value.is_integer() and (value or math.copysign(1, value) > 0)
-        return repr(int(value) if whole else value)
+        # For the same reason -0.0 counts as 0: it is what `-speed * 0` gives if speed is a float.
+        return repr(int(value) if value.is_integer() else value)
     if kind is int or kind is bool or value is None:
         return repr(value)
     found = nature(kind)
@@ -61,7 +60,7 @@ def fingerprint(value: Any, path: tuple[int, ...] = ()) -> str:
 
 def _atom(value: Any) -> str:
     if isinstance(value, Enum):
-        return f"{type(value).__name__}.{value.name}"
+        return f"{type(value).__name__}.{value.name or value.value}"  # a flag may have no name
     bases: tuple[Any, ...] = (int, float, str, bytes)
     for base in bases:
         if isinstance(value, base) and type(value) is not base:
@@ -109,6 +108,7 @@ def _packed_digest(storage: Storage, kind: type[Packed]) -> bytes:
     for field in kind._fields:
         column = np.concatenate([table.columns[field][: table.size] for table in tables])[order]
         if column.dtype.kind == "f":
+            column[column == 0] = 0  # as above, for -0.0
             column[np.isnan(column)] = np.nan  # there are many NaNs, and a save keeps one
         digest.update(column.tobytes())
     return digest.digest()

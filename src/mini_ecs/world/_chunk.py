@@ -93,11 +93,11 @@ class Chunk:
 def chunks_of(editor: Editor, selection: Selection) -> Iterator[Chunk]:
     columns = editor.storage.packed()
     tables = columns.matching(selection)
-    changes, despawns, queue = 0, columns.chunk_despawns, []
+    changes, queue = 0, []
     for table in tables:
         if table.holes or table.ordered < table.size:
             table.settle()
-        changes += table.version
+        changes += table.version - table.excused
         if table.size:
             queue.append((table.id_cells[0], table))
     queue.sort()  # no two tables share an id, so tables are never compared
@@ -110,11 +110,8 @@ def chunks_of(editor: Editor, selection: Selection) -> Iterator[Chunk]:
         moves = columns.moves
         yield chunk
         chunk._version = -1
-        if columns.moves != moves or columns.chunk_despawns != despawns:
-            before, changes = changes, sum([table.version for table in tables])
-            if changes != before and despawns == columns.chunk_despawns:
-                raise StaleChunkError(
-                    f"{selection}.chunks(): entities came, went or changed shape inside the loop. "
-                    "Use chunk.despawn() there, or note the ids and make the change after the loop."
-                )
-            despawns = columns.chunk_despawns
+        if columns.moves != moves and changes != sum([t.version - t.excused for t in tables]):
+            raise StaleChunkError(
+                f"{selection}.chunks(): entities came, went or changed shape inside the loop. "
+                "Use chunk.despawn() there, or note the ids and make the change after the loop."
+            )

@@ -14,9 +14,7 @@ class Columns:
     def __init__(self, shapes: dict[Entity, Shape], stores: dict[type, Store]) -> None:
         self.tables: dict[Shape, Table] = {}
         self.seats: dict[Entity, Seat] = {}
-        # Chunk loops compare these counts to learn cheaply that nothing happened.
-        self.moves = 0
-        self.chunk_despawns = 0
+        self.moves = 0  # Chunk loops compare this count to learn cheaply that nothing happened.
         self._shapes = shapes
         self._stores = stores
         self._matching: dict[Selection, list[Table]] = {}

@@ -1,6 +1,7 @@
 """Finding where two values differ, to name the field in a message."""
 
 import reprlib
+from collections import defaultdict
 from collections.abc import Mapping
 from typing import Any
 
@@ -9,19 +10,24 @@ from mini_ecs.world._copying import attribute_names, nature
 from mini_ecs.world._packed import values_of
 
 
-def difference(first: Any, second: Any) -> tuple[str, str, str] | None:
+def difference(first: Any, second: Any, *, handles: bool = False) -> tuple[str, str, str] | None:
     """The way to the first part that differs, such as `.path[2]`, and how it reads in each.
 
     Values are compared as the checksum compares them, and by class too, except that 3 equals 3.0.
+    With `handles`, those must be equal too, where the checksum only looks at their class.
     """
-    return _difference(first, second, set())
+    return _difference(first, second, handles, set())
 
 
-def _difference(first: Any, second: Any, seen: set[int]) -> tuple[str, str, str] | None:
+def _difference(
+    first: Any, second: Any, handles: bool, seen: set[int]
+) -> tuple[str, str, str] | None:
     alike = type(first) is type(second) or (_is_number(first) and _is_number(second))
     ours, theirs = parts_of(first), parts_of(second)
     if not alike or ours is None or theirs is None:
         same = alike and fingerprint(first) == fingerprint(second)
+        if handles and nature(type(first)) == "handle":
+            same = same and first == second
         return None if same else ("", reprlib.repr(first), reprlib.repr(second))
     if id(first) in seen:  # a value that holds itself
         return None
@@ -30,7 +36,7 @@ def _difference(first: Any, second: Any, seen: set[int]) -> tuple[str, str, str]
             shown = [reprlib.repr(p[step]) if step in p else "nothing" for p in (ours, theirs)]
             return step, shown[0], shown[1]
     for step, part in ours.items():
-        if found := _difference(part, theirs[step], seen | {id(first)}):
+        if found := _difference(part, theirs[step], handles, seen | {id(first)}):
             return step + found[0], found[1], found[2]
     return None
 
@@ -53,7 +59,8 @@ def parts_of(value: Any) -> Mapping[str, object] | None:
     if found == "packed":
         return {f".{f._name}": v for f, v in zip(value._fields, values_of(value), strict=True)}
     if found == "dict":
-        return {f"[{fingerprint(key)}]": part for key, part in value.items()}
+        maker = {".default_factory": value.default_factory} if type(value) is defaultdict else {}
+        return {f"[{fingerprint(key)}]": part for key, part in value.items()} | maker
     if found in ("list", "tuple"):
         limit = {".maxlen": value.maxlen} if hasattr(value, "maxlen") else {}
         return {f"[{index}]": part for index, part in enumerate(value)} | limit

@@ -51,10 +51,14 @@ class Table:
         self.holes: list[int] = []
         self.epoch = 0  # counts the times that rows have moved
         self.version = 0  # counts the times that rows have come or gone
+        self.excused = 0  # how many of those were by `Chunk.despawn`, which a chunk loop allows
         # Bulk rows have no Python objects yet. Each points at the tuple of ordinary components
         # that its `spawn_many` shares; other rows hold None.
         self.bulk = 0
         self.shared: NDArray[np.object_] | None = None
+        # These two keep a few bulk rows in a large table from costing a pass over all of it.
+        self._first_bulk = 0  # no row before this one is bulk
+        self._spare_shared: NDArray[np.object_] | None = None
         self.ids: NDArray[np.int64] = np.empty(0, np.int64)
         self.columns: dict[AnyField, NDArray[Any]] = {
             field: np.empty(0, field._code) for kind in shape.packed for field in kind._fields
@@ -83,7 +87,9 @@ class Table:
         if rows.stop > len(self.ids):
             self._resize(max(rows.stop, 2 * self.size))
         if self.shared is None:
-            self.shared = np.empty(len(self.ids), object)
+            spare, self._spare_shared = self._spare_shared, None
+            self.shared = np.empty(len(self.ids), object) if spare is None else spare
+            self._first_bulk = rows.start
         self.ids[rows] = ids
         if isinstance(shared, np.ndarray):
             self.shared[rows] = shared
@@ -113,7 +119,8 @@ class Table:
         return np.fromiter((s is not None for s in self.shared[rows]), np.bool_, len(rows))
 
     def bulk_rows(self) -> NDArray[np.intp]:
-        return np.flatnonzero(self.is_bulk(np.arange(self.size)))
+        rows = np.arange(self._first_bulk if self.bulk else self.size, self.size)
+        return rows[self.is_bulk(rows)]
 
     def claim(self, rows: list[int]) -> list[Any]:
         """Make these bulk rows ordinary ones, and return the components that each shared."""
@@ -123,7 +130,7 @@ class Table:
         self.shared[rows] = None
         self.bulk -= len(rows)
         if self.bulk == 0:
-            self.shared = None
+            self._spare_shared, self.shared = self.shared, None
         return shared
 
     def settle(self) -> None:
@@ -135,6 +142,7 @@ class Table:
             self._slide()
         else:
             self._gather()
+        self._first_bulk = max(0, self._first_bulk - len(self.holes))
         self.ordered = self.size
         self.holes.clear()
         self.epoch += 1
@@ -189,6 +197,7 @@ class Table:
             new[: self.size] = array[: self.size]
             return new
 
+        self._spare_shared = None
         self.ids = resized(self.ids)
         self.columns = {field: resized(array) for field, array in self.columns.items()}
         if self.shared is not None:

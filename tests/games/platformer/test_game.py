@@ -3,7 +3,6 @@ import os
 import subprocess
 import sys
 from dataclasses import asdict
-from pathlib import Path
 
 import pytest
 
@@ -13,8 +12,6 @@ from mini_platformer import GAME
 from mini_platformer.actions import Action
 from mini_platformer.progress import Progress
 from mini_platformer.tuning import Tuning
-
-SAMPLE_CONFIG = Path(__file__).parents[3] / "games" / "mini_platformer" / "game.toml"
 
 
 def play(*flags, hash_seed="0"):
@@ -50,7 +47,7 @@ def test_the_command_gives_one_result_at_any_frame_rate_and_hash_seed():
 
 def test_a_run_with_rewinds_records_and_replays(ecs, tmp_path):
     recorder = Recorder("platformer")
-    recorder.record(ecs.load(GAME).loop, level=1, tuning=Tuning())
+    recorder.record(ecs.load(GAME).loop, GAME.config, level=1)
     forward, back = [Action.RIGHT, Action.JUMP], [Action.REWIND]
     ecs.run(ticks=400, input={0: Action.RIGHT, 50: forward, 120: back, 170: forward, 300: back})
     recorder.save(tmp_path / "run.json")
@@ -65,10 +62,10 @@ def test_no_state_is_kept_outside_the_world(ecs):
     assert ecs.world.unique(Progress).coins > 0
 
 
-def test_the_sample_config_lists_every_default():
+def test_the_config_file_lists_every_default():
     zeros = Tuning(**dict.fromkeys(asdict(Tuning()), 0))
     blank = Config(window=Window(), bindings=dict.fromkeys(Action, ()), tuning=zeros)
-    assert load_config(SAMPLE_CONFIG, blank) == GAME.config
+    assert load_config(GAME.config_file, blank) == GAME.config
 
 
 @pytest.mark.parametrize("content", [None, "", "<map", "<map width='1'/>", "\0\1\2"])

@@ -3,11 +3,9 @@ import random
 import sys
 from collections import Counter
 
-import pygame
 import pytest
 
-from mini_ecs import Loop, SceneStack, World
-from mini_ecs.cli import Host, Launch
+from mini_ecs import Loop, World
 from mini_ecs.collision import Box
 from mini_ecs.pygame import PixelFont
 from mini_platformer import GAME
@@ -20,20 +18,16 @@ from mini_platformer.records import Records
 class Sitting:
     """The whole game, from the title on. It reads the screen by noting each text drawn."""
 
-    def __init__(self, monkeypatch):
-        screen, self.texts, draw = pygame.Surface(GAME.config.window.size), [], PixelFont.draw
-
-        def start(path):
-            return GAME.start(Launch(screen=screen, config=GAME.config, level=path, headless=True))
+    def __init__(self, ecs, monkeypatch):
+        self.texts, draw = [], PixelFont.draw
 
         def spy(font, surface, text, *arguments, **options):
             self.texts.append(text)
             return draw(font, surface, text, *arguments, **options)
 
         monkeypatch.setattr(PixelFont, "draw", spy)
-        host = Host(screen=screen, config=GAME.config, level=None, start=start)
-        self.title = GAME.menus(host)
-        self.scenes = SceneStack(self.title)
+        self.start_over = lambda: setattr(self, "scenes", ecs.load_menus(GAME))
+        self.start_over()
 
     def wait(self, seconds=0.25):
         for _ in range(int(seconds * 4)):
@@ -56,10 +50,8 @@ class Sitting:
 
 
 @pytest.fixture
-def game(monkeypatch):
-    sitting = Sitting(monkeypatch)
-    with sitting.scenes:
-        yield sitting
+def game(ecs, monkeypatch):
+    return Sitting(ecs, monkeypatch)
 
 
 def test_the_title_leads_through_three_levels_to_the_end_and_back(game):
@@ -96,15 +88,14 @@ def test_only_a_better_time_is_kept_for_the_next_sitting(data_folder):
     assert Records(data_folder / "progress.json").best.seconds == {1: 40}
 
 
-def test_a_damaged_save_is_set_aside_with_a_message(data_folder, monkeypatch, capsys):
+def test_a_damaged_save_is_set_aside_with_a_message(ecs, data_folder, monkeypatch, capsys):
     data_folder.mkdir(parents=True)
     (data_folder / "progress.json").write_text('{"format": "mini_')
-    game = Sitting(monkeypatch)
-    with game.scenes:
-        assert "Your save is damaged. It was kept as progress.json.damaged-1." in game.wait()
-        game.tap(Action.CONFIRM)
-        game.reach_the_goal()
-        game.wait()
+    game = Sitting(ecs, monkeypatch)
+    assert "Your save is damaged. It was kept as progress.json.damaged-1." in game.wait()
+    game.tap(Action.CONFIRM)
+    game.reach_the_goal()
+    game.wait()
     assert (data_folder / "progress.json.damaged-1").read_text() == '{"format": "mini_'
     assert list(Records(data_folder / "progress.json").best.seconds) == [1]
     assert "the file ends too soon" in capsys.readouterr().err
@@ -118,8 +109,7 @@ def test_a_save_that_cannot_be_written_is_reported_and_play_goes_on(tmp_path):
 
 def test_ten_minutes_of_random_input_raise_nothing_and_leak_nothing(game):
     def census():
-        game.scenes.clear()
-        game.scenes.push(game.title)
+        game.start_over()
         game.wait()
         gc.collect()
         kinds = Counter(type(each) for each in gc.get_objects())
@@ -135,7 +125,7 @@ def test_ten_minutes_of_random_input_raise_nothing_and_leak_nothing(game):
             game.reach_the_goal()
         seen.update(game.wait())
         if not game.scenes:  # it chose Quit
-            game.scenes.push(game.title)
+            game.start_over()
         if frame % 1200 == 0:
             censuses.append(census())
     assert {"Foxtrail", "Paused", "Moonlit Ruins", "Home at last!", "←← rewinding"} <= seen
