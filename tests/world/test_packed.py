@@ -1,5 +1,6 @@
 import copy
 import gc
+import random
 import subprocess
 import sys
 
@@ -223,3 +224,33 @@ def test_a_few_bulk_rows_cost_no_pass_over_a_large_table(world, monkeypatch):
         world.spawn_many(1, Dot(number))
         assert [dot.x for dot in world.query(Dot)][-3:] == [number] * 3
     assert max(looked_at) < 10
+
+
+def test_churn_that_nothing_listens_to_matches_a_plain_dict(world):
+    """The short cuts apply only in a quiet world, from a change's second use on."""
+    dice, expected, handles = random.Random(1), {}, {}
+    for number in range(2000):
+        entity = dice.choice([None, *expected])
+        if entity is None or dice.random() < 0.2:
+            entity = world.spawn(Dot(number))
+            expected[entity], handles[entity] = [number, False], world.get(entity, Dot)
+        elif dice.random() < 0.2:
+            world.despawn(entity)
+            handles[entity].x += 0.5  # detached: it must not reach whatever takes its row
+            assert handles[entity].x == expected.pop(entity)[0] + 0.5
+        else:
+            world.remove(entity, str) if expected[entity][1] else world.add(entity, "flag")
+            expected[entity][1] ^= True
+        if number % 7 == 0:
+            for query, flag in (
+                (world.query(Dot).having(str), True),
+                (world.query(Dot).without(str), False),
+            ):
+                found = [
+                    (e, x)
+                    for c in query.chunks()
+                    for e, x in zip(c.entities, c[Dot.x], strict=True)
+                ]
+                assert found == [(e, x) for e, (x, has) in expected.items() if has == flag]
+    gone = [entity for entity in handles if entity not in expected]
+    assert all(handles[entity].x % 1 == 0.5 for entity in gone)
