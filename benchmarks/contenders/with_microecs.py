@@ -1,5 +1,7 @@
 """microecs. Its changes wait for `update`, which is called once for each lot of them."""
 
+from itertools import batched
+
 import numpy as np
 from microecs import Component, World, f32
 
@@ -90,12 +92,15 @@ def add_remove(size):
     entities = [world.get_entity(entity) for entity in ids]
 
     def run():
-        for entity in entities:
-            entity.add_component(Flag)
-        world.update()
-        for entity in entities[1:]:
-            entity.remove_component(Flag)
-        world.update()
+        # Each call looks through those that wait, so small lots are far faster than one.
+        for lot in batched(entities, 20):
+            for entity in lot:
+                entity.add_component(Flag)
+            world.update()
+        for lot in batched(entities[1:], 20):
+            for entity in lot:
+                entity.remove_component(Flag)
+            world.update()
 
     return Case(run, lambda: len(world.query(Flag)))
 
