@@ -3,7 +3,7 @@
 import math
 import random
 
-from platformer_art.canvas import Canvas
+from platformer_art.canvas import PALETTE, Canvas
 
 WIDTH, HEIGHT = 384, 216
 LOOP = 512  # the width after which a scrolling layer repeats
@@ -14,6 +14,11 @@ _COLOURS = {
     "canyon": ("vPqec", "ce", "eq", "VV", "vN"),
     "ruins": ("knnNv", "vN", "Vv", "NN", "nk"),
 }
+
+
+def zenith(theme: str) -> str:
+    """Return the colour at the top of the sky."""
+    return PALETTE[_COLOURS[theme][0][0]]
 
 
 def _sky(theme: str) -> Canvas:

@@ -142,6 +142,7 @@ def save_map(plan: Plan, icons: dict[str, Canvas], path: Path) -> None:
     top = plan.height * TILE - backdrops.HEIGHT
     root.set("parallaxoriginx", str(backdrops.WIDTH // 2))
     root.set("parallaxoriginy", str(top + backdrops.HEIGHT // 2))
+    root.set("backgroundcolor", backdrops.zenith(plan.theme))  # for a view taller than the sky
     _add_properties(root, {"name": plan.name})
     _add(root, "tileset", firstgid=1, source=f"../tiles/{plan.theme}.tsx")
     _add(root, "tileset", firstgid=_FIRST_OBJECT, source="../tiles/objects.tsx")

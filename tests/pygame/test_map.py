@@ -75,3 +75,9 @@ def test_hidden_layers_are_drawn_only_when_named(renderer_of):
     assert [s.get_at((x, 1)) for s in (usual, secret) for x in (1, 9)] == [RED, BLACK, BLACK, GREEN]
     with pytest.raises(FileError, match="did you mean 'secret'"):
         view(renderer, layers=["secrte"])
+
+
+def test_a_tiles_image_can_be_had_for_a_sprite(renderer_of, tmp_path):
+    renderer = renderer_of(('name="ground"', [1 + 2**31, 0]))
+    image = renderer.tile_image(load_map(tmp_path / "map.tmx").tile_layer("ground").get(0, 0))
+    assert (image.get_size(), image.get_at((0, 0)), image.get_at((7, 0))) == ((8, 8), RED, BLUE)
