@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
 
 import pygame
@@ -15,8 +15,11 @@ _BLIND_DRIVERS = ("offscreen", "dummy", "evdev")
 
 def has_display() -> bool:
     """Whether a window would be seen."""
+    # Where this is unset, Wayland's library prints an error of its own as SDL tries it.
+    quiet = {"XDG_RUNTIME_DIR": os.environ.get("XDG_RUNTIME_DIR") or os.devnull}
     try:
-        pygame.display.init()
+        with _environment(quiet):
+            pygame.display.init()
         return pygame.display.get_driver() not in _BLIND_DRIVERS
     except pygame.error:
         return False
@@ -24,11 +27,15 @@ def has_display() -> bool:
         pygame.display.quit()
 
 
-@contextmanager
-def no_devices() -> Iterator[None]:
+def no_devices() -> AbstractContextManager[None]:
     """Within the block, SDL opens no window and plays no sound."""
-    before = {name: os.environ.get(name) for name in ("SDL_VIDEODRIVER", "SDL_AUDIODRIVER")}
-    os.environ.update(dict.fromkeys(before, "dummy"))
+    return _environment({"SDL_VIDEODRIVER": "dummy", "SDL_AUDIODRIVER": "dummy"})
+
+
+@contextmanager
+def _environment(values: dict[str, str]) -> Iterator[None]:
+    before = {name: os.environ.get(name) for name in values}
+    os.environ.update(values)
     try:
         yield
     finally:

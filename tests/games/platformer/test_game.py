@@ -75,3 +75,13 @@ def test_a_missing_or_broken_level_gets_one_line(tmp_path, content):
     run = play("--level", str(tmp_path / "bad.tmx"))
     assert (run.returncode, run.stdout, len(run.stderr.splitlines())) == (1, "", 1)
     assert "bad.tmx: " in run.stderr
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux can be without a display")
+def test_looking_for_a_display_adds_no_line_of_its_own(tmp_path):
+    (tmp_path / "bad.tmx").touch()
+    unset = ("DISPLAY", "WAYLAND_DISPLAY", "XDG_RUNTIME_DIR", "SDL_VIDEODRIVER")
+    env = {name: value for name, value in os.environ.items() if name not in unset}
+    command = [sys.executable, "-m", "mini_platformer", "--demo", "--level", tmp_path / "bad.tmx"]
+    run = subprocess.run(command, capture_output=True, text=True, env=env, timeout=60)
+    assert (run.returncode, len(run.stderr.splitlines())) == (1, 1)
