@@ -1,8 +1,11 @@
-"""Makes every test run without a display or a sound card, and the same way each time."""
+"""Makes every test run without a display or a sound card, in a scope of its own, and repeatably."""
 
 import os
 
+import pytest
 from hypothesis import settings
+
+from mini_ecs import Scope, World
 
 # Set outright, so that running the tests on a desktop opens no windows and plays no sounds.
 os.environ["SDL_VIDEODRIVER"] = "dummy"
@@ -11,3 +14,14 @@ os.environ["PYGAME_HIDE_SUPPORT_PROMPT"] = "1"
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
+
+
+@pytest.fixture(autouse=True)
+def scope():
+    with Scope() as scope:
+        yield scope
+
+
+@pytest.fixture
+def world():
+    return World()

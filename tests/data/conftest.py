@@ -1,13 +1,5 @@
 import pytest
 
-from mini_ecs import Scope
-
-
-@pytest.fixture(autouse=True)
-def _fresh_scope():
-    with Scope():
-        yield
-
 
 @pytest.fixture
 def write(tmp_path):

@@ -3,13 +3,10 @@
 import pygame
 import pytest
 
-from mini_ecs import Scope
-
 
 @pytest.fixture(autouse=True)
-def _fresh_scope_and_no_window():
+def _no_window():
     pygame.display.quit()
-    with Scope():
-        yield
+    yield
     pygame.display.quit()
     pygame.mixer.quit()

@@ -54,23 +54,20 @@ def run(options: argparse.Namespace) -> None:
         content = _save(path)
     else:
         content = (_config if kind == "config" else _replay)(path, game)
-    print(
-        json_text(
-            spell_floats({"kind": kind} | {k: _tidy(v) for k, v in content.items()}), depth=3
-        ),
-        end="",
-    )
+    summary = {"kind": kind} | {key: _tidy(value) for key, value in content.items()}
+    print(json_text(spell_floats(summary), depth=3), end="")
 
 
 def _kind(path: Path) -> str:
-    text, suffix = read_text(path).lstrip(), path.suffix.lower()
-    if text.startswith("<"):
+    text, suffix = read_text(path), path.suffix.lower()
+    start = text.lstrip()[:1]
+    if start == "<":
         return "map"
-    if not text.startswith("{"):
-        if not text and suffix != ".toml":
+    if start != "{":
+        if not start and suffix != ".toml":
             raise FileError(path, "", "the file is empty; restore it or save it again")
         return "map" if suffix in (".tmx", ".tmj") else "config"
-    table = parse_json(read_text(path), path)
+    table = parse_json(text, path)
     if kind := kind_of(table):
         return kind
     # A damaged file is told by what is left, so that the message is about the damage.

@@ -77,8 +77,9 @@ class Sitting:
 
     def report(self) -> dict[str, object]:
         """The result of the latest run."""
-        nothing: dict[str, object] = {"ticks": 0, "outcome": "playing", "score": 0}
-        return self.referee.report() if self.referee else nothing | {"checksum": None}
+        if self.referee is None:
+            return {"ticks": 0, "outcome": "playing", "score": 0, "checksum": None}
+        return self.referee.report()
 
     def save_replay(self) -> None:
         """Write the recording, if one was asked for and any run began."""

@@ -23,7 +23,7 @@ def by_name(operation: str, kinds: Iterable[type]) -> dict[str, type]:
     """Return the component classes that a game lists, by the names that files use."""
     named: dict[str, type] = {}
     for kind in kinds:
-        _require_class(operation, kind)
+        require_listed_class(operation, kind)
         if named.setdefault(kind.__name__, kind) is not kind:
             raise ValueError(
                 f"{operation}: two component classes are called {kind.__name__}; rename one"
@@ -82,7 +82,8 @@ def with_fields(component: T, changes: object, place: Place) -> T:
     return changed
 
 
-def _require_class(operation: str, kind: object) -> None:
+def require_listed_class(operation: str, kind: object) -> None:
+    """Raise `TypeError` unless an item of a game's list of components is a class."""
     if not isinstance(kind, type):
         raise TypeError(f"{operation}: list component classes, not {show(kind)}")
 
@@ -92,16 +93,16 @@ def _changed(current: Any, changes: object) -> Any:
     if isinstance(current, enum.Enum) or not isinstance(changes, dict):
         return adapter_for(kind).validate_python(changes)
     kept = _arguments(current)
-    merged = {name: _merged(kept.get(name), value) for name, value in changes.items()}
-    return construct(kind, kept | table_of(kind, partial=True).validate_python(merged))
+    given = {name: merged(kept.get(name), value) for name, value in changes.items()}
+    return construct(kind, kept | table_of(kind, partial=True).validate_python(given))
 
 
-def _merged(current: object, changes: object) -> object:
-    """A record or a dict, at any depth, keeps what its table leaves out."""
+def merged(current: object, changes: object) -> object:
+    """Lay changes over a value. A record or a dict, at any depth, keeps what they leave out."""
     kept = _arguments(current) if is_record(type(current)) else current
     if not (isinstance(kept, dict) and isinstance(changes, dict)):
         return changes
-    return kept | {name: _merged(kept.get(name), value) for name, value in changes.items()}
+    return kept | {name: merged(kept.get(name), value) for name, value in changes.items()}
 
 
 def _arguments(record: object) -> dict[str, object]:

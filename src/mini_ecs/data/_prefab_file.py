@@ -6,7 +6,7 @@ from pathlib import Path
 
 from pydantic import BaseModel, ConfigDict
 
-from mini_ecs.data._components import by_name, find_kind, from_data
+from mini_ecs.data._components import by_name, find_kind, from_data, merged
 from mini_ecs.data._errors import FileError, Place, show, suggest
 from mini_ecs.data._files import StrPath, locate
 from mini_ecs.data._parsing import MAX_NESTING, read_table
@@ -97,7 +97,7 @@ class _Reader:
                 fix = suggest(name, [*self._kinds, *_Entry.model_fields])
                 raise place.error(f"unknown component {show(name)}; {fix}")
             kind = self._kinds[name]
-            data[kind] = _merged(data.get(kind), value)
+            data[kind] = merged(data.get(kind), value)
             components.append(from_data(kind, data[kind], place / f"component {name}"))
         children = [
             self.named(child, place / "children")
@@ -119,9 +119,3 @@ class _Reader:
         if kind not in base.data:
             raise place.error(f"it does not inherit {name}; remove that from the list")
         return kind
-
-
-def _merged(base: object, changes: object) -> object:
-    if isinstance(base, dict) and isinstance(changes, dict):
-        return base | {key: _merged(base.get(key), value) for key, value in changes.items()}
-    return changes

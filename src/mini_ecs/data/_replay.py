@@ -4,6 +4,7 @@ from collections import deque
 from collections.abc import Callable, Collection, Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from enum import Enum
+from functools import partial
 from itertools import repeat
 from typing import TypeVar
 
@@ -15,6 +16,7 @@ from mini_ecs.data._files import StrPath, locate
 from mini_ecs.data._replay_file import Run, Stretch, read_replay
 from mini_ecs.loop import Loop
 from mini_ecs.systems import InputState
+from mini_ecs.systems._input import NO_INPUT
 
 T = TypeVar("T")
 
@@ -75,7 +77,7 @@ class RecordedRun:
             (each.step, with_tuning(config, each.tuning, self._place).tuning)
             for each in sorted(self._run.retunings, key=lambda each: each.step)
         ]
-        playback = Playback(loop, script, [(n, _bound(retune, t)) for n, t in retunings if retune])
+        playback = Playback(loop, script, [(n, partial(retune, t)) for n, t in retunings if retune])
         if verify:
             expected = {each.tick: each.checksum for each in self._run.checksums}
             playback._verify(expected, ignore, str(self._place.path))
@@ -92,10 +94,6 @@ class RecordedRun:
             tuple(actions[name] for name in stretch.released),
             (stretch.pointer[0], stretch.pointer[1]),
         )
-
-
-def _bound(retune: Callable[[T], object], tuning: T) -> Callable[[], object]:
-    return lambda: retune(tuning)
 
 
 @dataclass(frozen=True, slots=True)
@@ -144,7 +142,7 @@ class Playback:
         self._steps += 1
         if self._steps == self._length:
             self._loop.paused = True  # from the next step on
-        return next(self._states, InputState())
+        return next(self._states, NO_INPUT)
 
     def _verify(self, expected: dict[int, str], ignore: Collection[type], name: str) -> None:
         def check() -> None:

@@ -5,7 +5,13 @@ from pathlib import Path
 from typing import Any, cast
 
 from mini_ecs._errors import EcsError
-from mini_ecs.data._components import by_name, find_kind, from_data, to_data, why_unwritable
+from mini_ecs.data._components import (
+    find_kind,
+    from_data,
+    require_listed_class,
+    to_data,
+    why_unwritable,
+)
 from mini_ecs.data._errors import FileError, Place, show
 from mini_ecs.data._files import MAX_FILE_BYTES, StrPath, locate
 from mini_ecs.data._save_data import SaveData, SavedEntity, damaged, read_save, to_text
@@ -43,7 +49,7 @@ class SaveFormat:
         self._skip = list(skip)
         listed = [*self._kinds.values(), *self._skip]
         for kind in listed:
-            by_name("SaveFormat", [kind])
+            require_listed_class("SaveFormat", kind)
             if listed.count(kind) > 1:
                 raise ValueError(f"SaveFormat: {kind.__name__} is listed twice. List it once.")
         self._names = {kind: name for name, kind in self._kinds.items()}

@@ -6,9 +6,9 @@ from math import floor
 
 import pygame
 
-from mini_ecs.pygame._checks import require_positive
 from mini_ecs.pygame._sprites import Sprite
 from mini_ecs.systems import Context
+from mini_ecs.systems._time import require_number
 
 # Sums of frame times land a hair short of a frame's start as often as on it.
 _TOLERANCE = 1e-9
@@ -32,7 +32,7 @@ class Clip:
     def __post_init__(self) -> None:
         if not self.frames:
             raise ValueError("Clip: frames is empty; give it at least one image")
-        require_positive("Clip", "fps", self.fps)
+        require_number("Clip", "fps", self.fps, positive=True)
 
 
 @dataclass(slots=True)

@@ -4,7 +4,8 @@ from math import cos, exp, floor, sin
 
 import pygame
 
-from mini_ecs.pygame._checks import require_not_negative, require_positive, require_size
+from mini_ecs.pygame._checks import require_size
+from mini_ecs.systems._time import require_number
 
 
 class Camera:
@@ -30,7 +31,7 @@ class Camera:
     ) -> None:
         self.size = require_size("Camera", size)
         self.bounds = bounds
-        self.lag = require_not_negative("Camera", "lag", lag)
+        self.lag = require_number("Camera", "lag", lag)
         self.slack = slack
         self.x = 0.0
         self.y = 0.0
@@ -84,15 +85,15 @@ class Camera:
 
         The default length reads as a single impact.
         """
-        require_not_negative("Camera.shake", "pixels", pixels)
-        require_positive("Camera.shake", "seconds", seconds)
+        require_number("Camera.shake", "pixels", pixels)
+        require_number("Camera.shake", "seconds", seconds, positive=True)
         if pixels >= self._shake_reach():
             self._shake_pixels = pixels
             self._shake_left = self._shake_seconds = seconds
 
     def update(self, dt: float) -> None:
         """Let a shake run for `dt` seconds. Only a camera that does not `follow` needs this."""
-        require_not_negative("Camera", "dt", dt)
+        require_number("Camera", "dt", dt)
         self._shake_left = max(0.0, self._shake_left - dt)
 
     def _shake_reach(self) -> float:

@@ -3,7 +3,7 @@
 import time
 from collections.abc import Callable
 
-from mini_ecs.pygame._checks import require_positive
+from mini_ecs.systems._time import require_number
 
 
 class FrameClock:
@@ -25,7 +25,9 @@ class FrameClock:
         now: Callable[[], float] = time.perf_counter,
         sleep: Callable[[float], object] = time.sleep,
     ) -> None:
-        self._period = 0.0 if fps is None else 1 / require_positive("FrameClock", "fps", fps)
+        self._period = (
+            0.0 if fps is None else 1 / require_number("FrameClock", "fps", fps, positive=True)
+        )
         self._now = now
         self._sleep = sleep
         self._last: float | None = None

@@ -11,10 +11,10 @@ import pygame
 from mini_ecs.data import FileError
 from mini_ecs.data._errors import show, suggest
 from mini_ecs.pygame._camera import Camera
-from mini_ecs.pygame._checks import require_not_negative
 from mini_ecs.pygame._map_art import Art, frame_at
 from mini_ecs.pygame._map_pixels import blend, faded, to_surface
-from mini_ecs.pygame._map_stamps import Stamper, stamper_for
+from mini_ecs.pygame._map_stamps import Stamper, stamper_for, whole_pixels
+from mini_ecs.systems._time import require_number
 from mini_ecs.tiled import Layer, Tile, TiledMap
 
 # The side of a block in pixels: a screen takes few blits, and one block is quick to redraw.
@@ -86,7 +86,7 @@ class MapRenderer:
             # Layers line up when the middle of the view is at the parallax origin.
             lag_x = (1 - layer.parallax[0]) * (view.x + view.width / 2 - origin_x)
             lag_y = (1 - layer.parallax[1]) * (view.y + view.height / 2 - origin_y)
-            left, top = view.x - _whole(lag_x), view.y - _whole(lag_y)
+            left, top = view.x - whole_pixels(lag_x), view.y - whole_pixels(lag_y)
             blocks = self._blocks_in(layer, surface.get_clip().move(left, top), now)
             surface.fblits(
                 [(each.surface, (each.x - left, each.y - top)) for each in blocks if each.surface],
@@ -181,12 +181,7 @@ class MapRenderer:
 
 
 def _milliseconds(operation: str, seconds: float) -> int:
-    return round(require_not_negative(operation, "time", seconds) * 1000)
-
-
-def _whole(pixels: float) -> int:
-    """Round half up, within what a rectangle can hold."""
-    return math.floor(max(-(2**29), min(pixels, 2**29)) + 0.5)
+    return round(require_number(operation, "time", seconds) * 1000)
 
 
 def _is_stale(block: _Block, now: int) -> bool:

@@ -13,6 +13,7 @@ from mini_ecs.pygame._map_pixels import Placement, premultiplied, resampled, tin
 from mini_ecs.pygame._map_text import render_text
 from mini_ecs.tiled import ImageLayer, Layer, MapObject, ObjectLayer, Tile, TiledMap, TileLayer
 from mini_ecs.tiled._grid import used_tiles
+from mini_ecs.tiled._model import cos_and_sin
 
 # A repeating image is first laid side by side up to this size, so that a tiny one costs no more.
 _PATTERN_SIZE = 128
@@ -132,7 +133,7 @@ class _Backdrop:
         if picture is None:
             return
         width, height = picture.width, picture.height
-        x, y = map(_round, layer.offset)
+        x, y = map(whole_pixels, layer.offset)
         xs = range(area.left - (area.left - x) % width, area.right, width)
         ys = range(area.top - (area.top - y) % height, area.bottom, height)
         for top in ys if layer.repeat_y else (y,):
@@ -182,8 +183,7 @@ def _fit(picture: Picture, tile: Tile, box: tuple[float, float, float, float]) -
 def _rotate(at: Placement, each: MapObject) -> Placement:
     if not each.rotation:
         return at
-    # Rounding keeps quarter turns exact.
-    cos, sin = (round(part(math.radians(each.rotation)), 15) for part in (math.cos, math.sin))
+    cos, sin = cos_and_sin(each.rotation)
 
     def turn(x: float, y: float) -> tuple[float, float]:
         return x * cos - y * sin, x * sin + y * cos
@@ -197,8 +197,8 @@ def _stamp(picture: Picture, at: Placement) -> Stamp:
     width = abs(a) * picture.width + abs(c) * picture.height
     height = abs(b) * picture.width + abs(d) * picture.height
     x, y = at.x - width / 2, at.y - height / 2
-    left, top = _round(x), _round(y)
-    rect = pygame.Rect(left, top, _round(x + width) - left, _round(y + height) - top)
+    left, top = whole_pixels(x), whole_pixels(y)
+    rect = pygame.Rect(left, top, whole_pixels(x + width) - left, whole_pixels(y + height) - top)
     if abs(a * d - b * c) < 1e-12:  # Squashed flat.
         return Stamp(picture, pygame.Rect(left, top, 0, 0))
     # Tiled moves a plain picture to the nearest pixel, but resamples a flipped one between pixels.
@@ -209,6 +209,7 @@ def _stamp(picture: Picture, at: Placement) -> Stamp:
     return Stamp(picture, rect, at)
 
 
-def _round(value: float) -> int:
+def whole_pixels(value: float) -> int:
+    """Round half up."""
     # The limit keeps a rectangle's edges, and the sum of two, within pygame's 32-bit integers.
     return math.floor(max(-(2**29), min(value, 2**29)) + 0.5)

@@ -119,8 +119,7 @@ class MapObject:
         outline = self._outline or ((0.0, 0.0), (width, 0.0), (width, height), (0.0, height))
         if not self.rotation:
             return tuple((self.x + x, self.y + y) for x, y in outline)
-        # Rounding keeps quarter turns exact.
-        cos, sin = (round(part(math.radians(self.rotation)), 15) for part in (math.cos, math.sin))
+        cos, sin = cos_and_sin(self.rotation)
         pivot_x, pivot_y = self.pivot
         arms = ((self.x + x - pivot_x, self.y + y - pivot_y) for x, y in outline)
         return tuple((pivot_x + x * cos - y * sin, pivot_y + x * sin + y * cos) for x, y in arms)
@@ -172,3 +171,9 @@ class ImageLayer(Layer):
     image: Image | None
     repeat_x: bool
     repeat_y: bool
+
+
+def cos_and_sin(degrees: float) -> tuple[float, float]:
+    """Return both, rounded so that quarter turns are exact."""
+    angle = math.radians(degrees)
+    return round(math.cos(angle), 15), round(math.sin(angle), 15)

@@ -1,7 +1,6 @@
 """What the library's other layers need from a world, and users do not."""
 
 from collections.abc import Callable
-from contextlib import AbstractContextManager
 
 from mini_ecs.world._checks import require_instance
 from mini_ecs.world._difference import difference
@@ -16,7 +15,6 @@ __all__ = [
     "Subscription",
     "attach",
     "difference",
-    "held",
     "last_id",
     "records",
     "require_instance",
@@ -28,11 +26,6 @@ __all__ = [
 def attach(world: World, guest: Guest) -> None:
     """Have `restore` consult and tell `guest`, for as long as something else keeps it alive."""
     world._guests[id(guest)] = guest
-
-
-def held(world: World) -> AbstractContextManager[None]:
-    """Keep handlers from running until the `with` block has made all of its changes."""
-    return world._editor.dispatcher.held()
 
 
 def when_despawned(world: World, entity: Entity, callback: Callable[[], object]) -> Subscription:

@@ -1,8 +1,0 @@
-import pytest
-
-from mini_ecs import World
-
-
-@pytest.fixture
-def world():
-    return World()
