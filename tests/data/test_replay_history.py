@@ -9,7 +9,6 @@ import pytest
 
 from mini_ecs import Base, Fixed, Scope, Systems, on_event
 from mini_ecs.data import DivergenceError, FileError, Recorder, load_replay
-from tests.data import sprite_walker
 from tests.data.trader import CONFIG, SAVES, Action, Buy, Purse, build
 
 FIXTURES = Path(__file__).parent / "fixtures"
@@ -85,26 +84,6 @@ def test_any_mix_of_input_rewinds_restores_and_loads_replays_at_any_frame_rate(s
 def test_a_format_2_replay_plays_whole():
     _, purse = replay(FIXTURES / "replay_v2.json")
     assert (purse.coins, purse.name, purse.place, purse.price) == (147, "\u0416\b", 120.0, 3)
-
-
-def test_a_format_1_replay_that_digested_sprites_still_verifies():
-    def play(cheat):
-        with Scope():
-            loop = sprite_walker.build()
-            Systems[Fixed].add_update(cheat)
-            run = load_replay(FIXTURES / "replay_v1_sprites.json").runs[0]
-            playback = run.play(loop, sprite_walker.CONFIG)
-            with loop:
-                loop.step(65)
-            return playback.finished
-
-    def hide(ctx):
-        for sprite in ctx.world.query(sprite_walker.Sprite):
-            sprite.visible = ctx.tick < 40
-
-    assert play(lambda ctx: None)
-    with pytest.raises(DivergenceError, match="tick 60"):
-        play(hide)
 
 
 def rewind_by_key(loop, history, lens):

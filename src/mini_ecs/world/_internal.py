@@ -13,11 +13,12 @@ from mini_ecs.world._world import RestoreListener, World
 from mini_ecs.world.state import _checksum, _pending, _restoring, _snapshot
 from mini_ecs.world.state._copying import copy_value
 from mini_ecs.world.state._difference import difference, parts_of
-from mini_ecs.world.state._fingerprint import field_digest
+from mini_ecs.world.state._fingerprint import field_digest, fingerprint
 from mini_ecs.world.state._in_place import can_overwrite, overwrite
 from mini_ecs.world.state._nature import (
     attribute_names,
     is_service,
+    is_textual,
     nature,
     per_class,
 )
@@ -38,6 +39,7 @@ __all__ = [
     "all_or_nothing",
     "attribute_names",
     "can_overwrite",
+    "checksum_with",
     "copied_components",
     "copy_value",
     "decoration_makers",
@@ -45,8 +47,10 @@ __all__ = [
     "difference",
     "event_classes",
     "field_digest",
+    "fingerprint",
     "holder_of",
     "is_service",
+    "is_textual",
     "last_id",
     "nature",
     "next_entity",
@@ -146,6 +150,11 @@ def state_checksum(world: World, operation: str, ignore: Collection[type]) -> st
     """Return the world's part of a loop's checksum."""
     kinds = {require_class(operation, kind) for kind in ignore}
     return _checksum.state_checksum(world._storage, kinds)
+
+
+def checksum_with(world: World, ignore: Collection[type], text_of: Callable[[object], str]) -> str:
+    """Like `World.checksum`, with another text for each component. `Visual` ones count too."""
+    return _checksum.checksum_with(world._storage, ignore, text_of)
 
 
 def next_entity(world: World) -> Entity:

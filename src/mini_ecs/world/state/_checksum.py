@@ -19,13 +19,19 @@ _Encode = Callable[[list[Entity], list[object]], bytes]
 
 def checksum(storage: Storage, ignore: Collection[type]) -> str:
     """`World.checksum`: a digest of the fingerprint of each component."""
-    fingerprints = Fingerprints()
+    return checksum_with(storage, _with_visuals(storage, ignore), Fingerprints().of)
+
+
+def checksum_with(
+    storage: Storage, ignore: Collection[type], text_of: Callable[[object], str]
+) -> str:
+    """A digest of the text of each component that is not ignored, whether `Visual` or not."""
 
     def encode(entities: list[Entity], components: list[object]) -> bytes:
         lines, text, previous = [], "", None
         for entity, component in zip(entities, components, strict=True):
             if component is not previous:  # a run of bulk entities shares one
-                text, previous = fingerprints.of(component), component
+                text, previous = text_of(component), component
             lines.append(f"\n{entity}:{text}")
         return "".join(lines).encode()
 
@@ -43,7 +49,12 @@ def state_checksum(storage: Storage, ignore: Collection[type]) -> str:
     owners = storage.ownership.owners()
     owned = sorted(owners)
     frame = integers([storage.last_id, *map(owners.__getitem__, owned)]) + _ids(owned)
-    return _digest(storage, ignore, frame + _ids(storage.entities()), encode)
+    frame += _ids(storage.entities())
+    return _digest(storage, _with_visuals(storage, ignore), frame, encode)
+
+
+def _with_visuals(storage: Storage, ignore: Collection[type]) -> set[type]:
+    return {*ignore, *(kind for kind in storage.counts() if issubclass(kind, Visual))}
 
 
 def _ids(entities: list[Entity]) -> bytes:
@@ -56,7 +67,7 @@ def _ids(entities: list[Entity]) -> bytes:
 def _digest(storage: Storage, ignore: Collection[type], frame: bytes, encode: _Encode) -> str:
     parts = []
     for kind in storage.counts():
-        if kind in ignore or issubclass(kind, Visual):
+        if kind in ignore:
             continue
         if issubclass(kind, Packed):
             parts.append(_packed_digest(storage, kind))
