@@ -21,6 +21,7 @@ from mini_ecs import (
     on_event,
     reactive,
 )
+from mini_ecs.collision import Space, TileGrid
 from mini_ecs.data import FileError, SaveError, SaveFormat
 from mini_ecs.data._saves import read_snapshot
 from mini_ecs.loop._internal import last_restored, source_of
@@ -156,7 +157,8 @@ def test_a_schedule_may_have_gained_and_lost_systems_and_phases():
 
     with game(counter := Counter(), phases=[Phase(Fixed, 60), Phase(Weather, 10)]) as loop:
         loop.step()
-        SAVES.load(loop, FIXTURES / "save_v2.json")
+        with pytest.warns(UserWarning, match="event is left out"):
+            SAVES.load(loop, FIXTURES / "save_v2.json")
         loop.step()
         assert (loop.ticks, counter.count) == (FIXTURE_TICK + 1, 1)
 
@@ -357,9 +359,47 @@ def whisper(ctx):
     ctx.emit_after(1, Secret())
 
 
+@dataclass
+class Switch:
+    """It is set up with one value, and each step puts the result of `make` in its place."""
+
+    held: object
+    make: object
+
+    def update(self, ctx):
+        self.held = self.make(ctx.world)
+
+
+@dataclass
+class Level:
+    tiles: TileGrid
+
+
+def floor(columns):
+    return TileGrid(16, 16, solid=[(column, 0) for column in range(columns)])
+
+
+@pytest.mark.parametrize(
+    ("held", "make"),
+    [
+        (floor(1), lambda world: floor(1)),
+        (None, lambda world: Space(world, floor(1))),
+        (pygame.Surface((1, 1)), lambda world: pygame.Surface((2, 2))),
+    ],
+    ids=["an equal grid", "a space made when first needed", "another image"],
+)
+def test_a_handle_that_decides_nothing_new_may_be_replaced(path, held, make):
+    save_after(1, path, Switch(held, make))
+    assert fixed(json.loads(path.read_text()))["fields"] == {}
+
+
 @pytest.mark.parametrize(
     ("system", "error", "message"),
     [
+        (Switch(floor(1), lambda w: floor(2)), SaveError, "Switch.held has switched.*TileGrid"),
+        (Switch(Level(floor(1)), lambda w: Level(floor(2))), SaveError, "another TileGrid"),
+        (Switch(World().query(Score), lambda w: w.query(Fighter)), SaveError, "another Query"),
+        (Switch(None, lambda w: w.reader(Hit)), SaveError, "Switch.held was made after the loop"),
         (Vague(), SaveError, r"Fixed, Vague\.thing cannot be saved: \(1, 2\) would load as"),
         (paint, SaveError, "Fixed, delays, event 1, Painted cannot be saved"),
         (whisper, SaveError, "Secret cannot be saved.*Add a system that listens"),
@@ -373,13 +413,41 @@ def test_what_a_save_would_lose_is_refused_by_name(path, system, error, message)
     assert not path.exists()
 
 
-def test_an_event_whose_class_has_gone_does_not_stop_a_load(path):
+def test_an_event_whose_class_has_gone_is_left_out_with_a_warning(path):
     path.write_text((FIXTURES / "save_v2.json").read_text().replace('"Bell"', '"Gone"'))
     with game(on_event(Hit, lambda ctx, hit: hits.append(hit))) as loop:
         hits = []
-        SAVES.load(loop, path)
+        with pytest.warns(UserWarning, match="waiting 'Gone' event is left out"):
+            SAVES.load(loop, path)
         loop.advance(0.25)
     assert any(isinstance(hit, CriticalHit) for hit in hits)
+
+
+@dataclass
+class Gift:
+    contents: list[int]
+
+
+@dataclass
+class Parcel:
+    contents: list[int]
+
+
+def test_a_migration_renames_waiting_events_which_go_on_sharing(path):
+    def send(ctx):
+        ctx.world.emit(Gift(contents := [1]))
+        ctx.emit_after(0.05, Gift(contents))
+
+    def receiver(kind, heard):
+        return on_event(kind, lambda ctx, event: heard.append(event))
+
+    save_after(1, path, receiver(Gift, []), send, saves=SaveFormat({}))
+    saves = SaveFormat({}, version=2, migrations={1: lambda data: data.rename("Gift", "Parcel")})
+    with game(receiver(Parcel, heard := [])) as loop:
+        saves.load(loop, path)
+        loop.step(6)
+    assert heard == [Parcel([1]), Parcel([1])]
+    assert heard[0].contents is heard[1].contents
 
 
 def fixed(data):

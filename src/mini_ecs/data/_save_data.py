@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from itertools import chain
 from pathlib import Path
 from typing import Any, cast
 
@@ -60,7 +61,7 @@ class SaveData:
                 yield fields
 
     def rename(self, component: str, to: str) -> None:
-        """Give a class another saved name, as a component and wherever a field holds one."""
+        """Give a class another saved name, as a component, an event, or a value in a field."""
         self._refuse_misspelling(component)
         for entity in self.entities:
             if component in entity.components:
@@ -69,8 +70,10 @@ class SaveData:
                 entity.components[to] = entity.components.pop(component)
             entity.without = tuple(to if name == component else name for name in entity.without)
         for path in (path for paths in self.shared for path in paths):
-            if path[1:2] == [component]:
-                path[1] = to
+            # It is the name, or the label of something waiting in the loop, which ends with it.
+            name = path[1] if len(path) > 1 else None
+            if isinstance(name, str) and name.rpartition(", ")[2] == component:
+                path[1] = name.removesuffix(component) + to
         for row in self._rows():
             row["components"] = {
                 to if n == component else n: v for n, v in row["components"].items()
@@ -80,6 +83,10 @@ class SaveData:
             for each in (each for fields in phase["fields"].values() for each in fields.values()):
                 if each.get("component") == component:
                     each["component"] = to
+            delayed = (delay["event"] for delay in phase["delays"])
+            for event in chain(delayed, *phase["events"].values()):
+                if event["type"] == component:
+                    event["type"] = to
         _rename_type([self.loop, *(entity.components for entity in self.entities)], component, to)
 
     def _phases(self) -> list[PhaseTable]:

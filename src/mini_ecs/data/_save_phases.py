@@ -6,6 +6,7 @@ place in an error, pair a value with its loaded copy, and start the paths of sha
 
 import enum
 import sys
+import warnings
 from collections.abc import Callable, Iterator, Mapping
 from functools import cached_property, partial
 from types import MethodType
@@ -227,6 +228,12 @@ class PhaseReader(_PhaseNames):
                 if (kind := self._event_class(event["type"], queue)) is not None:
                     label = self._event_label(queue, index, event["type"])
                     yield label, from_data(kind, event["value"], place / label)
+                else:
+                    warnings.warn(
+                        f"{place.path}: a waiting {show(event['type'])} event is left out, as the "
+                        "game has no such class. If it was renamed, add a migration.",
+                        stacklevel=1,
+                    )
         for queue, changes in table["changes"].items():
             kinds = self._row_classes(queue) if queue in self._queues else {}
             for group, row in _rows(changes):

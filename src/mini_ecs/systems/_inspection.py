@@ -1,13 +1,14 @@
 """Looking inside the value of a system's field: what it holds, and whether it has changed."""
 
 import inspect
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from functools import partial
 from types import MethodType
 from typing import Any, Final
 
 from mini_ecs.systems._static import attributes
-from mini_ecs.world._internal import field_digest, is_service, nature
+from mini_ecs.world import Query
+from mini_ecs.world._internal import field_digest, fingerprint, is_service, is_service_class, nature
 
 _PLAIN: Final = frozenset({type(None), bool, int, float, str})
 # Paths grow with depth, so a linked list must not be followed to its end.
@@ -70,26 +71,44 @@ def mutable_parts(value: object, systems: Collection[int]) -> dict[int, object]:
 
 def is_unchanged(before: object, after: object) -> bool:
     """Whether two copies hold the same data and code, in the same order. Handles are all alike."""
+    return all(
+        _function(old) == _function(new)
+        if is_code(old) or is_code(new)
+        else field_digest(old) == field_digest(new)
+        for old, new in _differences(before, after)
+    )
+
+
+def switched_service(before: object, after: object) -> object | None:
+    """Return a query, tile grid or the like in `after` that has taken the place of another."""
+    for old, new in _differences(before, after):
+        if isinstance(old, Query) and isinstance(new, Query):
+            return new
+        if _decides_state(old) and _decides_state(new) and fingerprint(old) != fingerprint(new):
+            return new
+    return None
+
+
+def _differences(before: object, after: object) -> Iterator[tuple[object, object]]:
+    """Yield the parts that stand in one place in two values, and are not one object."""
     seen: set[tuple[int, int]] = set()
-    waiting: list[tuple[Any, Any]] = [(before, after)]
+    waiting = [(before, after)]
     while waiting:
         old, new = waiting.pop()
         if old is new or (id(old), id(new)) in seen:
             continue
         seen.add((id(old), id(new)))
-        if is_code(old) or is_code(new):
-            same = _function(old) == _function(new)
-        elif (parts := _parts(old)) is None or type(old) is not type(new):
-            same = field_digest(old) == field_digest(new)
-        elif _PLAIN.issuperset(map(type, parts)) and parts == _parts(new):
-            continue
-        else:
-            others = _parts(new) or []
-            same = len(parts) == len(others)
-            waiting += zip(parts, others, strict=False)
-        if not same:
-            return False
-    return True
+        parts = None if is_code(old) else _parts(old)
+        others = _parts(new) if parts is not None and type(old) is type(new) else None
+        if parts is None or others is None or len(parts) != len(others):
+            yield old, new
+        elif not (_PLAIN.issuperset(map(type, parts)) and parts == others):
+            waiting += zip(parts, others, strict=True)
+
+
+def _decides_state(value: object) -> bool:
+    kind = type(value)
+    return is_service_class(kind) and not kind.__module__.startswith("mini_ecs.pygame.")
 
 
 def _is_frozen(value: object) -> bool:

@@ -18,7 +18,12 @@ from mini_ecs.systems._fields import (
     digest_field,
     needs_saving,
 )
-from mini_ecs.systems._inspection import is_unchanged, mutable_parts, nested_objects
+from mini_ecs.systems._inspection import (
+    is_unchanged,
+    mutable_parts,
+    nested_objects,
+    switched_service,
+)
 from mini_ecs.systems._reacting import Listener
 from mini_ecs.systems._registry import Registry
 from mini_ecs.systems._state import BatchState, DelayState, PhaseState
@@ -54,6 +59,7 @@ class PhaseKeeper:
         self._set_up_fields: Fields | None = None
         self._start_fields: Fields = {}
         self._start_batches: dict[Batch, BatchState] = {}
+        self._start_queues: Collection[str] = ()
         self._all_systems: Collection[int] = ()  # the ids of those of every fixed phase
         self._uncopied: set[tuple[str, str]] = set()
 
@@ -64,6 +70,7 @@ class PhaseKeeper:
     def note_start(self, memo: Memo, systems: Collection[int]) -> None:
         """Remember the state that a save tells its differences from."""
         self._all_systems = systems
+        self._start_queues = self.queues().keys()
         self._start_batches = {batch: _batch_state(batch) for batch in self.registry.batches}
         self._start_fields = {
             system: {
@@ -185,6 +192,7 @@ class PhaseKeeper:
 
         `saved` has the ids of the objects that the save holds in any case.
         """
+        self._require_as_set_up(state)
         fields: Fields = {}
         for system, states in state.fields.items():
             for name, each in states.items():
@@ -195,6 +203,24 @@ class PhaseKeeper:
                         fields.setdefault(system, {})[name] = field_state
         delays = tuple(delay for delay in state.delays if delay.call is None)
         return replace(state, fields=fields, delays=delays, systems={})
+
+    def _require_as_set_up(self, state: PhaseState) -> None:
+        """Raise `TypeError` if a load would be without a queue, or use another service."""
+        for queue in state.pending:
+            if queue not in self._start_queues:
+                raise TypeError(
+                    f"save: {queue} was made after the loop started, so a load would miss what it "
+                    "hears. Make it in the system's init, or use on_event or reactive."
+                )
+        for system, start in self._start_fields.items():
+            for name, each in state.fields[system].items():
+                before = start.get(name, _UNSET).value
+                if (service := switched_service(before, each.value)) is not None:
+                    raise TypeError(
+                        f"save: {system}.{name} has switched to another {type(service).__name__}, "
+                        "and would load with the one that it was set up with. Keep them all in a "
+                        "field that does not change, and an index or a name in another."
+                    )
 
     def digest(self, ignore: Collection[type]) -> Iterator[str]:
         """Yield text for each part of the state. It has no names, so systems can be renamed."""

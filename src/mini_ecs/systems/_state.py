@@ -5,14 +5,10 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from mini_ecs.systems._batch import Timer
-from mini_ecs.systems._fields import (
-    FieldState,
-)
+from mini_ecs.systems._fields import FieldState
 from mini_ecs.systems._tasks import Delay
 from mini_ecs.world import Entity
-from mini_ecs.world._internal import (
-    Pending,
-)
+from mini_ecs.world._internal import Pending
 
 
 @dataclass(frozen=True, slots=True)

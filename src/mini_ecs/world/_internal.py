@@ -18,6 +18,7 @@ from mini_ecs.world.state._in_place import can_overwrite, overwrite
 from mini_ecs.world.state._nature import (
     attribute_names,
     is_service,
+    is_service_class,
     is_textual,
     nature,
     per_class,
@@ -50,6 +51,7 @@ __all__ = [
     "fingerprint",
     "holder_of",
     "is_service",
+    "is_service_class",
     "is_textual",
     "last_id",
     "nature",
