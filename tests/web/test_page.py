@@ -92,6 +92,12 @@ class TestAPageThatIsPlaying:
             page.wait_for_function("on => Boolean(document.fullscreenElement) == on", arg=on)
             wait_until(page, f"driver.runner.app.fullscreen == {on}")
 
+    def test_the_fullscreen_button_shows_only_while_the_pointer_is_in_use(self, page):
+        has_opacity = "n => getComputedStyle(document.getElementById('fullscreen')).opacity == n"
+        page.mouse.move(100, 100)
+        page.wait_for_function(has_opacity, arg=0.5)
+        page.wait_for_function(has_opacity, arg=0)
+
     def test_the_browser_keeps_its_reload_key(self, page):
         cancelled = """(keys) => !document.dispatchEvent(new KeyboardEvent("keydown",
           {key: "r", code: "KeyR", keyCode: 82, cancelable: true, ...keys}))"""

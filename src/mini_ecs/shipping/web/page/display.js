@@ -1,5 +1,7 @@
 // Scales the canvas to the page, and keeps the page's fullscreen and the game's the same.
 
+const IDLE_MILLISECONDS = 2500; // until the fullscreen button stops covering the game
+
 export class Display {
   #canvas;
   #layout = "";
@@ -12,6 +14,13 @@ export class Display {
       this.#request(!document.fullscreenElement);
       canvas.focus({ preventScroll: true });
     });
+    let timer;
+    const showButton = () => {
+      button.classList.add("shown");
+      clearTimeout(timer);
+      timer = setTimeout(() => button.classList.remove("shown"), IDLE_MILLISECONDS);
+    };
+    for (const type of ["pointermove", "pointerdown"]) addEventListener(type, showButton);
     canvas.addEventListener("contextmenu", (event) => event.preventDefault());
   }
 
