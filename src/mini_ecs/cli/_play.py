@@ -8,6 +8,7 @@ from mini_ecs.game._internal import (
     add_flags,
     describe_games,
     has_flags,
+    load_to_play,
     play,
     read_options,
 )
@@ -36,7 +37,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(options: argparse.Namespace) -> None:
     """List the games, or play the one named."""
     if options.game is not None:
-        game = load_game(options.game)
+        game = load_to_play(lambda: load_game(options.game), options)
         play(game, read_options(game, options))
     elif has_flags(options):
         raise CommandError("name the game to play. 'mini-ecs play' lists them.")

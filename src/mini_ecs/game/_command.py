@@ -75,6 +75,15 @@ def make_runner(game: Game[Any], options: Options) -> "GameRunner":
     return GameRunner(game, options)
 
 
+def load_to_play(load: Callable[[], Game[Any]], flags: argparse.Namespace) -> Game[Any]:
+    """Import a game with `load`. With `--watch`, wait for a fix unless nobody may be there."""
+    if not flags.watch or flags.headless or flags.frames:
+        return load()
+    from mini_ecs.game.watch._launching import import_watched  # A player never loads this.
+
+    return import_watched(load)
+
+
 def play(game: Game[Any], options: Options) -> None:
     """Play a game to its end, and print the result unless a player decided when to stop."""
     _play_to_end(make_runner(game, options))

@@ -3,7 +3,7 @@
 from typing import TYPE_CHECKING
 
 from mini_ecs.game._catalog import describe_games, find_game, installed_names
-from mini_ecs.game._command import exit_status, make_runner, play, printable_output
+from mini_ecs.game._command import exit_status, load_to_play, make_runner, play, printable_output
 from mini_ecs.game._folders import temporary_folder
 from mini_ecs.game._game import first_scene, level_file, start_session
 from mini_ecs.game._messages import CommandError, say
@@ -27,6 +27,7 @@ __all__ = [
     "installed_names",
     "level_file",
     "load_runs",
+    "load_to_play",
     "make_runner",
     "play",
     "printable_output",

@@ -32,6 +32,11 @@ class Options:
     profile: Path | None = None
     screenshot: Path | None = None
 
+    @property
+    def outputs(self) -> list[Path]:
+        """The files that the command is to write."""
+        return [path for path in (self.record, self.profile, self.screenshot) if path]
+
 
 def add_flags(parser: argparse.ArgumentParser) -> None:
     """Add the flags that every game takes."""
@@ -73,11 +78,10 @@ def read_options(game: Game[Any], flags: argparse.Namespace) -> Options:
     # Normalize the paths as the readers will, so that the checks below are of the right files.
     values |= {name: locate(path) for name, path in values.items() if isinstance(path, Path)}
     options = Options(**values)
-    outputs = [path for path in (options.record, options.profile, options.screenshot) if path]
     inputs = [path for path in (level, options.config, options.replay) if path]
-    for path in outputs:
+    for path in options.outputs:
         require_writable(path)
-    for first, second in combinations(outputs + inputs, 2):
+    for first, second in combinations(options.outputs + inputs, 2):
         if os.path.realpath(first) == os.path.realpath(second):
             raise CommandError(f"{first}: it is named twice; give each flag a file of its own")
     if options.record and not _may_overwrite(options.record):

@@ -49,9 +49,8 @@ class DevRunner:
         self._source = GameSource(runner.game) if self._watching else None
         if self._source:
             self._code = self._source.code()
-            options = runner.options
-            own = options.config, options.record, options.profile, options.screenshot
-            ignored = [runner.data_folder, *filter(None, own)]
+            own = runner.data_folder, runner.options.config, *runner.options.outputs
+            ignored = list(filter(None, own))
             self._saves = FileWatcher(self._source.files, self._asset_folders, ignored)
         else:
             with suppress(CommandError):  # A game in no file can still be started again.

@@ -18,7 +18,8 @@ from mini_ecs.pygame._internal import ALERT, BACKGROUND, DIM, HEADING, TEXT
 _NOTICE_SECONDS = 2.5
 _GOOD, _BAD = "#1f5c45", "#8c1f2e"
 _LIBRARY = str(Path(__file__).parents[2]) + os.sep
-_RELOADING = ("<frozen ", str(Path(__file__).parent), importlib.__file__, contextlib.__file__)
+_IMPORTLIB = str(Path(importlib.__file__).parent) + os.sep
+_RELOADING = ("<frozen ", str(Path(__file__).parent), _IMPORTLIB, contextlib.__file__)
 _MAX_FRAMES = 6
 
 Line = tuple[str, str]  # text and colour
@@ -91,8 +92,9 @@ def _wrapped(text: str, width: int, font: PixelFont) -> list[str]:
     return [indent + part for part in wrap_text(text.strip(), width - font.size(indent)[0], font)]
 
 
-def _is_the_games(frame: traceback.FrameSummary) -> bool:
-    return not frame.filename.startswith((_LIBRARY, "<", *_RELOADING))
+def is_the_games(file: str) -> bool:
+    """Whether a traceback's file is outside the library, and outside what imports for it."""
+    return not file.startswith((_LIBRARY, "<", *_RELOADING))
 
 
 def print_error(error: BaseException) -> None:
@@ -101,8 +103,8 @@ def print_error(error: BaseException) -> None:
         say(error)
         return
     summary = traceback.TracebackException.from_exception(error)
-    if isinstance(error, SyntaxError) or any(map(_is_the_games, summary.stack)):
-        frames = dropwhile(lambda frame: not _is_the_games(frame), summary.stack)
+    if isinstance(error, SyntaxError) or any(is_the_games(f.filename) for f in summary.stack):
+        frames = dropwhile(lambda frame: not is_the_games(frame.filename), summary.stack)
         summary.stack[:] = [each for each in frames if not each.filename.startswith(_RELOADING)]
     summary.print()
 
@@ -112,7 +114,7 @@ def _describe(error: BaseException) -> list[Line]:
     if isinstance(error, FileError | CommandError):
         return [(str(error), ALERT)]
     frames = traceback.extract_tb(error.__traceback__)
-    own = list(filter(_is_the_games, frames))
+    own = [frame for frame in frames if is_the_games(frame.filename)]
     places = [(f.filename, f.lineno, f", in {f.name}", f.line) for f in own[::-1][:_MAX_FRAMES]]
     if isinstance(error, SyntaxError):
         summary = f"{type(error).__name__}: {error.msg}"

@@ -33,30 +33,21 @@ class Code:
     compiled: Mapping[str, CodeType]
 
 
-class GameSource:
-    """Finds a game's modules, and imports them again.
+class OwnModules:
+    """The modules that a user may edit, and a way to import them afresh.
 
-    They are those in the game's package and, unless that is installed among other people's, those
-    in the folder around it.
-
-    Attributes:
-        folder: The game's package, or the folder of its one file.
+    Args:
+        roots: The folders that hold them. Installed libraries in these are left out.
+        home: A package's folder or a module's file that counts even among installed libraries.
+        script: Whether `__main__` is one of them.
     """
 
-    def __init__(self, game: Game[Any]) -> None:
-        self._entry = _entry_of(game)
-        start = getattr(game.start, "func", game.start)
-        home = sys.modules.get(getattr(start, "__module__", "")) or sys.modules[self._entry[0]]
-        top = sys.modules[(home.__package__ or home.__name__).partition(".")[0]]
-        paths = list(getattr(top, "__path__", ()))
-        if not (paths or getattr(top, "__file__", None)):
-            raise CommandError(f"{game.name} is in no file, so --watch cannot reload it.")
-        self.folder = Path(paths[0] if paths else os.path.dirname(top.__file__ or "")).resolve()
-        self._roots = [self.folder.parent if paths else self.folder]
-        if self._entry[0] == "__main__":
-            self._roots.append(Path(sys.modules["__main__"].__file__ or "").resolve().parent)
-        self._package = self.folder if paths else None
-        self._own = {Path(top.__file__).resolve()} if getattr(top, "__file__", None) else set()  # type: ignore[arg-type]
+    def __init__(
+        self, roots: Sequence[Path], home: Path | None = None, *, script: bool = False
+    ) -> None:
+        self._roots = roots
+        self._home = home
+        self._script = script
         names = ("stdlib", "platstdlib", "purelib", "platlib", "scripts")
         self._foreign = [_LIBRARY, *(Path(sysconfig.get_path(name)).resolve() for name in names)]
         self._owned: dict[str, bool] = {}
@@ -66,7 +57,7 @@ class GameSource:
         """Whether a Python file or a package's folder is the game's."""
         if file not in self._owned:
             path = Path(file).resolve()
-            inside = path in self._own or bool(self._package and path.is_relative_to(self._package))
+            inside = self._home is not None and path.is_relative_to(self._home)
             beside = any(map(path.is_relative_to, self._roots)) and not (
                 any(map(path.is_relative_to, self._foreign)) or "site-packages" in path.parts
             )
@@ -78,7 +69,7 @@ class GameSource:
         return {
             name: module
             for name, module in list(sys.modules.items())
-            if (name != "__main__" or self._entry[0] == name)
+            if (name != "__main__" or self._script)
             and (place := _place_of(module))
             and self.owns(place)
         }
@@ -108,8 +99,8 @@ class GameSource:
         return self._compiled[file][1]
 
     @contextmanager
-    def reimported(self) -> Iterator[Game[Any]]:
-        """Import every module afresh, and yield the game. If the block raises, undo that."""
+    def forgotten(self) -> Iterator[Mapping[str, ModuleType]]:
+        """Yield the old modules, and have the block import new ones. If it raises, undo that."""
         old, compiled, finder = self.modules(), dict(self._compiled), _Finder(self)
         for name in old:
             del sys.modules[name]
@@ -118,7 +109,7 @@ class GameSource:
             linecache.cache.pop(file or "", None)
         sys.meta_path.insert(0, finder)
         try:
-            yield self._import(old)
+            yield old
         except BaseException:
             for name in self.modules():
                 del sys.modules[name]
@@ -127,6 +118,37 @@ class GameSource:
             raise
         finally:
             sys.meta_path.remove(finder)
+
+
+class GameSource(OwnModules):
+    """Finds a game's modules, and imports them again.
+
+    They are those in the game's package and, unless that is installed among other people's, those
+    in the folder around it.
+
+    Attributes:
+        folder: The game's package, or the folder of its one file.
+    """
+
+    def __init__(self, game: Game[Any]) -> None:
+        self._entry = _entry_of(game)
+        module = sys.modules.get(_module_of_start(game)) or sys.modules[self._entry[0]]
+        top = sys.modules[(module.__package__ or module.__name__).partition(".")[0]]
+        package = next(iter(getattr(top, "__path__", ())), None)
+        if not (place := package or getattr(top, "__file__", None)):
+            raise CommandError(f"{game.name} is in no file, so --watch cannot reload it.")
+        home, script = Path(place).resolve(), self._entry[0] == "__main__"
+        self.folder = home if package else Path(place).parent.resolve()
+        roots = [home.parent if package else self.folder]
+        if script:
+            roots.append(Path(sys.modules["__main__"].__file__ or "").resolve().parent)
+        super().__init__(roots, home, script=script)
+
+    @contextmanager
+    def reimported(self) -> Iterator[Game[Any]]:
+        """Import every module afresh, and yield the game. If the block raises, undo that."""
+        with self.forgotten() as old:
+            yield self._import(old)
 
     def _import(self, old: Mapping[str, ModuleType]) -> Game[Any]:
         name, attribute = self._entry
@@ -157,9 +179,9 @@ class GameSource:
 
 
 class _Finder:
-    """Has the game's modules compiled by their `GameSource`."""
+    """Has the game's modules compiled from their source."""
 
-    def __init__(self, source: GameSource) -> None:
+    def __init__(self, source: OwnModules) -> None:
         self._source = source
 
     def find_spec(
@@ -173,7 +195,7 @@ class _Finder:
 
 
 class _Loader(SourceFileLoader):
-    def __init__(self, name: str, path: str, source: GameSource) -> None:
+    def __init__(self, name: str, path: str, source: OwnModules) -> None:
         super().__init__(name, path)
         self._source = source
 
@@ -203,10 +225,13 @@ def _place_of(module: object) -> str | None:
     return None
 
 
+def _module_of_start(game: Game[Any]) -> str:
+    return str(getattr(getattr(game.start, "func", game.start), "__module__", ""))
+
+
 def _entry_of(game: Game[Any]) -> tuple[str, str]:
     """Return the module and the name that hold the game, or else `__main__`, which passed it."""
-    start = getattr(game.start, "func", game.start)
-    package = getattr(start, "__module__", "").partition(".")[0]
+    package = _module_of_start(game).partition(".")[0]
     holders = [
         (name, attribute)
         for name, module in list(sys.modules.items())
