@@ -127,16 +127,13 @@ class Rebuilder:
         while self._unreleased and time.perf_counter() < deadline:
             self._unreleased.pop().release()
         if self._untidy and not self._unreleased:
-            self._untidy = False
+            self._untidy, self._next_freeze = False, 0.0
             clear_class_caches()
-            frozen = gc.get_freeze_count()
             gc.unfreeze()
-            gc.collect()
-            if frozen:
-                gc.freeze()
-        elif time.monotonic() > self._next_freeze and gc.get_freeze_count():
-            # Or each full collection would walk every keyframe, and stall a frame.
-            self._next_freeze = time.monotonic() + 1
+        if time.monotonic() > self._next_freeze:
+            # Or each full collection would walk every keyframe, and stall a frame. The runner
+            # unfreezes as it closes.
             gc.collect()
             gc.freeze()
+            self._next_freeze = time.monotonic() + 1
         return self._untidy
