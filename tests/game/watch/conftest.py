@@ -203,6 +203,7 @@ def bench(tmp_path, monkeypatch):
     monkeypatch.setenv("XDG_DATA_HOME", str(tmp_path / "data"))
     monkeypatch.setattr(sys, "path", list(sys.path))
     monkeypatch.setattr(_runner, "has_display", lambda: True)
+    pygame.quit()  # A key that an earlier test left in the queue would reach the game.
     with ExitStack() as stack:
         yield Bench(stack, monkeypatch)
     for name, module in list(sys.modules.items()):

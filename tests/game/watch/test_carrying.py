@@ -5,13 +5,15 @@ import os
 import random
 import sys
 import weakref
+from itertools import count
 from pathlib import Path
+from types import SimpleNamespace
 
 import pygame
 import pytest
 
 from mini_ecs.collision import Box
-from mini_ecs.game.watch import _file_watcher, _keyframes
+from mini_ecs.game.watch import _controls, _file_watcher, _keyframes
 
 RIGHT = pygame.K_RIGHT
 TASK = """
@@ -265,6 +267,44 @@ def test_a_game_under_menus_reloads_on_any_screen_and_goes_on_to_the_next(bench)
     assert (len(scenes), bench.x) == (1, 26)
 
 
+def test_a_scene_that_cannot_be_opened_again_says_so(bench, capsys):
+    bench.write("# definitions", MENUS, "# options", "menus=lambda host: Flow(host).level,")
+    bench.open().key(pygame.K_r, 2)
+    bench.save("def pause(", "def paused(", "push(pause)", "push(paused)")
+    assert len(bench.runner.loop) == 1
+    assert "a scene was closed, as Flow.level.<locals>.pause is gone" in capsys.readouterr().err
+
+
+@pytest.mark.parametrize("first", ["choose", "level"])
+def test_a_menu_keeps_its_selection_while_it_has_that_item(bench, first):
+    menus = """
+from mini_ecs.pygame import Menu
+MADE = []
+
+def menus(host):
+    def choose(scenes):
+        loop, items = Loop(World()), dict.fromkeys(["one", "two"], print)
+        menu = Menu(items, (9, 9), up=Mood.CALM, down=Action.RIGHT, confirm=Mood.KEEN)
+        Systems[Base].add_update(lambda ctx: menu.update(ctx.input))
+        MADE.append(menu)
+        return loop
+
+    def level(scenes):
+        loop = host.start(None).loop
+        Systems[Base].add_update(lambda ctx: ctx.input.pressed(Action.BACK) and scenes.push(choose))
+        return loop
+
+    return FIRST
+"""
+    bench.write("# definitions", menus, "FIRST", first, "# options", "menus=menus,")
+    bench.open().key(pygame.K_r, 2)
+    bench.key(RIGHT, 2)
+    bench.save('["one", "two"]', '["zero", "one", "two"]')
+    assert [menu.selected for menu in bench.module.MADE] == ["two"]
+    bench.save('"two"', '"three"')
+    assert [menu.selected for menu in bench.module.MADE] == ["zero"]
+
+
 def test_a_game_with_no_fixed_phase_is_carried_too(bench):
     bench.write("tuning=Tuning(),", "tuning=Tuning(), phases=[Phase(Base), Phase(Late)],")
     bench.file.write_text(bench.file.read_text().replace("Systems[Fixed]", "Systems[Base]"))
@@ -297,6 +337,23 @@ def test_a_save_in_two_writes_shows_no_error(bench, capsys, monkeypatch):
     bench.file.write_text(text.replace("SPEED = 1", "SPEED = 2"))
     bench.wait_for_reload()
     assert capsys.readouterr().err == "mini-ecs: reloaded hopper.py\n"
+
+
+def test_a_file_that_each_start_writes_does_not_reload_for_ever(bench, capsys, monkeypatch):
+    clock = count(step=0.06)
+    monkeypatch.setattr(_file_watcher, "time", SimpleNamespace(monotonic=lambda: next(clock)))
+    Path("log.txt").write_text("")
+    bench.write("# setup", 'with open("log.txt", "a") as log: log.write("started")')
+    bench.open().frames(50)
+    assert capsys.readouterr().err == "mini-ecs: reloaded log.txt\n" * 2
+
+
+def test_a_stall_as_a_reload_ends_costs_no_frame(bench, monkeypatch):
+    bench.open().frames(5)
+    monkeypatch.setattr(_controls, "time", SimpleNamespace(perf_counter=count().__next__))
+    bench.dev_runner.reload(["hopper.py"])
+    bench.dev_runner.frame(1 / 60)
+    assert bench.loop.ticks == 6
 
 
 def test_a_hundred_reloads_leave_no_old_code_and_flat_memory(bench, monkeypatch):

@@ -48,7 +48,7 @@ def test_a_run_that_nobody_may_be_watching_ends(bench, monkeypatch, options):
         launch(cleanup, **options)
 
 
-class Played(Exception):
+class PlayedError(Exception):
     """Ends the command where it would open the window."""
 
 
@@ -57,12 +57,12 @@ def command(bench, monkeypatch):
     """Runs `mini-ecs play`, with one of `saves` at each wait, and returns the game it came to."""
 
     def play(game, options):
-        raise Played(game)
+        raise PlayedError(game)
 
     def command(*arguments, saves=()):
         saves = iter(saves)
         monkeypatch.setattr(_launching, "say", lambda text: next(saves)())
-        with pytest.raises(Played) as played:
+        with pytest.raises(PlayedError) as played:
             main(["play", *arguments])
         assert next(saves, None) is None
         return played.value.args[0]

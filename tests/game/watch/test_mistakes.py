@@ -114,3 +114,31 @@ def test_a_stopped_game_does_not_say_that_recorded_input_is_playing(bench):
     bench.open().key(RIGHT, 10)
     assert "ZeroDivisionError" in shown(bench)
     assert bench.dev_runner._messages.status == ""
+
+
+def test_taking_over_from_before_an_exception_takes_the_error_away(bench):
+    bench.write("hero.steps += 1", "hero.steps += 1 + 0 // (box.x - 20)")
+    bench.open().key(RIGHT, 30)
+    bench.key(pygame.K_F3, 2)
+    bench.seek(5)
+    bench.key(pygame.K_F8, 5)
+    assert (bench.loop.ticks, shown(bench)) == (10, "")
+
+
+def test_stepping_into_the_same_exception_again_leaves_no_step_half_done(bench, capsys):
+    bench.write("self.total += self.by", "self.total += self.by; 1 // (ctx.tick - 20)")
+    bench.open().frames(30)
+    bench.key(pygame.K_F3, 2)
+    bench.key(pygame.K_F6, 3)
+    assert (bench.score, bench.loop.ticks) == (20, 20)
+    bench.save("; 1 // (ctx.tick - 20)", "")
+    assert capsys.readouterr().err.endswith("mini-ecs: reloaded hopper.py\n")
+
+
+def test_a_seek_that_raises_in_a_stopped_game_ends_at_the_step_before(bench):
+    bench.open().frames(20)
+    bench.save("self.total += self.by", "self.total += self.by; 1 // (ctx.tick % 10)")
+    bench.frames(2)
+    assert "stopped at tick 20" in shown(bench)
+    bench.seek(5)
+    assert (bench.timeline.position, bench.score, bench.timeline.spoiled) == (0, 0, False)

@@ -39,11 +39,14 @@ class TimelineBar:
 
     bar_height = 52
 
-    def __init__(self, messages: Messages, play: Callable[[], object]) -> None:
-        """`play` is what the play button does."""
+    def __init__(
+        self, messages: Messages, play: Callable[[], object], take_over: Callable[[], object]
+    ) -> None:
+        """`play` and `take_over` are what those buttons do."""
         self.controls: Controls | None = None
         self._messages = messages
         self._play = play
+        self._take_over = take_over
         self._track = pygame.Rect(0, 0, 0, 0)
         self._buttons: list[tuple[pygame.Rect, Callable[[], object]]] = []
         self._scrubbing = False
@@ -73,7 +76,7 @@ class TimelineBar:
             actions: dict[int, Callable[[], object]] = {
                 pygame.K_F5: self._play,
                 pygame.K_F6: partial(controls.step, -1 if back else 1),
-                pygame.K_F8: controls.take_over,
+                pygame.K_F8: self._take_over,
                 pygame.K_F9: controls.toggle_loop,
             }
             if action := actions.get(event.key):
@@ -160,7 +163,7 @@ class TimelineBar:
         yield "←", False, partial(controls.step, -1)
         yield "F5 Pause" if controls.running else "F5 Play", False, self._play
         yield "F6 →", False, partial(controls.step, 1)
-        yield "F8 Take over", controls.live, controls.take_over
+        yield "F8 Take over", controls.live, self._take_over
         yield "F9 Loop", controls.timeline.looped is not None, controls.toggle_loop
 
     def _draw_track(self, controls: Controls, surface: pygame.Surface, scale: int) -> None:

@@ -65,10 +65,12 @@ class Controls:
         if self.playing and timeline.looped and not self.busy and timeline.at_end:
             self._job = timeline.seek(timeline.looped[0])
         deadline = time.perf_counter() + _SLICE_SECONDS
-        while (job := self._job) is not None and time.perf_counter() < deadline:
+        while (job := self._job) is not None:
             self.jumped, self._job = True, None  # One that raises is over.
             if next(job, _DONE) is not _DONE:
                 self._job = job
+            if time.perf_counter() > deadline:
+                break
         if not self.busy:
             self.target = None
         if timeline.tape.playing:
@@ -144,6 +146,14 @@ class Controls:
             if self.trail:
                 self.trail.outdate()
             self.begin(self.retrace(self.timeline.position))
+
+    def stop_before_failure(self) -> None:
+        """After an exception: pause and, if it left a step half done, go back to before that."""
+        timeline = self.timeline
+        # A seek that failed without coming short of its target would only fail again.
+        if timeline.spoiled and (self.target is None or timeline.position < self.target):
+            self.seek(timeline.position)
+        self.playing = False
 
     def resume(self, position: int, *, going: bool, then: Callable[[], object]) -> None:
         """After a reload: go back to a position, and go on as before. `then` is called there."""

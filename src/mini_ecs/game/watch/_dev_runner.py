@@ -7,6 +7,7 @@ into the new classes, and `_timeline` goes back to the same moment with those an
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from functools import partial
 from pathlib import Path
 
 from mini_ecs.game._messages import CommandError
@@ -24,6 +25,8 @@ from mini_ecs.loop import Loop, SceneStack
 from mini_ecs.pygame import Camera
 from mini_ecs.pygame._internal import asset_folders, inspector_of
 
+_NOT_LIVE = "The recorded input has the controls. F3 shows the timeline."
+
 
 class DevRunner:
     """Takes the place of `GameRunner.frame`, from `--watch` or the first F3 on.
@@ -39,7 +42,7 @@ class DevRunner:
         self._runner = runner
         self._watching = runner.options.watch
         self._messages = Messages()
-        self._bar = TimelineBar(self._messages, self._play)
+        self._bar = TimelineBar(self._messages, self._play, self._take_over)
         self._run: Run | None = None
         self._tuning: object = runner.config.tuning
         self._resume = False  # whether the game was going when it failed
@@ -128,11 +131,8 @@ class DevRunner:
             controls.update()
         except Exception as error:
             self._fail(error)
-        unseen = not (controls.live or runner.inspecting or timeline.run.recording)
-        unseen &= self.failure is None
-        self._messages.status = (
-            "The recorded input has the controls. F3 shows the timeline." * unseen
-        )
+        expected = controls.live or runner.inspecting or timeline.run.recording
+        self._messages.status = "" if expected or self.failure is not None else _NOT_LIVE
 
     def _reach_the_end(self, controls: Controls) -> None:
         runner, run = self._runner, controls.timeline.run
@@ -150,14 +150,17 @@ class DevRunner:
         if (controls := self.controls) is None:
             return
         timeline = controls.timeline
-        if self.failure is not None:
-            self.failure = None
-            self._messages.clear()
+        self._dismiss_failure()
         if timeline.run.recording and timeline.tape.finished and self._runner.more_runs:
             timeline.run.end()
             self._leaving = True
         else:
             controls.toggle()
+
+    def _take_over(self) -> None:
+        if self.controls and not self.controls.timeline.spoiled:
+            self._dismiss_failure()
+            self.controls.take_over()
 
     def _tuning_for_player(self) -> object:
         assert self.controls is not None
@@ -203,12 +206,15 @@ class DevRunner:
             advice = "Save a fix to go on." if self._watching else "Closing the inspector ends it."
             where = f" at tick {controls.timeline.position}" if controls else ""
             self._messages.report(f"The game has stopped{where}. {advice}", error)
-            if controls and controls.timeline.spoiled:
-                controls.seek(controls.timeline.position)
         if controls:
-            controls.playing = False
+            controls.stop_before_failure()
         if top:
             top.paused = True
+
+    def _dismiss_failure(self) -> None:
+        if self.failure is not None:
+            self.failure = None
+            self._messages.clear()
 
     # ---- starting again
 
@@ -217,7 +223,7 @@ class DevRunner:
         assert self.controls is not None
         timeline = self.controls.timeline
         restart, _ = self._rebuilder.rebuild(self._runner.game, self._code, timeline)
-        restart.open_the_rest()
+        self._open_the_rest(restart)
         if inspector := inspector_of(self._runner.app):
             inspector.follow(timeline.loop)
 
@@ -255,19 +261,20 @@ class DevRunner:
             inspector.follow(run.session.loop)
             inspector.selection.renumber(picked)
         names = ", ".join(os.path.basename(file) for file in files[:3])
-        notices = [f"reloaded {names}"]
-        if controls and timeline:
-            if problem := problem or timeline.carry_problem(position):
-                notices.append(f"playing the recorded input through the new code, as {problem}")
-            controls.resume(position, going=going, then=restart.open_the_rest)
+        notices = [f"reloaded {names}", restart.notice]
+        if timeline and (problem := problem or timeline.carry_problem(position)):
+            notices.append(f"playing the recorded input through the new code, as {problem}")
+        self._messages.notify("; ".join(filter(None, notices)))
+        if controls:
+            controls.resume(position, going=going, then=partial(self._open_the_rest, restart))
         else:
             self._run = self._rebuilder.run
             self._open_the_rest(restart)
-        self._messages.notify("; ".join(filter(None, [*notices, restart.notice])))
 
     def _open_the_rest(self, restart: Restart) -> None:
         try:
-            restart.open_the_rest()
+            if notice := restart.open_the_rest():
+                self._messages.notify(notice)
         except Exception as error:
             self._fail(error)
 

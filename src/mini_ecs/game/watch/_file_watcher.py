@@ -11,10 +11,13 @@ _RESCAN_SECONDS = 2.0
 # An editor may empty or remove a file before it writes it. It gets this long to finish.
 _PATIENCE_SECONDS = 1.0
 _MAX_ENTRIES = 5000  # The folder of a one-file game may be a home folder.
+_TEXT = (".json", ".csv", ".txt")
+# A text file that changes this many times running, just as it is reloaded, is the game's output.
+_MAX_ECHOES = 2
 _SUFFIXES = (
     *(".png", ".jpg", ".jpeg", ".gif", ".bmp", ".webp", ".svg", ".tga", ".qoi", ".ttf", ".otf"),
     *(".wav", ".ogg", ".mp3", ".flac", ".opus"),
-    *(".tmx", ".tsx", ".tx", ".tmj", ".tsj", ".tj", ".json", ".toml", ".csv", ".txt", ".py"),
+    *(".tmx", ".tsx", ".tx", ".tmj", ".tsj", ".tj", ".toml", ".py", *_TEXT),
 )
 _SKIPPED = ("__pycache__", "node_modules", "site-packages", "build", "dist", "venv")
 
@@ -42,6 +45,8 @@ class FileWatcher:
         self._stamps: dict[str, Stamp] = {}
         self._imported: set[str] = set()
         self._changed: dict[str, None] = {}
+        self._reported: list[str] = []  # by the latest poll
+        self._echoes: dict[str, int] = {}
         self._polled = self._scanned = self._last_change = time.monotonic()
         self.rescan(report=False)
 
@@ -59,18 +64,21 @@ class FileWatcher:
         for file, known in self._stamps.items():
             if (stamp := _stamp(file)) != known:
                 self._stamps[file], self._changed[file], self._last_change = stamp, None, now
-        unwritten = any(
-            not self._stamps[file][:1] or not self._stamps[file][0] for file in self._changed
-        )
+                echo = file in self._reported and file.lower().endswith(_TEXT)
+                self._echoes[file] = self._echoes.get(file, 0) + 1 if echo else 0
+        self._reported = []
+        unwritten = any(self._stamps[file][:1] in ((), (0,)) for file in self._changed)
         if now - self._last_change < (_PATIENCE_SECONDS if unwritten else _POLL_SECONDS):
             return []
         changed, self._changed = self._changed, {}
-        return [
+        self._reported = [
             file
             for file in changed
             if (any_python or file in self._imported or not file.endswith(".py"))
+            and self._echoes[file] < _MAX_ECHOES
             and not _is_written_by_a_game(file)
         ]
+        return self._reported
 
     def rescan(self, *, report: bool) -> None:
         """Look for new files. With `report`, each counts as saved."""

@@ -227,7 +227,9 @@ class Timeline:
         self.tape.stop_verifying()
         for keyframe in self.keyframes:
             keyframe.pinned = True
-        return "" if self.keyframes.at(point) else _obstacle(self.loop)
+        if self.keyframes.at(point):
+            return ""
+        return "an exception left a step half done" if self.spoiled else _obstacle(self.loop)
 
     def retuned(self) -> None:
         """Note that the present tuning replaces the recorded one, as `branch` describes."""
