@@ -142,6 +142,15 @@ def stored(page, change=""):
     }}""")
 
 
+def test_a_browser_with_no_sound_device_asks_for_only_one_click(browser, site):
+    silent = "Object.defineProperty(BaseAudioContext.prototype, 'state', {get: () => 'suspended'})"
+    with opened(browser, site, script=silent) as page:
+        wait_for(page, "playing")
+        page.wait_for_selector("#hint", state="visible")
+        page.mouse.click(100, 100)
+        page.wait_for_selector("#hint", state="hidden")
+
+
 def test_in_an_iframe_a_click_starts_the_sound_and_keys_do_not_scroll(browser, site, tmp_path):
     with (
         served(site) as inner,

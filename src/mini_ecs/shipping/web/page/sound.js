@@ -3,6 +3,7 @@
 export class Sound {
   #contexts = [];
   #stopped = false;
+  #clicked = false;
 
   /** Make this before SDL starts. SDL does not hand out its audio context, so it is noted here. */
   constructor() {
@@ -17,11 +18,12 @@ export class Sound {
     for (const name of ["pointerdown", "pointerup", "keydown", "visibilitychange"]) {
       addEventListener(name, () => this.#update(), { capture: true });
     }
+    addEventListener("pointerup", () => (this.#clicked ||= contexts.length > 0), { capture: true });
   }
 
-  /** Whether the game has sound that the browser is holding back. */
+  /** Whether a click may start the sound. With no device, Firefox stays suspended for good. */
   get waiting() {
-    return this.#contexts.some((context) => context.state === "suspended");
+    return !this.#clicked && this.#contexts.some((context) => context.state === "suspended");
   }
 
   stop() {
