@@ -10,7 +10,7 @@ from mini_ecs._errors import (
     MissingDataError,
     StaleChunkError,
 )
-from mini_ecs.loop import InputFeed, Loop, LoopSnapshot, Phase, Scene, SceneStack
+from mini_ecs.loop import InputFeed, Loop, LoopSnapshot, Phase, Scene, SceneStack, Viewpoint
 from mini_ecs.systems import (
     Base,
     Batch,
@@ -113,6 +113,7 @@ __all__ = [
     "Timing",
     "Unique",
     "UpdateSystem",
+    "Viewpoint",
     "Visual",
     "World",
     "WorldChange",

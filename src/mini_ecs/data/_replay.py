@@ -37,18 +37,18 @@ class RecordedRun:
     _place: Place = field(repr=False)
     _version: str = field(default="", repr=False)
 
-    def config(self, defaults: Config[T], *, strict: bool = True) -> Config[T]:
+    def config(self, defaults: Config[T], *, verify: bool = True) -> Config[T]:
         """Return `defaults` with the screen size, phases and tuning that the run began with.
 
         Args:
             defaults: The game's config.
-            strict: Whether a phase or a tuning field that does not fit the game is a `FileError`.
-                Pass False for a replay of another version, to take only what still fits.
+            verify: Whether a phase or a tuning field that does not fit the game is a `FileError`.
+                For a replay of another version, pass False here and to `play`, to take what fits.
         """
         if self._run.size is not None:
             window = defaults.window.model_copy(update={"size": tuple(self._run.size)})
             defaults = replace(defaults, window=window)
-        return self._tuned(self._phased(defaults, strict), self._run.tuning, strict)
+        return self._tuned(self._phased(defaults, verify), self._run.tuning, verify)
 
     def play(
         self,
@@ -99,23 +99,23 @@ class RecordedRun:
         """Whether `play` needs `saves`."""
         return bool(self._run.saves)
 
-    def _phased(self, config: Config[T], strict: bool) -> Config[T]:
+    def _phased(self, config: Config[T], verify: bool) -> Config[T]:
         entries = self._run.loop.phases
         try:
             return with_phases(config, entries, self._place)
         except FileError:
-            if strict or entries is None:
+            if verify or entries is None:
                 raise
         tags = match_tags(entries, tags_of(config))
         rates = {tags.get(plain(entry.tag)): entry.hz for entry in entries}
         phases = [replace(p, hz=p.hz and (rates.get(p.tag) or p.hz)) for p in config.phases]
         return replace(config, phases=phases)
 
-    def _tuned(self, config: Config[T], table: Mapping[str, object], strict: bool) -> Config[T]:
+    def _tuned(self, config: Config[T], table: Mapping[str, object], verify: bool) -> Config[T]:
         try:
             return with_tuning(config, table, self._place)
         except FileError:
-            if strict:
+            if verify:
                 raise
         names = () if config.tuning is None else field_names(type(config.tuning))
         for name in filter(table.__contains__, names):

@@ -130,7 +130,7 @@ class Tape:
         run = self._run if self.retunes else self._run.model_copy(update={"tuning": {}})
         recorded = RecordedRun(run.level, run.seed, run, _PLACE)
         if whole:
-            return recorded.config(config, strict=False)
+            return recorded.config(config, verify=False)
         return recorded._tuned(config, run.tuning, strict=False)
 
     # ---- moving

@@ -30,7 +30,7 @@ class Recording:
 
     def config(self, game: Game[Any], defaults: Config[Any]) -> Config[Any]:
         """Return the config to play it with."""
-        return defaults if self.demo else self.run.config(defaults, strict=self.verified(game))
+        return defaults if self.demo else self.run.config(defaults, verify=self.verified(game))
 
     def level(self, game: Game[Any]) -> Path | None:
         """Return the file of the level that it was recorded on. A demo does not choose one."""

@@ -1,9 +1,9 @@
 """The loop: phases, exact time, the input feed and the scene stack."""
 
-from mini_ecs.loop._feed import InputFeed
+from mini_ecs.loop._feed import InputFeed, Viewpoint
 from mini_ecs.loop._loop import Loop
 from mini_ecs.loop._phase import Phase
 from mini_ecs.loop._scenes import Scene, SceneStack
 from mini_ecs.loop._state import LoopSnapshot
 
-__all__ = ["InputFeed", "Loop", "LoopSnapshot", "Phase", "Scene", "SceneStack"]
+__all__ = ["InputFeed", "Loop", "LoopSnapshot", "Phase", "Scene", "SceneStack", "Viewpoint"]

@@ -10,7 +10,7 @@ from mini_ecs.systems._internal import NO_INPUT, require_action, require_number
 
 
 class Viewpoint(Protocol):
-    """A camera, as far as the loop needs one."""
+    """What `Loop.camera` takes: a `Camera`, or any other object with this method."""
 
     def to_world(self, x: float, y: float, /) -> tuple[float, float]:
         """Return the place in the world that a point of the screen shows."""

@@ -18,7 +18,8 @@ class Phase:
     Attributes:
         tag: The tag's class. Pass an instance in its place to give the phase its static data.
         hz: Steps a second, for a fixed phase. Without it, the phase runs once a frame.
-        static: The instance that was passed, if one was.
+        static: The tag's instance, if the phase has one. `Phase(Physics(900))` is short for
+            `Phase(Physics, static=Physics(900))`.
 
     Example:
         >>> from dataclasses import dataclass
@@ -40,7 +41,7 @@ class Phase:
         tag: type[SystemsType] | SystemsType,
         hz: float | None = None,
         *,
-        static: SystemsType | None = None,  # so that `dataclasses.replace` keeps it
+        static: SystemsType | None = None,
     ) -> None:
         if isinstance(tag, SystemsType):
             static, tag = tag, type(tag)
