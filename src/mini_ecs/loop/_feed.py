@@ -1,9 +1,9 @@
 """The input feed: devices write to it, and each phase reads its own view of it."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from enum import Enum
-from typing import Protocol
+from typing import Protocol, TypeAlias
 
 from mini_ecs.systems import InputState
 from mini_ecs.systems._internal import NO_INPUT, require_action, require_number
@@ -14,6 +14,10 @@ class Viewpoint(Protocol):
 
     def to_world(self, x: float, y: float, /) -> tuple[float, float]:
         """Return the place in the world that a point of the screen shows."""
+
+
+Claim: TypeAlias = Callable[[tuple[float, float]], Collection[Enum]]
+"""Given the pointer, returns the actions whose presses a menu or a text box would take."""
 
 
 class InputFeed:
@@ -32,6 +36,8 @@ class InputFeed:
         self._views: list[InputView] = []
         # Held since before this feed's scene came on top. It saw no press, so it gets no release.
         self._inherited: set[Enum] = set()
+        # Held by a press that a menu took. To the fixed phases, it is up.
+        self._taken: set[Enum] = set()
 
     def press(self, action: Enum, strength: float = 1.0) -> None:
         """Put an action down: fully by default, as a key does.
@@ -58,9 +64,10 @@ class InputFeed:
             return
         for view in self._views:
             view.stale = True
-            if action not in self._inherited:
+            if action not in self._inherited and not (view.fixed and action in self._taken):
                 view.released[action] = None
         self._inherited.discard(action)
+        self._taken.discard(action)
 
     def release_all(self) -> None:
         """Let every action up, as when the window loses focus."""
@@ -89,13 +96,13 @@ class InputFeed:
 
     def _checkpoint(self) -> Callable[[], None]:
         """Return a function that puts back what is held, and what each phase has yet to see."""
-        held, pointer = dict(self._held), self._pointer
+        held, taken, pointer = dict(self._held), set(self._taken), self._pointer
         unseen = [
             (view, dict(view.pressed), dict(view.released), view.text) for view in self._views
         ]
 
         def put_back() -> None:
-            self._held, self._pointer = dict(held), pointer
+            self._held, self._taken, self._pointer = dict(held), set(taken), pointer
             for view, pressed, released, text in unseen:
                 view.pressed, view.released, view.text = dict(pressed), dict(released), text
                 view.stale = True
@@ -110,13 +117,23 @@ class InputFeed:
         for view in self._views:
             view.stale = True
 
+    def _take(self, action: Enum) -> None:
+        """Keep an action's latest press from the fixed phases, with its holding and its release."""
+        if action in self._held:
+            self._taken.add(action)
+        for view in self._views:
+            if view.fixed:
+                view.forget(action)
+
 
 class InputView:
     """The presses, releases and text that one phase has yet to see."""
 
-    __slots__ = ("_feed", "_state", "pressed", "released", "stale", "text")
+    __slots__ = ("_feed", "_state", "claims", "fixed", "pressed", "released", "stale", "text")
 
-    def __init__(self, feed: InputFeed) -> None:
+    def __init__(self, feed: InputFeed, *, fixed: bool) -> None:
+        self.fixed = fixed
+        self.claims: list[Claim] = []  # those that the phase's latest update made
         self._feed = feed
         self._state = NO_INPUT
         self.pressed: dict[Enum, None] = {}
@@ -132,12 +149,45 @@ class InputView:
         if camera is not None:
             x, y = camera.to_world(*feed._pointer)
             aim = float(x), float(y)
+        if self.claims:
+            self.claims = []
         if self.stale or aim != self._state.aim:
-            edges = tuple(self.pressed), tuple(self.released)
-            self._state = InputState(feed._held, *edges, feed._pointer, aim, self.text)
             self.stale = bool(self.pressed or self.released or self.text)
-            self.drop_edges()
+            held, hidden = feed._held, self._hidden() if self.fixed else ()
+            if hidden:
+                held = {action: held[action] for action in held if action not in hidden}
+            pressed = tuple(action for action in self.pressed if action not in hidden)
+            released = tuple(a for a in self.released if a not in hidden or a in self._state.held)
+            self._state = InputState(held, pressed, released, feed._pointer, aim, self.text)
+            for action in pressed:
+                del self.pressed[action]
+            for action in released:
+                del self.released[action]
+            self.text = ""
         return self._state
+
+    def _hidden(self) -> set[Enum]:
+        """Return the actions that a menu has taken, or is about to.
+
+        Fixed phases run before the menu does, so such a press waits. If the menu turns out to have
+        closed, they see it a frame late.
+        """
+        feed = self._feed
+        return feed._taken | {
+            action
+            for view in feed._views
+            for claim in view.claims
+            for action in claim(feed._pointer)
+            if action in view.pressed
+        }
+
+    def forget(self, action: Enum) -> None:
+        """Drop an action's unseen press. If the phase last saw it down, it now sees it go up."""
+        self.stale = True
+        self.pressed.pop(action, None)
+        self.released.pop(action, None)
+        if action in self._state.held:
+            self.released[action] = None
 
     def idle(self) -> InputState:
         """Return the input for a covered scene: nothing down, and the pointer where it was."""

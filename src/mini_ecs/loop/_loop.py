@@ -101,7 +101,8 @@ class Loop:
             for phase in self._phases:
                 registry = create_registry(self._scope, phase.tag, world, phase.static, self)
                 dt = 0.0 if phase.hz is None else 1 / phase.hz
-                self._running.append(RunningPhase(registry, InputView(self._feed), dt))
+                view = InputView(self._feed, fixed=bool(dt))
+                self._running.append(RunningPhase(registry, view, dt))
         except BaseException as error:
             run_all([each.registry.destroy for each in self._running], error)
         self._fixed = [each for each in self._running if each.dt]

@@ -51,6 +51,12 @@ class _SharedFeed(InputFeed):
     def _active(self) -> InputFeed:
         return self.target or self
 
+    def disconnect(self) -> None:
+        """Stop passing input on. A press that the scene's menu took stays taken in the next."""
+        if self.target is not None:
+            self._taken |= self.target._taken
+        self.target = None
+
 
 @dataclass(slots=True)
 class _Entry:
@@ -64,7 +70,7 @@ class _Entry:
     def cover(self, feed: _SharedFeed) -> None:
         self.was_paused, self.loop.paused = self.loop.paused, True
         self.was_held = list(feed._held)
-        feed.target = None
+        feed.disconnect()
 
     def uncover(self, feed: _SharedFeed) -> None:
         self.loop.paused = self.was_paused
@@ -78,6 +84,8 @@ class _Entry:
                 own.release(action)
         for action, strength in feed._held.items():
             own._inherit(action, strength)
+            if action in feed._taken:
+                own._take(action)
         own.point(*feed._pointer)
 
 
@@ -249,7 +257,7 @@ class SceneStack:
         self._entries[-1].connect(self._feed)
 
     def _close_top(self) -> None:
-        self._feed.target = None
+        self._feed.disconnect()
         try:
             self._entries.pop().loop.close()
         finally:

@@ -6,6 +6,7 @@ from enum import Enum
 import pygame
 from pygame.typing import ColorLike
 
+from mini_ecs.loop._internal import claim_presses, take_press
 from mini_ecs.pygame._text import Font, PixelFont, draw_text, line_height
 from mini_ecs.systems import Input
 
@@ -80,10 +81,12 @@ class Menu:
         return self._rows[self._labels.index(label)].copy()
 
     def update(self, input: Input) -> None:
-        """Move the selection and call what is picked. Pass `ctx.input`, from a frame phase."""
+        """Move the selection and call what is picked. Pass `ctx.input`, from a frame phase.
+
+        The key or click that picks an item does not reach the fixed phases.
+        """
         step = input.pressed(self._down) - input.pressed(self._up)
         self._index = (self._index + step) % len(self._labels)
-        picked = input.pressed(self._confirm)
         if self._click is not None:
             # Only a pointer that moves or clicks selects, or it would undo what the keys select.
             moved = self._pointer not in (None, input.pointer)
@@ -92,9 +95,18 @@ class Menu:
             for index, row in enumerate(self._rows):
                 if (moved or clicked) and row.collidepoint(input.pointer):
                     self._index = index
-                    picked = picked or clicked
-        if picked:
+        picks = list(filter(input.pressed, self._picking(input.pointer)))
+        for action in picks:
+            take_press(input, action)
+        if picks:
             self._items[self.selected]()
+        claim_presses(input, self._picking)
+
+    def _picking(self, pointer: tuple[float, float]) -> list[Enum]:
+        """Return the actions that pick an item while the pointer is there."""
+        if self._click is not None and self.area.collidepoint(pointer):
+            return [self._confirm, self._click]
+        return [self._confirm]
 
     def draw(
         self,

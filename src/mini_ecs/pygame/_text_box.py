@@ -8,6 +8,7 @@ import pygame
 from pygame.typing import ColorLike, RectLike
 
 from mini_ecs.loop import InputFeed
+from mini_ecs.loop._internal import claim_presses, take_press
 from mini_ecs.pygame._text import Font, PixelFont, draw_text, line_height, stroke_width
 from mini_ecs.pygame.input import _text_entry as keys
 from mini_ecs.systems import Context, SystemsType
@@ -107,6 +108,9 @@ class TextBox:
         self._idle_seconds += ctx.dt
         if self._click is not None and ctx.input.pressed(self._click):
             self._click_at(*ctx.input.pointer)
+            if self._focused:
+                take_press(ctx.input, self._click)
+        claim_presses(ctx.input, self._clicking)
         typed = ctx.input.text
         if self._newly_focused:  # The key that left another box is not meant for this one.
             typed = typed[max(map(typed.rfind, (keys.ENTER, keys.ESCAPE))) + 1 :]
@@ -181,6 +185,9 @@ class TextBox:
     def _next_stop(self, direction: int) -> int:
         stops = self._stops()[::direction]
         return next((i for i in stops if (i - self._cursor) * direction > 0), self._cursor)
+
+    def _clicking(self, pointer: tuple[float, float]) -> list[Enum]:
+        return [self._click] if self._click is not None and self.area.collidepoint(pointer) else []
 
     def _click_at(self, x: float, y: float) -> None:
         self.focused = self.area.collidepoint(x, y)
