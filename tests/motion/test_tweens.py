@@ -149,9 +149,10 @@ def test_a_lifetime_ends_on_its_step_with_what_it_owns(loop):
     assert len(loop.world) == 0
 
 
-def test_a_tween_ends_when_its_component_is_removed(loop):
+@pytest.mark.parametrize("looping", [False, True])
+def test_a_tween_ends_when_its_component_is_removed(loop, looping):
     entity = loop.world.spawn(Position())
-    RIGHT.start(loop.world, entity)
+    RIGHT.start(loop.world, entity, loop=looping)
     loop.world.remove(entity, Position)
     loop.step()
     assert loop.world.components(entity) == ()

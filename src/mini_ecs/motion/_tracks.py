@@ -64,7 +64,7 @@ def advance(world: World, entity: Entity, playback: Playback, dt: float) -> bool
     while True:
         for progress in playback.tracks:
             if not progress.done and playback.time + TOLERANCE >= progress.track.begin:
-                _apply(world, entity, progress, playback.time)
+                _apply(world, entity, playback, progress)
         if not playback.loop or playback.seconds <= TOLERANCE:
             return not all(progress.done for progress in playback.tracks)
         if playback.time + TOLERANCE < playback.seconds:
@@ -76,13 +76,14 @@ def advance(world: World, entity: Entity, playback: Playback, dt: float) -> bool
                 progress.origin = None
 
 
-def _apply(world: World, entity: Entity, progress: Progress, time: float) -> None:
+def _apply(world: World, entity: Entity, playback: Playback, progress: Progress) -> None:
     track = progress.track
     component = _component_named(world, entity, track.component)
-    elapsed = time - track.begin
-    progress.done = component is None or elapsed + TOLERANCE >= track.seconds
     if component is None:
+        playback.tracks = [each for each in playback.tracks if each is not progress]
         return
+    elapsed = playback.time - track.begin
+    progress.done = elapsed + TOLERANCE >= track.seconds
     if progress.origin is None:
         progress.origin = numbers_in(entity, component, track)
     if progress.done and not track.relative:
