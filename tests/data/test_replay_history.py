@@ -230,6 +230,23 @@ def test_an_aim_that_nothing_reads_is_left_out():
     assert "aim" not in Path("run.json").read_text()
 
 
+def test_an_aim_that_only_a_step_hook_reads_is_kept():
+    aims = []
+
+    def hook(loop):
+        loop.after_step(lambda: aims.append(loop.step_input.aim))
+
+    def pan(loop, history, lens):
+        for _ in range(5):
+            lens.x += 1
+            loop.step()
+
+    record(pan, hook)
+    replay(extend=hook)
+    assert aims[5:] == aims[:5]
+    assert len(set(aims)) == 5
+
+
 def test_an_event_that_no_file_can_hold_ends_the_recording_but_not_the_game():
     @dataclass
     class Call:

@@ -100,8 +100,9 @@ def in_step(loop: Loop) -> bool:
 
 
 def aim_was_read(loop: Loop) -> bool:
-    """Whether any fixed system has ever read `ctx.input.aim`."""
-    return any(systems.aim_was_read(phase.registry.ctx.input) for phase in loop._fixed)
+    """Whether any fixed system has ever read `ctx.input.aim`, or a hook `loop.step_input`."""
+    inputs = (phase.registry.ctx.input for phase in loop._fixed)
+    return loop._stepper.step_input_was_read or any(map(systems.aim_was_read, inputs))
 
 
 def watch_steps(loop: Loop, callback: Callable[[], object]) -> Subscription:

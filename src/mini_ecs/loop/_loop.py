@@ -152,6 +152,7 @@ class Loop:
     @property
     def step_input(self) -> InputState:
         """The input that the latest step of the first fixed phase saw."""
+        self._stepper.step_input_was_read = True
         return self._stepper.step_input
 
     @property

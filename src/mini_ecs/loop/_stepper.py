@@ -33,6 +33,7 @@ class Stepper:
         self.ticks = 0
         self.steps_begun = 0  # of every fixed phase, those that raised included
         self.step_input = NO_INPUT
+        self.step_input_was_read = False  # if so, a replay must hold the aim
         self.sent: deque[object] = deque()  # another thread may append to it
         self.running = False  # inside `run`
         self.in_step = False  # inside a step, or its `before_step` or `after_step`
