@@ -104,6 +104,43 @@ def test_a_restore_between_frames_is_drawn_exactly(loop):
     assert [left(loop), *play(loop)] == [20, 25]
 
 
+@pytest.mark.parametrize("kind", ["box", "position", "child", "crowd"])
+@pytest.mark.parametrize("despawned", [False, True])
+def test_the_frames_after_a_restore_are_those_of_the_unbroken_run(kind, despawned):
+    loop, clips = Loop(World()), [Clip([block()])]
+    entity = loop.world.spawn(
+        *{
+            "box": [Box(0, 0, 2, 2), Sprite(block())],
+            "position": [Position(0, 0), Sprite(block())],
+            "child": [Box(0, 0, 2, 2)],
+            "crowd": [PackedBox(0, 0, 2, 2), PackedSprite()],
+        }[kind]
+    )
+    if kind == "child":
+        loop.world.spawn(Sprite(block()), owner=entity)
+
+    def move_the_crowd(ctx):
+        for box in ctx.world.query(PackedBox):
+            box.x += 10
+
+    def frames(count):
+        for _ in range(count):
+            loop.advance(STEP)
+            yield drawn(loop, clips=clips).get_bounding_rect().x
+
+    Systems[Fixed].add_update(remember_positions, run_right, move_the_crowd)
+    with loop:
+        loop.advance(STEP / 2 + 1e-9)
+        list(frames(2))
+        snapshot = loop.snapshot()
+        assert list(frames(3)) == [25, 35, 45]
+        if despawned:
+            loop.world.despawn(entity)
+            list(frames(1))
+        loop.restore(snapshot)
+        assert list(frames(3)) == [25, 35, 45]
+
+
 @pytest.mark.parametrize(
     ("place", "expected"), [(Box(0, 0, 4, 4), [35, 25, 15]), (Position(0, 0), [30, 20, 10])]
 )

@@ -11,7 +11,8 @@ from numpy.typing import NDArray
 
 from mini_ecs.collision import Box, PackedBox
 from mini_ecs.loop import Loop
-from mini_ecs.loop._internal import watch_steps
+from mini_ecs.loop._internal import between_steps, watch_steps
+from mini_ecs.motion import Position
 from mini_ecs.pygame.sprites._sprite import PackedSprite, Sprite
 from mini_ecs.world import Entity, World
 from mini_ecs.world._internal import add_restore_listener
@@ -55,11 +56,21 @@ class History:
         """Note a restore. One that a step's hook makes is drawn as that step's movement."""
         self._restored = True
 
-    def before_drawing(self) -> None:
-        """Forget the movement that a restore since the latest step has undone."""
-        if self._restored:
-            self._boxes, self._crowd = {}, None
-            self._restored, self.rewound = False, True
+    def catch_up(self) -> None:
+        """After a restore between steps, start again from where it put the boxes."""
+        if not self._restored:
+            return
+        self._restored, self.rewound = False, True
+        world, followed, self._boxes = self._world, self._boxes, {}
+        for entity in (*followed, *world.query(Entity).having(Sprite).without(Position)):
+            holder: Entity | None = entity if entity in world else None
+            while holder is not None:  # a sprite with no box of its own follows an owner's
+                if box := world.try_get(holder, Box) or world.try_get(holder, PackedBox):
+                    self.of(holder, box)
+                    break
+                holder = world.owner(holder)
+        if self._crowd is not None:
+            self._crowd = _CrowdHistory(world)
 
     def after_step(self) -> None:
         """Measure the step that has just ended."""
@@ -128,6 +139,7 @@ def history_of(loop: Loop, hz: float) -> History:
     history = _histories[loop]() if loop in _histories else None
     if history is None:
         history = History(loop.world, hz)
+        between_steps(loop, history.catch_up)
         watch_steps(loop, history.after_step)
         add_restore_listener(loop.world, history)
         _histories[loop] = ref(history)

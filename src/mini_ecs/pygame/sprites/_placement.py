@@ -91,7 +91,7 @@ def views_of(source: Context | Loop | World, alpha: float | None = None) -> list
     history = None
     if fixed := next((phase for phase in loop.phases if phase.hz), None):
         history = history_of(loop, fixed.hz or 0.0)
-        history.before_drawing()
+        history.catch_up()
     if alpha is None:
         alpha = loop.alpha(fixed.tag) if fixed else 1.0
     return [WorldView(loop.world, alpha, history), WorldView(loop.effects, alpha)]
