@@ -6,6 +6,7 @@ from contextlib import contextmanager
 from contextvars import ContextVar
 
 from mini_ecs._files._fields import is_record
+from mini_ecs.collision import RayHit
 
 
 class Listing:
@@ -68,7 +69,11 @@ def subclasses(bases: Collection[type]) -> dict[str, type]:
 
 
 def _unlisted(bases: Collection[type]) -> dict[str, type]:
-    named = with_subclasses(bases).items() if _listing.get().and_subclasses else ()
+    if not _listing.get().and_subclasses:
+        if RayHit not in bases:
+            return {}
+        bases = [RayHit]  # A hit on a slope has a private subclass, which no game could list.
+    named = with_subclasses(bases).items()
     return {name: kind for name, (kind, *others) in named if not others and is_record(kind)}
 
 

@@ -184,9 +184,7 @@ def slope_ray_hit(x: float, y: float, dx: float, dy: float, slope: Slope) -> Ray
     length = sqrt(entered.x * entered.x + entered.y * entered.y)
     across, down = entered.x / length, entered.y / length
     normal = (1 if across > 0 else -1, 0) if abs(across) > abs(down) else (0, 1 if down > 0 else -1)
-    hit = SlopeHit(slope.bounds, x + dx * enter, y + dy * enter, enter, normal)
-    hit.direction = across, down
-    return hit
+    return SlopeHit(slope.bounds, x + dx * enter, y + dy * enter, enter, normal, (across, down))
 
 
 def _touches_top(box: AnyBox, slope: Slope) -> bool:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 from math import inf
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 from mini_ecs.collision._box import SKIN, AnyBox
 from mini_ecs.world import Entity
@@ -54,6 +54,20 @@ class SlopeHit(RayHit):
     """A hit on a slope. Its exact normal is not a field, so that every hit unpacks into five."""
 
     direction: tuple[float, float] | None = None
+
+    # Saves find the attributes to write from this signature, and name the class.
+    def __new__(
+        cls,
+        obstacle: Obstacle,
+        x: float,
+        y: float,
+        fraction: float,
+        normal: tuple[int, int],
+        direction: tuple[float, float] | None = None,
+    ) -> Self:
+        hit = super().__new__(cls, obstacle, x, y, fraction, normal)
+        hit.direction = direction
+        return hit
 
     @property
     def exact_normal(self) -> tuple[float, float]:
