@@ -17,6 +17,8 @@ from mini_ecs.world._internal import add_restore_listener
 _FEW_BOXES: Final = 64
 # Filling a grid costs about as much as reading every box this many times.
 _SCANS_BEFORE_GRID: Final = 32
+# Calling a slot's own setter is quicker than `object.__setattr__`.
+_SETTERS: Final = {name: vars(Box)[name].__set__ for name in ("x", "y", "width", "height")}
 
 # By the id of a box: the sets in which to note its edits, and the entity to note.
 _watchers: dict[int, list[tuple[set[Entity], Entity]]] = {}
@@ -110,9 +112,13 @@ class _FiledBoxes:
 
 
 def _set_and_report(box: Box, name: str, value: object) -> None:
-    object.__setattr__(box, name, value)
-    for edited, entity in _watchers.get(id(box), ()):
-        edited.add(entity)
+    if name in _SETTERS:
+        _SETTERS[name](box, value)
+    else:
+        object.__setattr__(box, name, value)
+    if id(box) in _watchers:
+        for edited, entity in _watchers.get(id(box), ()):
+            edited.add(entity)
 
 
 def _watch(box: Box, entity: Entity, edited: set[Entity]) -> None:
