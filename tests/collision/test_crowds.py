@@ -387,3 +387,11 @@ def test_a_copy_of_a_field_is_an_ordinary_array_to_change():
     np.subtract.at(health, [1, 1], 2)
     crowd[Enemy.health] = alias
     assert crowd[Enemy.health].tolist() == [0, 5, 9, 9, 9, 9]
+
+
+def test_a_box_for_a_crowd_or_a_grid_for_a_space_is_explained():
+    crowd = Crowd(World())
+    with pytest.raises(TypeError, match="For one box, use overlaps"):
+        crowd.pairs(Box(0, 0, 1, 1))
+    with pytest.raises(TypeError, match=r"Crowd\.move: .* is not a Space"):
+        crowd.move(TileGrid(8, 8), 1, 1)

@@ -173,3 +173,8 @@ def test_a_ray_meets_a_one_way_tile_only_from_above():
     assert space.raycast(8, -8, 0, 50).normal == (0, -1)
     assert space.raycast(8, 30, 0, -50) is None
     assert space.raycast(-8, 8, 50, 0) is None
+
+
+def test_tiles_that_are_not_a_grid_are_refused():
+    with pytest.raises(TypeError, match="the tiles are a list, not a TileGrid"):
+        Space(World(), ["##"])

@@ -3,6 +3,7 @@ import math
 import random
 from dataclasses import dataclass
 
+import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -112,3 +113,10 @@ def test_sensors_and_boxes_of_very_different_sizes_agree_with_a_full_scan(seed):
     for entity, box, sensor in world.query(Entity, Box, Sensor):
         others = [e for e, other in world.query(Entity, Box) if e != entity and box.overlaps(other)]
         assert list(sensor.touching) == others
+
+
+def test_an_id_from_an_array_is_the_same_item_as_the_id():
+    hashed = SpatialHash(8)
+    hashed.insert(1, Box(0, 0, 1, 1))
+    with pytest.raises(ValueError, match="already there"):
+        hashed.insert(np.int64(1), Box(0, 0, 1, 1))

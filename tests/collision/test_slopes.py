@@ -1,13 +1,15 @@
 import itertools
 import math
 import random
+from dataclasses import dataclass
 
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from mini_ecs import World
-from mini_ecs.collision import Actor, Box, Contacts, Solid, Space, TileGrid, TileShape
+from mini_ecs.collision import Actor, Box, Contacts, RayHit, Solid, Space, TileGrid, TileShape
+from mini_ecs.data import SaveFormat
 
 seeded = settings(derandomize=True, deadline=None, max_examples=100, database=None)
 UP = TileShape([(0, 16), (16, 0), (16, 16)])
@@ -258,3 +260,31 @@ def test_a_shape_that_fills_its_cell_is_a_whole_tile():
 def test_unusable_shapes_are_refused(make, error, message):
     with pytest.raises(error, match=message):
         make()
+
+
+@dataclass
+class Sight:
+    latest: RayHit | None
+    earlier: list[RayHit]
+
+
+def test_a_hit_on_a_slope_is_saved_and_restored_with_its_direction(tmp_path):
+    world, saves = World(), SaveFormat({"sight": Sight})
+    space = Space(world, TileGrid.from_text(["/#"], 16))
+    hits = [space.raycast(x, -5, 0, 30) for x in (8, 4, 24)]
+    entity = world.spawn(Sight(hits[0], hits[1:]))
+    before = world.checksum()
+    saves.save(world, tmp_path / "save.json")
+    saves.load(world, tmp_path / "save.json")
+    world.restore(world.snapshot())
+    sight = world.get(entity, Sight)
+    normals = [hit.exact_normal for hit in (sight.latest, *sight.earlier)]
+    assert normals == [pytest.approx((-(0.5**0.5), -(0.5**0.5)))] * 2 + [(0, -1)]
+    assert world.checksum() == before
+
+
+def test_a_mistake_in_a_legend_is_explained():
+    with pytest.raises(TypeError, match="'r' has a bare TileShape; put it in a list"):
+        TileGrid.from_text(["r"], 16, shapes={"r": UP})
+    with pytest.raises(ValueError, match="has '#r'; use one character"):
+        TileGrid.from_text(["#"], 16, shapes={"#r": [UP]})

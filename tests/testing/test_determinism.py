@@ -5,7 +5,19 @@ from enum import Enum
 
 import pytest
 
-from mini_ecs import F64, Base, Fixed, Packed, Phase, Rewind, Systems, SystemsType, Visual, on_event
+from mini_ecs import (
+    F64,
+    Base,
+    Fixed,
+    LifecycleError,
+    Packed,
+    Phase,
+    Rewind,
+    Systems,
+    SystemsType,
+    Visual,
+    on_event,
+)
 from mini_ecs.testing import Harness, NondeterminismError, check_determinism
 
 Action = Enum("Action", "JUMP")
@@ -201,3 +213,11 @@ def test_it_fails_a_closure_that_holds_a_component_which_a_restore_replaces(ecs)
     Systems[Fixed].add_update(lambda ctx: walker.path.append(ctx.tick))
     with pytest.raises(NondeterminismError, match=r"Walker\.path.*once the loop has been restored"):
         check_determinism(ecs.loop, 8)
+
+
+def test_it_needs_a_loop_with_a_fixed_phase():
+    with Harness([Phase(Base)]) as ecs:
+        with pytest.raises(TypeError, match=r"is not a Loop\. Pass one, such as ecs\.loop"):
+            check_determinism(ecs)
+        with pytest.raises(LifecycleError, match="check_determinism: the loop has no fixed phase"):
+            check_determinism(ecs.loop)

@@ -125,6 +125,8 @@ class Crowd:
         """
         if limit is not None and limit < 1:
             raise ValueError(f"Crowd.pairs: the limit is {limit}; pass 1 or more, or None.")
+        if not isinstance(other, Crowd | None):
+            raise TypeError(f"Crowd.pairs: {other!r} is not a Crowd. For one box, use overlaps.")
         others = None if other is None else other._edges("Crowd.pairs")
         return overlapping_pairs(self._edges("Crowd.pairs"), others, limit)
 
@@ -236,6 +238,8 @@ class Crowd:
         if space is None:
             self._members.place(operation, x + dx, y + dy)
             return CrowdContacts(*contacts)
+        if not isinstance(space, Space):
+            raise TypeError(f"{operation}: {space!r} is not a Space. Pass one, or None.")
         space._refuse_packed_solids(operation)
         solids = world.query(Box).having(Solid, *self._having).without(PackedBox, *self._without)
         if len(solids):  # Members that block each other must move in turn.

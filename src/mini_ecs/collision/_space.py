@@ -63,6 +63,11 @@ class Space:
     __slots__ = ("_actors", "_short_x", "_short_y", "_solids", "_tiles", "_world")
 
     def __init__(self, world: World, tiles: TileGrid | None = None) -> None:
+        if not isinstance(tiles, TileGrid | None):
+            raise TypeError(
+                f"Space: the tiles are a {type(tiles).__name__}, not a TileGrid; "
+                "pass TileGrid.from_text(rows, size), or a map layer's walls()."
+            )
         self._world = world
         self._tiles = tiles = TileGrid(1, 1) if tiles is None else tiles
         self._short_x, self._short_y = SHORT_MOVE * tiles._width, SHORT_MOVE * tiles._height

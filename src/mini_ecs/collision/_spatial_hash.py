@@ -4,6 +4,7 @@ from contextlib import suppress
 from copy import deepcopy
 from itertools import product
 from math import inf, isfinite
+from numbers import Real
 from typing import Generic, Self, TypeVar
 
 from mini_ecs.collision._box import AnyBox, Box, require_box
@@ -118,4 +119,4 @@ def _is_plain_value(item: object) -> bool:
     """Return whether an equal item is the same item, as for a name, but not for a component."""
     if isinstance(item, tuple):  # a query's row may hold components
         return all(map(_is_plain_value, item))
-    return isinstance(item, int | float | str | bytes | frozenset)
+    return isinstance(item, Real | str | bytes | frozenset)

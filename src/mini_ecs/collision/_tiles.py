@@ -131,7 +131,12 @@ class TileGrid:
         if 2 * SKIN < size < inf:  # the constructor refuses a bad size in its own words
             legend["/"] = (TileShape([(0, size), (size, 0), (size, size)]),)
             legend["\\"] = (TileShape([(0, 0), (size, size), (0, size)]),)
-        legend.update({mark: tuple(meant) for mark, meant in (shapes or {}).items()})
+        for mark, meant in (shapes or {}).items():
+            if len(mark) != 1:
+                raise ValueError(f"TileGrid.from_text: shapes has {mark!r}; use one character.")
+            if isinstance(meant, TileShape):
+                raise _bare_shape(f"TileGrid.from_text: {mark!r}")
+            legend[mark] = tuple(meant)
         whole: dict[str, list[Cell]] = {"#": [], "-": []}
         shaped: dict[Cell, tuple[TileShape, ...]] = {}
         for row, line in enumerate(rows.splitlines() if isinstance(rows, str) else rows):
@@ -242,7 +247,7 @@ def _add_shapes(
     prepared: dict[tuple[int, ...], tuple[object, list[tuple[Cell, tuple[Part, ...]]]]] = {}
     for (column, row), listed in shapes.items():
         if isinstance(listed, TileShape):
-            raise TypeError(f"TileGrid: cell {column, row} has a bare TileShape; put it in a list.")
+            raise _bare_shape(f"TileGrid: cell {column, row}")
         tile = tuple(listed)
         key = tuple(map(id, tile))
         if key not in prepared:
@@ -250,6 +255,10 @@ def _add_shapes(
         for (across, down), parts in prepared[key][1]:
             cells = rows[row + down]
             cells[column + across] = cells.get(column + across, ()) + parts
+
+
+def _bare_shape(subject: str) -> TypeError:
+    return TypeError(f"{subject} has a bare TileShape; put it in a list.")
 
 
 def _parts_by_cell(

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from enum import Enum
 from typing import Any, Final
 
+from mini_ecs._errors import LifecycleError
 from mini_ecs.loop import Loop, LoopSnapshot
 from mini_ecs.loop._internal import (
     RunState,
@@ -79,6 +80,10 @@ def check_determinism(
     Raises:
         NondeterminismError: A step gave two results, or a frame phase changed the state.
     """
+    if not isinstance(loop, Loop):
+        raise TypeError(f"check_determinism: {loop!r} is not a Loop. Pass one, such as ecs.loop.")
+    if not any(phase.hz for phase in loop.phases):
+        raise LifecycleError("check_determinism: the loop has no fixed phase. Give a Phase an hz.")
     script = checked("check_determinism", input, ticks)
     if not isinstance(window, int) or window < 1:
         raise ValueError(f"check_determinism: window must be 1 or more, not {window!r}.")
