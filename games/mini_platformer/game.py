@@ -6,7 +6,7 @@ from mini_ecs import World
 from mini_ecs.data import Config, Window
 from mini_ecs.game import Game, Launch, Session, Status
 from mini_platformer.actions import BINDINGS
-from mini_platformer.files import DEMOS, LEVELS
+from mini_platformer.files import ASSETS, DEMOS, LEVELS
 from mini_platformer.level import load_level
 from mini_platformer.progress import Progress
 from mini_platformer.schedule import add_rewind, add_rules, add_view
@@ -42,6 +42,7 @@ GAME = Game(
     name="platformer",
     version="2",
     summary="Foxtrail: run, jump and rewind through four levels drawn in Tiled.",
+    icon=ASSETS.path("icon.png"),
     config=Config(
         window=Window(title="Foxtrail", size=(384, 216)),  # a fifth of 1920 x 1080
         bindings=BINDINGS,

@@ -1,7 +1,6 @@
 """One night in the garden: its phases, and every system in the order that it runs."""
 
 import random
-from pathlib import Path
 
 from mini_ecs import Context, Systems, World, on_event
 from mini_ecs.collision import Box
@@ -71,9 +70,10 @@ GAME = Game(
     name="swarm",
     version="1",
     summary="Dawnwatch: hold off 2,000 monsters until dawn, alone or with a friend.",
+    icon=ASSETS.path("icon.png"),
     config=Config(window=Window(title="Dawnwatch", size=(640, 360)), bindings=BINDINGS),
     start=start,
     menus=lambda host: Screens(host).title,
-    demos=[Path(__file__).parent / "assets" / "demo.json"],
+    demos=[ASSETS.path("demo.json")],
     saves=SAVES,
 )

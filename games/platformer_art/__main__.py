@@ -1,7 +1,7 @@
 """Make every picture, sound and level again: python -m platformer_art"""
 
 from platformer_art import ASSETS, backdrops, creatures, levels, props, sounds, terrain
-from platformer_art.canvas import sheet
+from platformer_art.canvas import sheet, window_icon
 from platformer_art.plan import MARKS, PLANS, read_plan
 
 SPRITES = {
@@ -26,6 +26,7 @@ SPRITES = {
 def main() -> None:
     for name, draw in SPRITES.items():
         sheet(draw()).save(ASSETS / "sprites" / f"{name}.png")
+    window_icon(creatures.fox()[0]).save(ASSETS / "icon.png")
     for name, notes in sounds.SOUNDS.items():
         sounds.save_sound(notes, ASSETS / "sounds" / f"{name}.wav")
     for theme in terrain.THEMES:

@@ -90,6 +90,17 @@ def sketch(text: str) -> Canvas:
     return canvas
 
 
+def window_icon(picture: Canvas) -> Canvas:
+    """Centre a picture in a square of 96 pixels, enlarged so that a desktop does not blur it."""
+    xs, ys = zip(*picture.pixels, strict=True)
+    scale = 96 // (max(max(xs) - min(xs), max(ys) - min(ys)) + 1)
+    left, top = (48 - (min(each) + max(each) + 1) * scale // 2 for each in (xs, ys))
+    result = Canvas(96, 96)
+    for (x, y), colour in picture.pixels.items():
+        result.rect(left + x * scale, top + y * scale, scale, scale, colour)
+    return result
+
+
 def sheet(frames: Sequence[Canvas], columns: int | None = None) -> Canvas:
     """Lay frames of one size out in rows; in one row unless `columns` is given."""
     columns = columns or len(frames)

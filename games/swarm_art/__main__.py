@@ -2,7 +2,7 @@
 
 import pygame
 
-from platformer_art.canvas import sheet
+from platformer_art.canvas import sheet, window_icon
 from platformer_art.sounds import save_sound
 from swarm_art import ASSETS, creatures, garden, props, title
 from swarm_art.palette import save
@@ -26,6 +26,7 @@ SPRITES = {
 def main() -> None:
     for name, draw in SPRITES.items():
         save(sheet(draw()), ASSETS / "sprites" / f"{name}.png")
+    save(window_icon(creatures.heroes()[0]), ASSETS / "icon.png")
     pygame.image.save(props.glow(), ASSETS / "sprites" / "glow.png")
     for name, notes in SOUNDS.items():
         save_sound(notes, ASSETS / "sounds" / f"{name}.wav")

@@ -58,11 +58,19 @@ def run(options: argparse.Namespace) -> None:
             name = name.replace("PACKAGE", package).replace("DOT", ".")
             text = Template(source.read_text(encoding="utf-8")).substitute(values)
             write_atomically(folder / name, text)
+        _copy_icon(folder / "src" / package / "icon.png")
     except BaseException:
         for written in list(folder.iterdir()) if folder.is_dir() else ():  # it was empty
             shutil.rmtree(written) if written.is_dir() else written.unlink()
         raise
     print(f"Wrote {folder}. Its README.md says how to play, test and change it.")
+
+
+def _copy_icon(target: Path) -> None:
+    try:
+        shutil.copyfile(_TEMPLATE / "src" / "PACKAGE" / target.name, target)
+    except OSError as error:
+        raise CommandError(f"{target}: cannot be written ({error.strerror})") from error
 
 
 def _package_name(name: str) -> str:
