@@ -31,6 +31,7 @@ def test_a_new_project_is_found_however_it_is_named(template, folder, start, gam
     assert project.entry_point == "comet.game:GAME"
     assert project.files["comet/game.toml"] == template / "game.toml"
     assert project.files["comet/rules.py"] == template / "src/comet/rules.py"
+    assert project.icon.read_bytes().startswith(b"\x89PNG")
     assert all(name.startswith("comet/") and "pycache" not in name for name in project.files)
     assert [each.split()[0] for each in project.dependencies] == ["mini-ecs"]
 
@@ -44,6 +45,7 @@ def test_a_sample_is_found_by_name_without_the_other_samples(folder):
     project = find_project(folder, "platformer")
     assert (project.name, project.title) == ("platformer", "Foxtrail")
     assert "mini_platformer/assets/levels/1.tmx" in project.files
+    assert project.icon == project.files["mini_platformer/assets/icon.png"]
     assert all(name.startswith("mini_platformer/") for name in project.files)
 
 
@@ -56,6 +58,15 @@ def test_a_one_file_game_takes_what_is_beside_it_but_no_working_files(files, fol
     assert list(project.files) == [*wanted, "solo.py"]
     assert (project.version, project.entry_point) == ("1.2", "solo:GAME")
     assert project.icon == folder / "icon.png"
+
+
+@pytest.mark.parametrize("output", [".", "dist", "solo"])
+@pytest.mark.parametrize("script", ["solo.py", "solo/__init__.py"])
+def test_no_build_holds_an_earlier_one(files, folder, script, output):
+    earlier = ["solo-1.2-web/main.js", "solo-1.2-web.zip", "old/solo-1.1-linux-x86_64.zip"]
+    here, art = script.removesuffix(Path(script).name), "giant-spider-web/1.png"
+    files({script: game_source(), **{here + name: "" for name in [*earlier, art]}})
+    assert set(find_project(folder, output=Path(output)).files) == {script, here + art}
 
 
 def test_only_the_packages_that_a_game_imports_come_with_it(files, folder):

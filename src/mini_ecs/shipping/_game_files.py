@@ -16,11 +16,14 @@ _WORKING_FILES = (
     *("build", "dist", "node_modules", "*.egg-info", "*.spec", "pyproject.toml", "*.lock"),
     *("tests", "test", "test_*.py", "*_test.py", "conftest.py", "setup.py"),
 )
+# What follows a game's name in those of its builds.
+_BUILDS = ("-*-web", "-*-web.zip", "-*-linux-*.zip", "-*-macos-*.zip", "-*-windows-*.zip")
 
 
 def game_files(
     source: Path,
     *,
+    build_name: str,
     siblings: list[Path],
     extra: Mapping[str, Path],
     output: Path | None,
@@ -30,12 +33,14 @@ def game_files(
 
     Args:
         source: The game's top-level package or module.
+        build_name: How the names of its builds begin. Earlier ones are left out, wherever they are.
         siblings: The project's folders of packages. Those that the game imports are included.
             It is empty for an installed game.
         extra: Files and folders that the project's wheel takes from elsewhere, by their new path.
-        output: The folder that the build is written to, which is never included.
+        output: The folder that the build is written to. It is left out, unless it is the game's.
         include: Modules to treat as imported.
     """
+    output = None if output == source.resolve() else output
     if source.is_dir() or not siblings:
         files = dict(_walk(source, source.name, output))
     else:
@@ -51,7 +56,12 @@ def game_files(
         top = name.partition("/")[0]
         if top in tops or not find_source(top, siblings):  # not another game's
             files.update(_walk(path, name, output))
-    return dict(sorted(files.items()))
+    builds = tuple(build_name + ending for ending in _BUILDS)
+    return {
+        name: path
+        for name, path in sorted(files.items())
+        if not any(_matches(Path(part), builds) for part in name.split("/"))
+    }
 
 
 def find_source(name: str, folders: list[Path]) -> Path | None:

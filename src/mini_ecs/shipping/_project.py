@@ -77,8 +77,10 @@ def find_project(
         if entry_point not in project.games.values():
             project, folders = _installed_project(entry_point), []
     loaded = _load(entry_point, source, folders)
+    name = _file_name(loaded.name) or "game"
     files = game_files(
         source,
+        build_name=name,
         siblings=folders,
         extra={_inside(new, folder): folder / old for old, new in project.force_include.items()},
         output=output and output.resolve(),
@@ -88,7 +90,7 @@ def find_project(
     config = load_config(loaded.config_file, loaded.config) if loaded.config_file else loaded.config
     return Project(
         game=loaded,
-        name=_file_name(loaded.name) or "game",
+        name=name,
         version=_file_name(project.version or loaded.version) or "0",
         title=config.window.title,
         icon=loaded.icon,
