@@ -27,6 +27,13 @@ def test_a_new_game_plays_before_it_is_installed(game, capsys):
     assert json.loads(capsys.readouterr().out)["ticks"] == 3
 
 
+def test_the_projects_game_is_played_before_an_installed_one_of_its_name(capsys):
+    project = Path("pyproject.toml")
+    project.write_text(project.read_text().replace("fresh_game = ", "match = "))
+    assert main(["schema", "match"]) == 0
+    assert "basket_speed" in capsys.readouterr().out
+
+
 def test_its_config_is_checked_and_described(capsys):
     assert main(["check", "game.toml", "--game", "fresh_game"]) == 0
     capsys.readouterr()
@@ -34,9 +41,10 @@ def test_its_config_is_checked_and_described(capsys):
     assert "basket_speed" in capsys.readouterr().out
 
 
-def test_a_damaged_project_is_named_unless_a_module_was_asked_for(monkeypatch, capsys):
+def test_a_damaged_project_is_named_unless_the_game_needs_none(monkeypatch, capsys):
     Path("pyproject.toml").write_text("[")
     assert main(["play", "fresh_game"]) == 1
     assert "pyproject.toml" in capsys.readouterr().err
+    assert main(["schema", "match"]) == 0
     monkeypatch.syspath_prepend("src")
     assert main(["play", "fresh_game.game:GAME", "--headless", "--frames", "3"]) == 0

@@ -10,16 +10,14 @@ from mini_ecs.game._internal import find_game, installed_names
 
 
 def load_game(name: str) -> Game[Any]:
-    """Load an installed game, one of the current folder's project, or the one at `module:attr`."""
-    if name.casefold() in installed_names():
-        return find_game(name)
+    """Load a game of this folder's project, or else an installed one, or that at `module:attr`."""
     # Here, since a game may import this package, and a web page has no builders.
     from mini_ecs.shipping._internal import read_pyproject
 
     try:
         project = read_pyproject(Path.cwd())
     except FileError:
-        if ":" in name:  # A module needs no project.
+        if ":" in name or name.casefold() in installed_names():  # These need no project.
             return find_game(name)
         raise
     games = {key.casefold(): target for key, target in project.games.items()}
