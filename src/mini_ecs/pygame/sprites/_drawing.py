@@ -220,11 +220,12 @@ def _collect(view: WorldView, projection: Projection, batches: _Batches, first_k
                 left, top = floor(left + ROUNDING), floor(top + ROUNDING)
             left -= scroll_x
             top -= scroll_y
-        if position.previous is None:
+        previous = position.previous
+        if previous is None:
             x = position.x + left
             y = position.y + top
         else:
-            x, y = position.previous
+            x, y = previous
             x = position.x - (position.x - x) * behind + left
             y = position.y - (position.y - y) * behind + top
         if not (x < width and y < height):
@@ -233,7 +234,9 @@ def _collect(view: WorldView, projection: Projection, batches: _Batches, first_k
             if x <= -sprite.image.get_width() or y <= -sprite.image.get_height():
                 continue
             x, y = floor(x), floor(y)  # a blit truncates, which rounds the wrong way below zero
-        blits += mirrored[sprite.image] if sprite.flip_x else sprite.image, x, y
+        blits.append(mirrored[sprite.image] if sprite.flip_x else sprite.image)
+        blits.append(x)  # three appends are faster than one tuple
+        blits.append(y)
 
 
 class _Mirrored(dict[pygame.Surface, pygame.Surface]):
