@@ -15,6 +15,7 @@ from hashlib import blake2b
 
 from pygame.math import Vector2
 
+from benchmarks import common
 from mini_ecs import F32, Context, Fixed, Loop, Packed, Rewind, Scope, Systems, World
 from mini_ecs.motion import Position
 
@@ -39,18 +40,6 @@ class Speed:
 class Health:
     points: int
     limit: int
-
-
-@dataclass(slots=True)
-class SlottedPlace:
-    x: float
-    y: float
-
-
-@dataclass(slots=True)
-class SlottedSpeed:
-    x: float
-    y: float
 
 
 @dataclass(slots=True)
@@ -99,7 +88,7 @@ def plain(dice: random.Random) -> tuple:
 def slotted(dice: random.Random) -> tuple:
     x, y = dice.random(), dice.random()
     health = SlottedHealth(dice.randrange(99), 99)
-    return SlottedPlace(x * 900, y * 900), SlottedSpeed(x - 0.5, y - 0.5), health
+    return common.Position(x * 900, y * 900), common.Velocity(x - 0.5, y - 0.5), health
 
 
 def varied(dice: random.Random) -> tuple:

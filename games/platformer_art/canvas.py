@@ -71,10 +71,10 @@ class Canvas:
     def cut(self, x: int, y: int, width: int, height: int) -> Canvas:
         return Canvas(width, height).paste(self, -x, -y)
 
-    def save(self, path: Path) -> None:
+    def save(self, path: Path, palette: dict[str, str] = PALETTE) -> None:
         surface = pygame.Surface((self.width, self.height), pygame.SRCALPHA)
         for at, colour in self.pixels.items():
-            surface.set_at(at, PALETTE[colour])
+            surface.set_at(at, palette[colour])
         path.parent.mkdir(parents=True, exist_ok=True)
         pygame.image.save(surface, path)
 

@@ -2,8 +2,6 @@
 
 from pathlib import Path
 
-import pygame
-
 from platformer_art.canvas import PALETTE, Canvas
 
 COLOURS = PALETTE | {
@@ -14,8 +12,4 @@ COLOURS = PALETTE | {
 
 
 def save(canvas: Canvas, path: Path) -> None:
-    surface = pygame.Surface((canvas.width, canvas.height), pygame.SRCALPHA)
-    for at, colour in canvas.pixels.items():
-        surface.set_at(at, COLOURS[colour])
-    path.parent.mkdir(parents=True, exist_ok=True)
-    pygame.image.save(surface, path)
+    canvas.save(path, COLOURS)
