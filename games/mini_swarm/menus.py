@@ -143,8 +143,16 @@ class Screens:
         x: int = 320,
     ) -> Loop:
         """Make a scene of a menu: on a panel, or on the title's picture if it has no heading."""
-        up, down, confirm, click = Ui.PREVIOUS, Ui.NEXT, Ui.CONFIRM, Ui.CLICK
-        menu = Menu(items, (x, 196), up=up, down=down, confirm=confirm, click=click, font=font)
+        menu = Menu(
+            items,
+            (x, 196),
+            up=Ui.PREVIOUS,
+            down=Ui.NEXT,
+            confirm=Ui.CONFIRM,
+            click=Ui.CLICK,
+            font=font,
+            exclusive=True,
+        )
         panel, screen = pygame.Rect(205, menu.area.y - 42, 230, menu.area.h + 70), self.screen
 
         def update(ctx: Context[Base]) -> None:

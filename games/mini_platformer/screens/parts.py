@@ -43,7 +43,13 @@ def add_menu(
 ) -> Menu:
     """Add a menu, drawn over whatever was added before. The pause key calls `back`."""
     menu = Menu(
-        items, center, up=Action.UP, down=Action.DOWN, confirm=Action.CONFIRM, click=Action.CLICK
+        items,
+        center,
+        up=Action.UP,
+        down=Action.DOWN,
+        confirm=Action.CONFIRM,
+        click=Action.CLICK,
+        exclusive=True,
     )
 
     def choose(ctx: Context[Base]) -> None:

@@ -24,6 +24,8 @@ class Menu:
         confirm: The action that picks the selected item.
         click: The action that picks the item under the pointer. Without one, the mouse is ignored.
         font: A `PixelFont` or a `pygame.font.Font`. By default, the smallest `PixelFont`.
+        exclusive: Whether the key or click that picks an item is kept from the fixed phases, so
+            that clicking "Resume" does not also fire. By default, every phase sees every press.
     """
 
     def __init__(
@@ -36,6 +38,7 @@ class Menu:
         confirm: Enum,
         click: Enum | None = None,
         font: Font | None = None,
+        exclusive: bool = False,
     ) -> None:
         if not items:
             raise ValueError("Menu: items is empty; give it at least one label and its function")
@@ -45,6 +48,7 @@ class Menu:
         self._items = dict(items)
         self._up, self._down, self._confirm, self._click = up, down, confirm, click
         self._font = font or PixelFont()
+        self._exclusive = exclusive
         self._labels = list(items)
         self._index = 0
         self._pointer: tuple[float, float] | None = None
@@ -81,10 +85,7 @@ class Menu:
         return self._rows[self._labels.index(label)].copy()
 
     def update(self, input: Input) -> None:
-        """Move the selection and call what is picked. Pass `ctx.input`, from a frame phase.
-
-        The key or click that picks an item does not reach the fixed phases.
-        """
+        """Move the selection and call what is picked. Pass `ctx.input`, from a frame phase."""
         step = input.pressed(self._down) - input.pressed(self._up)
         self._index = (self._index + step) % len(self._labels)
         if self._click is not None:
@@ -96,11 +97,12 @@ class Menu:
                 if (moved or clicked) and row.collidepoint(input.pointer):
                     self._index = index
         picks = list(filter(input.pressed, self._picking(input.pointer)))
-        for action in picks:
-            take_press(input, action)
+        if self._exclusive:
+            for action in picks:
+                take_press(input, action)
+            claim_presses(input, self._picking)
         if picks:
             self._items[self.selected]()
-        claim_presses(input, self._picking)
 
     def _picking(self, pointer: tuple[float, float]) -> list[Enum]:
         """Return the actions that pick an item while the pointer is there."""
