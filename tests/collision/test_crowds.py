@@ -11,15 +11,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from mini_ecs import (
-    F32,
-    U8,
-    Entity,
-    MissingComponentError,
-    Packed,
-    StaleChunkError,
-    World,
-)
+from mini_ecs import F32, U8, Entity, MissingComponentError, Packed, StaleChunkError, World
 from mini_ecs.collision import (
     Actor,
     Box,

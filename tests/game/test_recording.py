@@ -1,3 +1,4 @@
+from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
@@ -30,6 +31,21 @@ def test_live_play_replays_with_its_own_seed_and_past_the_win(play, tapper):
     tapper.each_frame = None
     assert play("tapper --replay run.json --headless").out == live.out
     assert live.result == {"ticks": 50, "outcome": "won", "score": 16}
+
+
+@dataclass
+class Serials:
+    counter: object
+
+
+def test_a_game_whose_state_has_no_checksum_still_ends_records_and_replays(play, tapper):
+    tapper.each_step = lambda ctx: ctx.tick == 1 and ctx.world.spawn(Serials(n for n in [1]))
+    recorded = play("tapper --demo --headless --record run.json")
+    assert (recorded.status, recorded.result["outcome"], recorded.checksum) == (0, "won", None)
+    assert recorded.err.count("the replay will lack checksums") == 1
+    assert recorded.err.count("the result has no checksum") == 1
+    assert "entity 2's Serials.counter" in recorded.err
+    assert play("tapper --replay run.json --headless").out == recorded.out
 
 
 def test_a_crash_is_recorded_and_happens_again(play, tapper):

@@ -11,14 +11,7 @@ from mini_ecs.game import run_game
 from mini_ecs.game._internal import find_game
 from mini_ecs.shipping import find_project
 from mini_ecs.shipping.web import build_web
-from tests.web.browser import (
-    opened,
-    python,
-    samples,
-    screenshot,
-    wait_for,
-    wait_until,
-)
+from tests.web.browser import opened, python, samples, screenshot, wait_for, wait_until
 
 WORLD = "driver.runner.run.session.loop.world"
 

@@ -8,13 +8,7 @@ from hypothesis import HealthCheck, settings
 from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, initialize, precondition, rule
 
-from mini_ecs import (
-    DeadEntityError,
-    DuplicateComponentError,
-    Entity,
-    MissingComponentError,
-    World,
-)
+from mini_ecs import DeadEntityError, DuplicateComponentError, Entity, MissingComponentError, World
 from tests.world.model import (
     KINDS,
     Ask,

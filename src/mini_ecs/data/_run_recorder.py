@@ -9,12 +9,7 @@ from itertools import chain
 from typing import Any, Protocol
 
 from mini_ecs._files import event_to_data
-from mini_ecs.data._replay_file import (
-    Checkpoint,
-    InputSpan,
-    Retuning,
-    Run,
-)
+from mini_ecs.data._replay_file import Checkpoint, InputSpan, Retuning, Run
 from mini_ecs.data._replay_history import HistoryRecorder, StepCursor
 from mini_ecs.loop import Loop, LoopSnapshot
 from mini_ecs.loop._internal import (
@@ -78,6 +73,7 @@ class RunRecorder:
     ) -> None:
         self._run = run
         self._quiet = quiet
+        self._warned = False  # that checksums are missing
         self._packed: list[bytes] = []  # the input before `run.input`
         self._every = every
         self._ignore = ignore
@@ -242,12 +238,15 @@ class RunRecorder:
             warnings.warn(f"Recorder: recording stopped, as {reason}", stacklevel=1)
 
     def _checkpoint(self) -> list[Checkpoint]:
-        """Return the present checksum, or nothing if a quiet recording's state has none."""
+        """Return the present checksum, or nothing if the state has none. Its input still plays."""
         try:
             checksum = self.loop.checksum(ignore=self._ignore)
-        except Exception:
-            if not self._quiet:
+        except Exception as error:
+            if not (self._quiet or isinstance(error, TypeError)):
                 raise
+            if not (self._quiet or self._warned):
+                self._warned = True
+                warnings.warn(f"Recorder: the replay will lack checksums. {error}", stacklevel=1)
             return []
         return [Checkpoint(step=self.cursor.steps, checksum=checksum)]
 

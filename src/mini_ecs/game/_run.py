@@ -4,6 +4,7 @@ from typing import Any, Final, TypedDict
 
 from mini_ecs.data import Playback, Recorder
 from mini_ecs.game._game import Game, Launch, Session
+from mini_ecs.game._messages import say
 from mini_ecs.game._replays import Recording
 from mini_ecs.loop._internal import replace_static, watch_steps
 from mini_ecs.pygame import Animation, Sprite
@@ -118,7 +119,11 @@ class Run:
         loop = self.session.loop
         with loop.scope:
             status = self.session.status()
-        checksum = loop.world.checksum(ignore=self._game.visual)
+        try:
+            checksum = loop.world.checksum(ignore=self._game.visual)
+        except TypeError as refusal:  # The game itself asked for no checksum.
+            checksum = None
+            say(f"the result has no checksum. {refusal}")
         return Result(
             ticks=loop.ticks, outcome=status.outcome, score=status.score, checksum=checksum
         )

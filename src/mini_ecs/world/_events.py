@@ -5,12 +5,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import Any, Generic, TypeVar
 
-from mini_ecs.world._checks import (
-    require_class,
-    require_handler,
-    require_instance,
-    union_members,
-)
+from mini_ecs.world._checks import require_class, require_handler, require_instance, union_members
 from mini_ecs.world._dispatch import Dispatcher, Handler, Subscription
 
 A = TypeVar("A")

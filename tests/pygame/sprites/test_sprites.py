@@ -9,14 +9,7 @@ from hypothesis import strategies as st
 
 from mini_ecs import Base, Fixed, Loop, MissingComponentError, Systems, World
 from mini_ecs.motion import Position, remember_positions
-from mini_ecs.pygame import (
-    Animation,
-    Camera,
-    Clip,
-    Sprite,
-    animate_sprites,
-    draw_sprites,
-)
+from mini_ecs.pygame import Animation, Camera, Clip, Sprite, animate_sprites, draw_sprites
 
 
 def block(color="white", size=(2, 2)):
