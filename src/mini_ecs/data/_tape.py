@@ -131,7 +131,7 @@ class Tape:
         recorded = RecordedRun(run.level, run.seed, run, _PLACE)
         if whole:
             return recorded.config(config, verify=False)
-        return recorded._tuned(config, run.tuning, strict=False)
+        return recorded._tuned(config, run.tuning, verify=False)
 
     # ---- moving
 
@@ -248,7 +248,7 @@ class Tape:
             if (table := next(done, run.tuning)) is not self._tuning:
                 self._tuning = table
                 recorded = RecordedRun(run.level, run.seed, run, _PLACE)
-                self._retune(recorded._tuned(self._config, table, strict=False).tuning)
+                self._retune(recorded._tuned(self._config, table, verify=False).tuning)
 
     def on_snapshot(self, snapshot: LoopSnapshot) -> None:
         self._history.on_snapshot(snapshot)
