@@ -6,7 +6,7 @@ from typing import Any, Final, get_args, get_origin
 from mini_ecs._annotations import bare, class_hints
 from mini_ecs.motion._easing import CURVES, Easing
 from mini_ecs.world import I32, I64, U8, Entity, Visual, World
-from mini_ecs.world._internal import per_class
+from mini_ecs.world._internal import Bookkeeping, per_class
 
 # A sum of steps can be a rounding error short of the time that it stands for.
 TOLERANCE: Final = 1e-9
@@ -45,14 +45,14 @@ class Playback:
 
 
 @dataclass(slots=True)
-class Tweens:
+class Tweens(Bookkeeping):
     """An entity's running tweens of state."""
 
     playing: list[Playback] = field(default_factory=list)
 
 
 @dataclass(slots=True)
-class VisualTweens(Visual):
+class VisualTweens(Bookkeeping, Visual):
     """An entity's running tweens of its `Visual` components."""
 
     playing: list[Playback] = field(default_factory=list)

@@ -22,6 +22,12 @@ class Visual:
     __slots__ = ()
 
 
+class Bookkeeping:
+    """Base of a private component of the library. No game queries it, so it splits no chunk."""
+
+    __slots__ = ()
+
+
 def plain_id(entity: Entity) -> Entity:
     """The id as a Python int. One taken from `Chunk.entities` is a numpy integer."""
     return Entity(int(entity))

@@ -8,7 +8,7 @@ from mini_ecs._errors import LifecycleError
 from mini_ecs.world._checks import require_class, require_instance
 from mini_ecs.world._collector import Collector
 from mini_ecs.world._dispatch import Handler, Subscription
-from mini_ecs.world._entity import Entity
+from mini_ecs.world._entity import Bookkeeping, Entity
 from mini_ecs.world._world import RestoreListener, World
 from mini_ecs.world.state import _checksum, _pending, _restoring, _snapshot
 from mini_ecs.world.state._copying import copy_value
@@ -29,6 +29,7 @@ from mini_ecs.world.state._snapshot import Record, Snapshot, last_id, records, s
 
 __all__ = [
     "CURRENT",
+    "Bookkeeping",
     "Pending",
     "PendingChanges",
     "Queue",

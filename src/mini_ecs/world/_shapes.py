@@ -9,7 +9,7 @@ from functools import partial
 from typing import Any, Generic, Protocol, TypeVar
 
 from mini_ecs.world._checks import require_class
-from mini_ecs.world._entity import Entity, Unique
+from mini_ecs.world._entity import Bookkeeping, Entity, Unique
 from mini_ecs.world._rows import RowCache
 from mini_ecs.world._selection import RowMaker, Selection
 from mini_ecs.world.packed._fields import Packed
@@ -53,6 +53,7 @@ class Shape:
         "replacing",
         "steps",
         "stores",
+        "tabled",
     )
 
     def __init__(self, kinds: frozenset[type], store: Callable[[type], Store]) -> None:
@@ -60,6 +61,7 @@ class Shape:
         self.order = in_order(kinds)
         self.stores = tuple(map(store, self.order))
         self.packed = tuple(kind for kind in self.order if issubclass(kind, Packed))
+        self.tabled = self  # the shape whose packed table its entities are in
         self.caches: tuple[RowCache, ...] = ()
         self.registrations: tuple[Registration, ...] = ()
         self.plain = False  # nothing unique, decorated or listened to: the fast path
@@ -143,7 +145,10 @@ class ShapeGraph:
     def shape(self, kinds: frozenset[type]) -> Shape:
         shape = self._shapes.get(kinds)
         if shape is None:
-            shape = self._shapes[kinds] = Shape(kinds, self.store)
+            shape = Shape(kinds, self.store)
+            if shape.packed and (hidden := {k for k in kinds if issubclass(k, Bookkeeping)}):
+                shape.tabled = self.shape(kinds - hidden)
+            self._shapes[kinds] = shape
             shape.caches = tuple(c for c in self.caches if c.selection.accepts(kinds))
             shape.registrations = tuple(
                 registration

@@ -20,6 +20,7 @@ class Columns:
         self._matching: dict[Selection, list[Table]] = {}
 
     def table(self, shape: Shape) -> Table:
+        shape = shape.tabled
         if shape not in self.tables:
             self.tables[shape] = Table(shape)
             self._matching.clear()
@@ -58,8 +59,10 @@ class Columns:
 
     def carry(self, target: Shape, entity: Entity) -> None:
         """Move the entity's row to the table of a shape with the same packed classes."""
-        self.moves += 1
         location, table = self.locations[entity], self.table(target)
+        if location.table is table:
+            return
+        self.moves += 1
         old, old_row, row = location.table, location.find(), table.append(entity)
         for view, source in zip(table.views, old.views):  # noqa: B905
             view[row] = source[old_row]
@@ -79,7 +82,7 @@ class Columns:
             location.table.remove((location.find(),))
             return
         table = self.table(target)
-        location = self._relocate(entity, table, table.append(entity))
+        location = self._relocate(entity, table)
         for component in added:
             if isinstance(component, Packed):
                 self.write(entity, component)
@@ -127,10 +130,10 @@ class Columns:
 
     def unpack(self, table: Table, rows: list[int]) -> None:
         """Turn bulk rows into entities like any other. No listener is called: they are not new."""
-        shape, stores = table.shape, self._stores
+        stores = self._stores
         for row, shared in zip(rows, table.claim(rows), strict=True):
             entity = table.id_cells[row]
-            self._shapes[entity] = shape
+            shape = self._shapes.setdefault(entity, table.shape)  # a restore may have set it
             location = self.locations[entity] = Location(entity, table, row)
             for kind in shape.packed:
                 stores[kind][entity] = handle(kind, location)
@@ -149,8 +152,11 @@ class Columns:
         for table in self.tables.values():
             table.clear()
 
-    def _relocate(self, entity: Entity, table: Table, row: int) -> Location:
+    def _relocate(self, entity: Entity, table: Table) -> Location:
         location = self.locations.get(entity)
+        if location is not None and location.table is table:
+            return location
+        row = table.append(entity)
         if location is None:
             location = self.locations[entity] = Location(entity, table, row)
             return location

@@ -199,7 +199,7 @@ def _by_shape(shapes: Mapping[Entity, Shape], distinct: list[Shape]) -> dict[Sha
 def _rows(contents: _Contents) -> list[tuple[Entity, tuple[object, ...]]]:
     kinds, stores = dict(contents.listing.kinds.items()), contents.listing.stores()
     for rows in contents.tables:
-        kinds |= dict.fromkeys(rows.ids.values().tolist(), rows.kinds)
+        kinds = dict.fromkeys(rows.ids.values().tolist(), rows.kinds) | kinds
         stores |= {kind: {} for kind in rows.kinds if kind not in stores}
         for entity, component in rows.components():
             stores[type(component)][entity] = component
