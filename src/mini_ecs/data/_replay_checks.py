@@ -6,7 +6,7 @@ from pathlib import Path
 
 from mini_ecs._errors import EcsError
 from mini_ecs.data._replay_file import Run
-from mini_ecs.data._replay_format1 import matches_format1
+from mini_ecs.data._replay_format1 import UnverifiableError, matches_format1
 from mini_ecs.loop import Loop
 
 _WORLD_DIGITS = 16  # `Loop.checksum` digests the world, and then the fixed phases.
@@ -55,19 +55,29 @@ class Verifier:
             self._compare(self._loop.checksum(ignore=self._ignore), self._by_step[step])
         elif self._ticks not in self._by_tick:
             return
-        elif not matches_format1(self._loop.world, self._ignore, self._by_tick[self._ticks]):
-            raise self._error("the world")
+        else:
+            self._compare_format1(self._by_tick[self._ticks])
         self._matched = self._loop.ticks
+
+    def _compare_format1(self, expected: str) -> None:
+        try:
+            if not matches_format1(self._loop.world, self._ignore, expected):
+                raise self._error("the world")
+        except UnverifiableError as kind:
+            self._warn(f"0.1.0's checksums are not compared, as the world holds a {kind}")
 
     def _compare(self, found: str, expected: str) -> None:
         if found[:_WORLD_DIGITS] != expected[:_WORLD_DIGITS]:
             raise self._error("the world")
         if found != expected and self._strict:
             raise self._error(_PHASES)
-        if found != expected and not self._warned:
+        if found != expected:
+            self._warn(f"the world matches, but {_PHASES} differ")
+
+    def _warn(self, message: str) -> None:
+        if not self._warned:
             self._warned = True
-            where = f"{self._path}: at tick {self._loop.ticks}"
-            warnings.warn(f"{where} the world matches, but {_PHASES} differ", stacklevel=1)
+            warnings.warn(f"{self._path}: at tick {self._loop.ticks} {message}", stacklevel=1)
 
     def _error(self, part: str) -> DivergenceError:
         tick = self._loop.ticks

@@ -1,7 +1,7 @@
 """The checksums of format 1, computed by the rules of mini_ecs 0.1.0, which wrote them.
 
 Those rules counted sprites, and saw less inside other values than today's do. Stored replays hold
-their results, so nothing here may change.
+their results, so nothing here may change them.
 """
 
 import array
@@ -24,21 +24,37 @@ from mini_ecs.world._internal import (
     per_class,
 )
 
-# By name, since this package does not import pygame. The classes have more fields now.
-_VISUAL_FIELDS = {
-    "Sprite": ("image", "layer", "offset", "flip_x", "flip_y", "visible"),
-    "Animation": ("clip", "time", "speed"),
+# What has changed in the library's classes since. By name, as this package does not import pygame.
+_ADDED = {
+    "Camera": {"_tracks_a_point", "_zoom"},
+    "InputState": {"aim", "events", "text"},
+    "MapObject": {"layer_name"},
+    "Phase": {"static"},
+    "Sprite": {"anchor", "angle", "flash", "flash_color", "opacity", "scale", "teleported", "tint"},
+    "TileLayer": {"_cell_size"},
+    "_Tiles": {"missing"},
 }
+_OLD_NAMES = {"Camera": {"_remainder_x": "_spare_x", "_remainder_y": "_spare_y"}}
+# Their private parts counted, and those no longer exist. `World` counted only if subclassed.
+_REBUILT = {"SaveFormat", "Snapshot", "World"}
 _FLAT = {"pygame": {"Vector2", "Vector3", "Rect", "FRect", "Color"}, "numpy": {"ndarray"}}
 _LIVE_PACKAGES = tuple(f"mini_ecs.{name}." for name in ("world", "systems", "loop", "pygame"))
 _CONTAINERS = (tuple, set, frozenset, list, deque, dict, bytearray, array.array, random.Random)
 
 
+class UnverifiableError(Exception):
+    """The world holds a value whose format 1 checksum cannot be computed. It names the class."""
+
+
 def matches_format1(world: World, ignore: Collection[type], expected: str) -> bool:
-    """Whether format 1 would have stored `expected` for this world."""
+    """Whether format 1 would have stored `expected` for this world.
+
+    Raises:
+        UnverifiableError: It cannot be known.
+    """
     # A game may since have dropped its sprites from `ignore`, or made a class `Visual`.
     visuals = [kind for kind in world.stats().components if issubclass(kind, Visual)]
-    new_visuals = [kind for kind in visuals if _visual_base(kind) is None]
+    new_visuals = [kind for kind in visuals if not _our_bases(kind) & {"Sprite", "Animation"}]
     return any(
         checksum_with(world, {*ignore, *left_out}, _text) == expected
         for left_out in dict.fromkeys([tuple(visuals), tuple(new_visuals)])
@@ -47,6 +63,8 @@ def matches_format1(world: World, ignore: Collection[type], expected: str) -> bo
 
 def _text(value: Any, path: tuple[int, ...] = ()) -> str:
     kind = type(value)
+    if kind is not World and _our_bases(kind) & _REBUILT:
+        raise UnverifiableError(kind.__name__)
     found = _nature(kind)
     if found == "atom":
         return fingerprint(value)
@@ -95,19 +113,17 @@ def _attributes(value: Any) -> Mapping[str, object]:
     if hasattr(value, "_checksummed"):
         described: Mapping[str, object] = value._checksummed()
         return described
-    names = attribute_names(value)
-    if (base := _visual_base(type(value))) is not None:
-        added = {field.name for field in dataclasses.fields(base)}
-        added -= set(_VISUAL_FIELDS[base.__name__])
-        names = [name for name in names if name not in added]
-    return {name: getattr(value, name) for name in names}
+    found = {name: getattr(value, name) for name in attribute_names(value)}
+    for base in _our_bases(type(value)):
+        added, old_names = _ADDED.get(base, ()), _OLD_NAMES.get(base, {})
+        found = {old_names.get(n, n): part for n, part in found.items() if n not in added}
+    return found
 
 
 @per_class
-def _visual_base(kind: type) -> type | None:
-    """`Sprite` or `Animation`, if this class is one of them or a game's subclass."""
-    ours = (base for base in kind.__mro__ if base.__module__.startswith("mini_ecs.pygame."))
-    return next((base for base in ours if base.__name__ in _VISUAL_FIELDS), None)
+def _our_bases(kind: type) -> frozenset[str]:
+    """The names of the library's classes that this one is, or derives from."""
+    return frozenset(b.__name__ for b in kind.__mro__ if b.__module__.startswith("mini_ecs."))
 
 
 def _contents(value: Any, found: str) -> object:
