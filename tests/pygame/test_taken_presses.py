@@ -169,6 +169,44 @@ def test_a_click_on_a_text_box_reaches_only_the_box():
     assert (set(seen), box.focused) == (WHOLE_PRESS, False)
 
 
+def test_a_press_reaches_steps_that_run_without_frames():
+    seen = []
+    loop = game(seen)
+    show_menu(pytest.fail, when=lambda ctx: loop.paused)
+    with loop:
+        loop.paused = True
+        play(loop)
+        loop.input.press(Action.JUMP)
+        loop.step(2)
+    assert seen == ["pressed", "held", "held"]
+
+
+def test_a_key_that_is_down_when_the_game_closes_the_menu_is_held():
+    seen = []
+    loop = game(seen)
+    show_menu(pytest.fail, when=lambda ctx: loop.paused)
+    with loop:
+        loop.paused = True
+        play(loop)
+        loop.input.press(Action.JUMP)
+        loop.paused = False
+        play(loop, frames=4)
+    assert seen == ["held"] * 3
+
+
+def test_a_menu_under_an_overlay_piles_up_no_claims():
+    def level(scenes):
+        loop = Loop(World())
+        show_menu(pytest.fail)
+        return loop
+
+    with SceneStack(level) as scenes:
+        covered = scenes.top
+        scenes.push(lambda scenes: Loop(World()), overlay=True)
+        play(scenes, frames=50)
+        assert sum(len(phase.view.claims) for phase in covered._running) == 1
+
+
 def test_a_replay_holds_what_the_fixed_phases_saw():
     config, recorder, live, again = Config(bindings={Action.FIRE: "f"}), Recorder(), [], []
     loop = game(live)

@@ -156,6 +156,7 @@ class InputView:
             held, hidden = feed._held, self._hidden() if self.fixed else ()
             if hidden:
                 held = {action: held[action] for action in held if action not in hidden}
+                self.stale = True  # The menu may close without taking the press.
             pressed = tuple(action for action in self.pressed if action not in hidden)
             released = tuple(a for a in self.released if a not in hidden or a in self._state.held)
             self._state = InputState(held, pressed, released, feed._pointer, aim, self.text)
@@ -191,6 +192,7 @@ class InputView:
 
     def idle(self) -> InputState:
         """Return the input for a covered scene: nothing down, and the pointer where it was."""
+        self.claims = []
         return InputState(pointer=self._feed._pointer)
 
     def drop_edges(self) -> None:

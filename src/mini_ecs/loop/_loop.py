@@ -376,6 +376,8 @@ class Loop:
             raise TypeError(f"Loop.step: count must be an int, not {count!r}.")
         if count < 0:
             raise ValueError(f"Loop.step: count must be 0 or more, not {count}.")
+        for phase in self._running:
+            phase.view.claims = []  # No menu runs, so no press waits for one.
         self._run("Loop.step", self._stepper.run, count * self._stepper.clock.spans[0], _never)
 
     def _run_frame(self, seconds: float, *, with_input: bool) -> None:
