@@ -63,8 +63,10 @@ def test_a_one_file_game_takes_what_is_beside_it_but_no_working_files(files, fol
 @pytest.mark.parametrize("output", [".", "dist", "solo"])
 @pytest.mark.parametrize("script", ["solo.py", "solo/__init__.py"])
 def test_no_build_holds_an_earlier_one(files, folder, script, output):
-    earlier = ["solo-1.2-web/main.js", "solo-1.2-web.zip", "old/solo-1.1-linux-x86_64.zip"]
-    here, art = script.removesuffix(Path(script).name), "giant-spider-web/1.png"
+    earlier = ["solo-1.2-web/main.js", "solo-1.2-web/game-1f.zip", "solo-1.2-web.zip"]
+    earlier += ["old/solo-1.1-linux-x86_64.zip", "solo-1.1-linux-x86_64/_internal/a.so"]
+    earlier += ["solo.app/Contents/Info.plist"]
+    here, art = script.removesuffix(Path(script).name), "solo-spider-web/1.png"
     files({script: game_source(), **{here + name: "" for name in [*earlier, art]}})
     assert set(find_project(folder, output=Path(output)).files) == {script, here + art}
 

@@ -16,8 +16,14 @@ _WORKING_FILES = (
     *("build", "dist", "node_modules", "*.egg-info", "*.spec", "pyproject.toml", "*.lock"),
     *("tests", "test", "test_*.py", "*_test.py", "conftest.py", "setup.py"),
 )
-# What follows a game's name in those of its builds.
-_BUILDS = ("-*-web", "-*-web.zip", "-*-linux-*.zip", "-*-macos-*.zip", "-*-windows-*.zip")
+# What follows a game's name in those of its builds, and what such a folder holds.
+_ZIPS = ("-*-web.zip", "-*-linux-*.zip", "-*-macos-*.zip", "-*-windows-*.zip")
+_BUILD_FOLDERS = {
+    "-*-web": "game-*.zip",
+    "-*-linux-*": "_internal",
+    "-*-windows-*": "_internal",
+    ".app": "Contents",
+}
 
 
 def game_files(
@@ -56,12 +62,19 @@ def game_files(
         top = name.partition("/")[0]
         if top in tops or not find_source(top, siblings):  # not another game's
             files.update(_walk(path, name, output))
-    builds = tuple(build_name + ending for ending in _BUILDS)
     return {
         name: path
         for name, path in sorted(files.items())
-        if not any(_matches(Path(part), builds) for part in name.split("/"))
+        if not any(_is_build(each, build_name) for each in (path, *path.parents[: name.count("/")]))
     }
+
+
+def _is_build(path: Path, name: str) -> bool:
+    """Whether this is the zip or the folder of a build of the game."""
+    return _matches(path, tuple(name + ending for ending in _ZIPS)) or any(
+        _matches(path, (name + ending,)) and any(path.glob(content))
+        for ending, content in _BUILD_FOLDERS.items()
+    )
 
 
 def find_source(name: str, folders: list[Path]) -> Path | None:
