@@ -95,6 +95,7 @@ def test_a_truncated_file_reads_or_is_refused_in_one_line(tmp_path_factory, text
 
 
 @each_reader
+@pytest.mark.filterwarnings("ignore:.*event is left out")  # as when its class has been renamed
 @given(data=st.data())
 def test_a_mutated_file_reads_or_is_refused_in_one_line(tmp_path_factory, text, read, data):
     path = tmp_path_factory.getbasetemp() / "mutated"
