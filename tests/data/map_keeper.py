@@ -1,10 +1,10 @@
 """A tiny game whose component holds library objects that have had more fields since 0.1.0.
 
-`fixtures/replay_v1_library.json` holds 65 steps of it.
+`fixtures/replay_v1_library.json` holds 65 steps of it. Play it in `fixtures`, since 0.1.0 counted a
+map's path.
 """
 
 from dataclasses import dataclass
-from pathlib import Path
 
 from mini_ecs import Fixed, InputState, Systems, World
 from mini_ecs.data import Config
@@ -31,7 +31,7 @@ def pan(ctx):
 
 
 def build():
-    tiled_map = load_map(Path(__file__).parent / "fixtures" / "room.tmx")
+    tiled_map = load_map("room.tmx")
     world = World()
     world.spawn(Level(tiled_map, CONFIG, Lens((8, 8)), InputState()))
     loop = CONFIG.loop(world)

@@ -162,3 +162,12 @@ def test_asking_for_a_missing_prefab_suggests_the_nearest(write):
 def test_a_handle_in_a_file_points_at_decorating(write):
     with pytest.raises(FileError, match=r"a Surface has no plain form; .*World\.decorate"):
         load_prefabs(write("a.Picture.image = 'a.png'"), [Picture])
+
+
+def test_the_checksum_of_loaded_prefabs_does_not_depend_on_their_path(write):
+    def checksum(name):
+        world = World()
+        world.spawn(load_prefabs(write(FILE, name), KINDS))
+        return world.checksum()
+
+    assert checksum("here.toml") == checksum("there.toml")

@@ -41,10 +41,11 @@ def test_a_replay_of_values_that_are_now_read_or_refused_still_verifies():
         play(hoarder, "replay_v1_values.json", steal)
 
 
-def test_a_replay_of_library_objects_that_have_gained_fields_still_verifies():
+def test_a_replay_of_library_objects_that_have_gained_fields_still_verifies(monkeypatch):
     def nudge(ctx):
         ctx.world.query(map_keeper.Level).single().lens.y = 1
 
+    monkeypatch.chdir(FIXTURES)
     assert play(map_keeper, "replay_v1_library.json")
     with pytest.raises(DivergenceError, match="tick 1,"):
         play(map_keeper, "replay_v1_library.json", nudge)

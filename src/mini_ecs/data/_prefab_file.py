@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
-from pathlib import Path
 
 from pydantic import BaseModel, ConfigDict
 
@@ -47,7 +46,7 @@ def load_prefabs(path: StrPath, components: Iterable[type]) -> dict[str, Prefab]
     tables = read_table(place.path)
     reader = _Reader(tables, kinds, place)
     with using_classes(kinds):
-        return _Prefabs(place.path, {name: reader.named(name, place).prefab for name in tables})
+        return _Prefabs(place, {name: reader.named(name, place).prefab for name in tables})
 
 
 class _UnknownPrefabError(FileError, KeyError):
@@ -55,13 +54,13 @@ class _UnknownPrefabError(FileError, KeyError):
 
 
 class _Prefabs(dict[str, Prefab]):
-    def __init__(self, path: Path, prefabs: Mapping[str, Prefab]) -> None:
+    def __init__(self, place: Place, prefabs: Mapping[str, Prefab]) -> None:
         super().__init__(prefabs)
-        self._path = path
+        self._place = place
 
     def __missing__(self, name: str) -> Prefab:
         problem = f"no prefab is called {show(name)}; {suggest(str(name), self)}"
-        raise _UnknownPrefabError(self._path, "", problem)
+        raise _UnknownPrefabError(self._place.path, "", problem)
 
 
 class _Entry(BaseModel):

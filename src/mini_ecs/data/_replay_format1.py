@@ -35,6 +35,8 @@ _ADDED = {
     "_Tiles": {"missing"},
 }
 _OLD_NAMES = {"Camera": {"_remainder_x": "_spare_x", "_remainder_y": "_spare_y"}}
+# Their `_checksummed` gives the attributes that they had.
+_DESCRIBED = {"Clip", "Space", "SpatialHash", "TileGrid"}
 # Their private parts counted, and those no longer exist. `World` counted only if subclassed.
 _REBUILT = {"SaveFormat", "Snapshot", "World"}
 _FLAT = {"pygame": {"Vector2", "Vector3", "Rect", "FRect", "Color"}, "numpy": {"ndarray"}}
@@ -110,7 +112,7 @@ def _nature(kind: type) -> str:
 
 
 def _attributes(value: Any) -> Mapping[str, object]:
-    if hasattr(value, "_checksummed"):
+    if _our_bases(type(value)) & _DESCRIBED:
         described: Mapping[str, object] = value._checksummed()
         return described
     found = {name: getattr(value, name) for name in attribute_names(value)}

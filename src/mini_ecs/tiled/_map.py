@@ -1,6 +1,6 @@
 """A loaded map, and looking things up in it."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, fields
 from pathlib import Path
 from typing import Literal, TypeVar
 
@@ -44,6 +44,10 @@ class TiledMap:
     tilesets: tuple[Tileset, ...] = field(repr=False)
     layers: tuple[TileLayer | ObjectLayer | ImageLayer, ...] = field(repr=False)
     """From back to front. A group is replaced by the layers in it."""
+
+    def _checksummed(self) -> dict[str, object]:
+        """What a checksum reads: not the path, which differs between machines."""
+        return {each.name: getattr(self, each.name) for each in fields(self) if each.name != "path"}
 
     @property
     def box(self) -> tuple[int, int, int, int]:

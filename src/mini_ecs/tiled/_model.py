@@ -24,6 +24,10 @@ class Image:
     height: int
     color_key: Color | None
 
+    def _checksummed(self) -> dict[str, object]:
+        """What a checksum reads: not the folder, which differs between machines."""
+        return {"name": self.path.name, "size": (self.width, self.height), "key": self.color_key}
+
 
 @dataclass(frozen=True, slots=True, kw_only=True, eq=False)
 class Tileset:

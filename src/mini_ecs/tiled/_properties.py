@@ -51,6 +51,10 @@ class Properties(Mapping[str, Value]):
     def __repr__(self) -> str:
         return f"Properties({dict(self)})"
 
+    def _checksummed(self) -> dict[str, object]:
+        """What a checksum reads: no folders, which differ between machines."""
+        return {"values": {name: _without_folders(value) for name, value in self.items()}}
+
     @overload
     def read(self, name: str, kind: TypeForm[T]) -> T: ...
     @overload
@@ -70,6 +74,12 @@ class Properties(Mapping[str, Value]):
         similar = nearest(name, self)
         fix = f"is {show(similar)} a misspelling of it?" if similar else "add it in Tiled"
         raise self._place.error(f"the property {show(name)} is missing; {fix}")
+
+
+def _without_folders(value: object) -> object:
+    if isinstance(value, tuple):
+        return tuple(map(_without_folders, value))
+    return value.name if isinstance(value, Path) else value
 
 
 def _refuse_entity(place: Place, object_id: int) -> NoReturn:

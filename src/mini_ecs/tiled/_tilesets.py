@@ -163,6 +163,10 @@ class _Tiles(Mapping[int, Tile]):
     def __len__(self) -> int:
         return self._count + len(self._extra_ids)
 
+    def _checksummed(self) -> dict[str, object]:
+        """What a checksum reads: the file's data, and not which tiles have been asked for."""
+        return {"raw": self._raw, "first_gid": self._first_gid, "sheet": self._sheet}
+
     def gid_after(self) -> int:
         """Return the first number that is free for another tileset."""
         return self._first_gid + max(self._count, max(self._extra_ids, default=0) + 1)
