@@ -1,6 +1,7 @@
 """What only a real window shows, on a private X server. Skipped where its tools are missing."""
 
 import io
+import os
 import shutil
 import subprocess
 import time
@@ -39,7 +40,8 @@ def run(command):
 
 
 def window_id():
-    return pygame.display.get_wm_info()["window"]
+    # `pygame.display.get_wm_info` reads Wayland's fields under X11 too, and sometimes crashes.
+    return int(run(f"xdotool search --onlyvisible --pid {os.getpid()}"))
 
 
 def events_until(app, done):
