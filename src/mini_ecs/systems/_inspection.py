@@ -71,12 +71,7 @@ def mutable_parts(value: object, systems: Collection[int]) -> dict[int, object]:
 
 def is_unchanged(before: object, after: object) -> bool:
     """Whether two copies hold the same data and code, in the same order. Handles are all alike."""
-    return all(
-        _function(old) == _function(new)
-        if is_code(old) or is_code(new)
-        else field_digest(old) == field_digest(new)
-        for old, new in _differences(before, after)
-    )
+    return all(_alike(old, new) for old, new in _differences(before, after))
 
 
 def switched_service(before: object, after: object) -> object | None:
@@ -104,6 +99,15 @@ def _differences(before: object, after: object) -> Iterator[tuple[object, object
             yield old, new
         elif not (_PLAIN.issuperset(map(type, parts)) and parts == others):
             waiting += zip(parts, others, strict=True)
+
+
+def _alike(old: object, new: object) -> bool:
+    """Whether a pair from `_differences` still counts as unchanged."""
+    if is_code(old) or is_code(new):
+        return _function(old) == _function(new)
+    if type(old) is type(new) and _parts(old) is not None:
+        return False  # Their sizes differ, so neither needs a digest.
+    return field_digest(old) == field_digest(new)
 
 
 def _decides_state(value: object) -> bool:
