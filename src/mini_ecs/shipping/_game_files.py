@@ -1,7 +1,7 @@
 """The files of a game that go into a build, laid out as an installed game has them."""
 
 import os
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from fnmatch import fnmatch
 from importlib.util import find_spec
 from pathlib import Path
@@ -47,26 +47,26 @@ def game_files(
         include: Modules to treat as imported.
     """
     output = None if output == source.resolve() else output
+
+    def left_out(path: Path) -> bool:
+        return Path(os.path.realpath(path)) == output or _is_build(path, build_name)
+
     if source.is_dir() or not siblings:
-        files = dict(_walk(source, source.name, output))
+        files = dict(_walk(source, source.name, left_out))
     else:
-        files = dict(_beside_script(source, output))
+        files = dict(_beside_script(source, left_out))
     seen = {"mini_ecs"}
     asked_for = {name.partition(".")[0] for name in include}
     while new := sorted({*read_usage(files.values()).packages, *asked_for} - seen):
         seen.update(new)
         for found in filter(None, (find_source(name, siblings) for name in new)):
-            files.update(_walk(found, found.name, output))
+            files.update(_walk(found, found.name, left_out))
     tops = {name.partition("/")[0] for name in files}
     for name, path in extra.items():
         top = name.partition("/")[0]
         if top in tops or not find_source(top, siblings):  # not another game's
-            files.update(_walk(path, name, output))
-    return {
-        name: path
-        for name, path in sorted(files.items())
-        if not any(_is_build(each, build_name) for each in (path, *path.parents[: name.count("/")]))
-    }
+            files.update(_walk(path, name, left_out))
+    return dict(sorted(files.items()))
 
 
 def _is_build(path: Path, name: str) -> bool:
@@ -90,7 +90,7 @@ def find_source(name: str, folders: list[Path]) -> Path | None:
     return None if spec and spec.origin else bare
 
 
-def _beside_script(script: Path, output: Path | None) -> Iterator[tuple[str, Path]]:
+def _beside_script(script: Path, left_out: Callable[[Path], bool]) -> Iterator[tuple[str, Path]]:
     folder = script.parent
     if folder in (Path.home(), *(Path.home() / each for each in ("Desktop", "Downloads"))):
         raise CommandError(
@@ -99,23 +99,25 @@ def _beside_script(script: Path, output: Path | None) -> Iterator[tuple[str, Pat
         )
     for path in sorted(folder.iterdir()):
         if path == script or not _matches(path, (*_NEVER, *_WORKING_FILES)):
-            yield from _walk(path, path.name, output)
+            yield from _walk(path, path.name, left_out)
 
 
 def _walk(
-    path: Path, name: str, output: Path | None, parents: tuple[Path, ...] = ()
+    path: Path, name: str, left_out: Callable[[Path], bool], parents: tuple[Path, ...] = ()
 ) -> Iterator[tuple[str, Path]]:
     """Yield the files at or under a path. Links are followed, as a player lacks their targets."""
     real = Path(os.path.realpath(path))
     if not os.path.exists(path):
         problem = "it links to nothing" if path.is_symlink() else "no such file"
         raise FileError(path, "", f"{problem}, so it cannot go into the build; mend or remove it")
+    if left_out(path):
+        return
     if path.is_file():
         yield name, path
-    elif path.is_dir() and real != output and real not in parents and not _is_environment(path):
+    elif path.is_dir() and real not in parents and not _is_environment(path):
         for child in sorted(path.iterdir()):
             if not _matches(child, _NEVER):
-                yield from _walk(child, f"{name}/{child.name}", output, (*parents, real))
+                yield from _walk(child, f"{name}/{child.name}", left_out, (*parents, real))
 
 
 def _is_environment(folder: Path) -> bool:
