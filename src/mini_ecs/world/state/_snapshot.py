@@ -197,12 +197,14 @@ def _by_shape(shapes: Mapping[Entity, Shape], distinct: list[Shape]) -> dict[Sha
 
 
 def _rows(contents: _Contents) -> list[tuple[Entity, tuple[object, ...]]]:
-    kinds, stores = dict(contents.listing.kinds.items()), contents.listing.stores()
+    kinds: dict[Entity, frozenset[type]] = {}
+    stores = contents.listing.stores()
     for rows in contents.tables:
-        kinds = dict.fromkeys(rows.ids.values().tolist(), rows.kinds) | kinds
+        kinds |= dict.fromkeys(rows.ids.values().tolist(), rows.kinds)
         stores |= {kind: {} for kind in rows.kinds if kind not in stores}
         for entity, component in rows.components():
             stores[type(component)][entity] = component
+    kinds.update(contents.listing.kinds.items())  # last, as a table's classes leave out tweens
     return rows_of(kinds, stores)
 
 
