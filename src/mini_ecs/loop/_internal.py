@@ -45,6 +45,7 @@ __all__ = [
     "private_restore",
     "private_snapshot",
     "replace_static",
+    "require_fixed",
     "snapshot_from",
     "source_of",
     "state_of",
@@ -103,6 +104,11 @@ def aim_was_read(loop: Loop) -> bool:
     """Whether any fixed system has ever read `ctx.input.aim`, or a hook `loop.step_input`."""
     inputs = (phase.registry.ctx.input for phase in loop._fixed)
     return loop._stepper.step_input_was_read or any(map(systems.aim_was_read, inputs))
+
+
+def require_fixed(loop: Loop, operation: str) -> None:
+    """Raise `LifecycleError` unless the loop has a fixed phase."""
+    loop._require_fixed(operation)
 
 
 def watch_steps(loop: Loop, callback: Callable[[], object]) -> Subscription:

@@ -7,7 +7,6 @@ from dataclasses import dataclass
 from enum import Enum
 from typing import Any, Final
 
-from mini_ecs._errors import LifecycleError
 from mini_ecs.loop import Loop, LoopSnapshot
 from mini_ecs.loop._internal import (
     RunState,
@@ -18,6 +17,7 @@ from mini_ecs.loop._internal import (
     input_checkpoint,
     intercept_restores,
     lifecycle,
+    require_fixed,
     watch_stepping,
     watch_steps,
 )
@@ -82,8 +82,7 @@ def check_determinism(
     """
     if not isinstance(loop, Loop):
         raise TypeError(f"check_determinism: {loop!r} is not a Loop. Pass one, such as ecs.loop.")
-    if not any(phase.hz for phase in loop.phases):
-        raise LifecycleError("check_determinism: the loop has no fixed phase. Give a Phase an hz.")
+    require_fixed(loop, "check_determinism")
     script = checked("check_determinism", input, ticks)
     if not isinstance(window, int) or window < 1:
         raise ValueError(f"check_determinism: window must be 1 or more, not {window!r}.")
