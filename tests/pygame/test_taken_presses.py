@@ -169,7 +169,9 @@ def test_a_click_on_a_text_box_reaches_only_the_box():
     assert (set(seen), box.focused) == (WHOLE_PRESS, False)
 
 
-def test_a_press_reaches_steps_that_run_without_frames():
+@pytest.fixture
+def pressed_in_a_pause_menu():
+    """A paused loop whose menu has yet to see a press of its confirm key, and what Fixed saw."""
     seen = []
     loop = game(seen)
     show_menu(pytest.fail, when=lambda ctx: loop.paused)
@@ -177,20 +179,19 @@ def test_a_press_reaches_steps_that_run_without_frames():
         loop.paused = True
         play(loop)
         loop.input.press(Action.JUMP)
-        loop.step(2)
+        yield loop, seen
+
+
+def test_a_press_reaches_steps_that_run_without_frames(pressed_in_a_pause_menu):
+    loop, seen = pressed_in_a_pause_menu
+    loop.step(2)
     assert seen == ["pressed", "held", "held"]
 
 
-def test_a_key_that_is_down_when_the_game_closes_the_menu_is_held():
-    seen = []
-    loop = game(seen)
-    show_menu(pytest.fail, when=lambda ctx: loop.paused)
-    with loop:
-        loop.paused = True
-        play(loop)
-        loop.input.press(Action.JUMP)
-        loop.paused = False
-        play(loop, frames=4)
+def test_a_key_that_is_down_when_the_game_closes_the_menu_is_held(pressed_in_a_pause_menu):
+    loop, seen = pressed_in_a_pause_menu
+    loop.paused = False
+    play(loop, frames=4)
     assert seen == ["held"] * 3
 
 
