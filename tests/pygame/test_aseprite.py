@@ -91,6 +91,15 @@ def test_an_image_path_from_the_artist_s_computer_is_found_beside_the_file(writt
     assert numbers(written(data).clip("hero.json", "run")) == [1, 2, 3]
 
 
+@pytest.mark.parametrize("name", ["hero.png", "hero-Sheet.png", "Hero-sheet.PNG", "Sheet.png"])
+def test_an_image_that_was_renamed_is_found_by_its_usual_names_and_size(written, tmp_path, name):
+    data = export()
+    data["meta"]["size"] = {"w": 8, "h": 3}
+    pygame.image.save(pygame.Surface((16, 16)), tmp_path / "hero.png")  # a portrait
+    (tmp_path / "sheet.png").replace(tmp_path / name)
+    assert numbers(written(data).clip("hero.json", "run")) == [1, 2, 3]
+
+
 def test_its_clips_are_saved_by_name(written, tmp_path):
     world, saves = World(), SaveFormat({})
     world.spawn(Animation(written(export()).clip("hero.json", "run")))

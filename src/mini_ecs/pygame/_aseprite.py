@@ -1,7 +1,5 @@
 """Reading the JSON that Aseprite exports beside a sprite sheet."""
 
-import re
-from dataclasses import dataclass
 from pathlib import Path, PureWindowsPath
 from typing import Annotated, Final, Literal
 
@@ -18,9 +16,14 @@ from mini_ecs._files import (
     suggest,
     validate,
 )
+from mini_ecs.pygame._aseprite_tags import Span, Timelines
+from mini_ecs.pygame._images import load_image
+from mini_ecs.pygame.sprites._animation import Clip
 
 _MAX_PIXELS: Final = 2**27  # of all frames together: half a gigabyte
 _MAX_CLIP_FRAMES: Final = 100_000
+_MAX_NAME: Final = 300  # of a frame: the end of a longer one is enough
+_NO_DIGITS: Final = str.maketrans("", "", "0123456789")
 
 _Pixels = Annotated[int, Field(ge=0, le=2**16)]
 
@@ -41,6 +44,7 @@ class _Area(_Size):
 
 
 class _Frame(_Table):
+    filename: str = ""
     frame: _Area
     rotated: bool = False
     trimmed_area: _Area | None = Field(None, alias="spriteSourceSize")
@@ -51,82 +55,96 @@ class _Frame(_Table):
 class _Tag(_Table):
     name: str
     first: int = Field(alias="from", ge=0)
-    last: int = Field(alias="to", ge=0)
+    last: int = Field(alias="to", ge=-1)  # Old versions end an emptied tag before its start.
     direction: Literal["forward", "reverse", "pingpong", "pingpong_reverse"] = "forward"
     repeat: int = Field(0, ge=0, le=2**16)  # 0 is for ever
 
 
+class _Layer(_Table):
+    name: str = ""
+    blend_mode: str = Field("normal", alias="blendMode")
+
+
 class _Meta(_Table):
+    version: str | float = ""
     image: str = ""
-    tags: list[_Tag] = Field([], alias="frameTags")
+    size: _Size | None = None
+    tags: list[_Tag] = Field([], alias="frameTags", max_length=10_000)
+    layers: list[_Layer] = []
 
 
-class _ArrayExport(_Table):
+class _Export(_Table):
     frames: list[_Frame]
     meta: _Meta
 
 
-class _HashExport(_Table):
-    frames: dict[str, _Frame]
-    meta: _Meta
-
-
-@dataclass(frozen=True, slots=True)
 class AsepriteSheet:
-    """An export: where its image is, how to cut it, and its tags."""
+    """An export in the Hash or the Array form. Anything wrong with it is a `FileError`.
 
-    place: Place
-    image_path: Path
-    frames: list[_Frame]
-    tags: list[_Tag]
+    Attributes:
+        images: The picture of each frame in the file, with all of its layers.
+    """
 
-    def cut(self, sheet: pygame.Surface) -> tuple[pygame.Surface, ...]:
-        """Return the frames. A trimmed one gets its full size back, so that it does not jump."""
-        sizes = [frame.full_size or frame.frame for frame in self.frames]
+    def __init__(self, path: Path) -> None:
+        self._place = place = Place(path)
+        export = _read(place)
+        self._frames, self._tags = export.frames, export.meta.tags
+        self._timelines = Timelines(
+            [frame.filename[-_MAX_NAME:] for frame in export.frames],
+            [Span(tag.name, tag.first, tag.last) for tag in self._tags],
+            str(export.meta.version),
+        )
+        sizes = [frame.full_size or frame.frame for frame in export.frames]
         if sum(size.w * size.h for size in sizes) > _MAX_PIXELS:
-            raise self.place.error(
+            raise place.error(
                 f"the frames have over {_MAX_PIXELS:,} pixels in all; split the sprite up"
             )
-        images = []
-        for number, (frame, size) in enumerate(zip(self.frames, sizes, strict=True)):
-            place = self.place / f"frame {number}"
-            x, y, width, height = area = frame.frame.x, frame.frame.y, frame.frame.w, frame.frame.h
-            if frame.rotated:
-                raise place.error("it is rotated in the sheet; export it without rotation")
-            if x + width > sheet.get_width() or y + height > sheet.get_height():
-                raise place.error(
-                    f"it lies outside {self.image_path.name}, which has "
-                    f"{sheet.get_width()}x{sheet.get_height()} pixels; export both files again"
-                )
-            trim = frame.trimmed_area
-            corner = (trim.x, trim.y) if trim else (0, 0)
-            if trim and (corner[0] + trim.w > size.w or corner[1] + trim.h > size.h):
-                raise place.error("spriteSourceSize lies outside sourceSize; export it again")
-            if trim and trim.w < width and trim.h < height:  # exported with inner padding
-                area = x + (width - trim.w) // 2, y + (height - trim.h) // 2, trim.w, trim.h
-            image = pygame.Surface((size.w, size.h), pygame.SRCALPHA)
-            image.blit(sheet, corner, area)
-            images.append(image)
-        return tuple(images)
+        name, sheet = _find_sheet(export.meta, place)
+        blended = {f"({each.name})" for each in export.meta.layers if each.blend_mode != "normal"}
+        images: dict[int, pygame.Surface] = {}
+        for layers in self._timelines.pictures:
+            # A trimmed frame gets its full size back, so that it does not jump.
+            image = pygame.Surface((sizes[layers[0]].w, sizes[layers[0]].h), pygame.SRCALPHA)
+            for number in layers:
+                frame, here = export.frames[number], place / f"frame {number}"
+                if number != layers[0] and any(layer in frame.filename for layer in blended):
+                    raise here.error("its layer has a blend mode; export without Split Layers")
+                image.blit(sheet, *_corner_and_area(frame, sheet, name, here))
+                images[number] = image
+        self.images = tuple(images[number] for number in range(len(images)))
 
-    def sequence(self, name: str | None) -> tuple[list[int], bool]:
-        """Return the frame numbers that a tag plays, and whether it loops. None is every frame."""
+    def clip(self, name: str | None, loop: bool | None) -> Clip:
+        """Return a tag's animation, or with no name that of every frame."""
         if name is None:
-            return list(range(len(self.frames))), True
-        found = [tag for tag in self.tags if tag.name == name]
+            numbers, loops = [layers[0] for layers in self._timelines.pictures], True
+        else:
+            numbers, loops = self._sequence(name)
+        return Clip(
+            [self.images[number] for number in numbers],
+            durations=[self._frames[number].duration / 1000 for number in numbers],
+            loop=loops if loop is None else loop,
+        )
+
+    def _sequence(self, name: str) -> tuple[list[int], bool]:
+        """Return the frame numbers that a tag plays, and whether it loops."""
+        found = [tag for tag in self._tags if tag.name == name]
         if not found:
-            fix = suggest(name, [tag.name for tag in self.tags])
-            fix = fix if self.tags else "it lists no tags, so export it with Tags ticked"
-            raise self.place.error(f"there is no tag {show(name)}; {fix}")
-        place, tag = self.place / f"tag {show(name)}", found[0]
+            fix = suggest(name, [tag.name for tag in self._tags])
+            fix = fix if self._tags else "it lists no tags, so export it with Tags ticked"
+            raise self._place.error(f"there is no tag {show(name)}; {fix}")
+        place, tag = self._place / f"tag {show(name)}", found[0]
         if len(found) > 1:
-            raise place.error(f"{len(found)} tags have this name; rename all but one")
-        if not tag.first <= tag.last < len(self.frames):
             raise place.error(
-                f"it runs from frame {tag.first} to {tag.last}, but the frames are 0 to "
-                f"{len(self.frames) - 1}; export every frame, empty ones too"
+                f"{len(found)} tags have this name; rename all but one, "
+                "or export with --tagname-format {title}/{tag}"
             )
-        numbers = list(range(tag.first, tag.last + 1))
+        try:
+            pictures = self._timelines.played_by(Span(name, tag.first, tag.last))
+        except ValueError as error:
+            raise place.error(str(error)) from None
+        numbers = [layers[0] for layers in pictures]
+        if not numbers:
+            raise place.error("none of its frames is in the sheet; export every frame")
         if len(numbers) * tag.repeat > _MAX_CLIP_FRAMES:
             raise place.error(f"it plays over {_MAX_CLIP_FRAMES:,} frames; repeat it fewer times")
         if tag.direction.endswith("reverse"):
@@ -140,35 +158,63 @@ class AsepriteSheet:
         return numbers[:1] + [n for turn in range(tag.repeat) for n in ways[turn % 2]], False
 
 
-def read_aseprite(path: Path) -> AsepriteSheet:
-    """Read an export in the Hash or the Array form, or raise `FileError`."""
-    place = Place(path)
-    if path.suffix.lower() in (".ase", ".aseprite", ".png"):
+def _read(place: Place) -> _Export:
+    if place.path.suffix.lower() in (".ase", ".aseprite", ".png"):
         raise place.error("this is not JSON; in Export Sprite Sheet, tick JSON Data and name that")
-    data = parse_json(read_text(path), path)
-    if isinstance(data.get("frames"), dict):
-        by_name = validate(_HashExport, data, place)
-        frames, meta = _in_order(by_name.frames), by_name.meta
-    else:
-        listed = validate(_ArrayExport, data, place)
-        frames, meta = listed.frames, listed.meta
-    if not frames:
+    data = parse_json(read_text(place.path), place.path)
+    if isinstance(by_name := data.get("frames"), dict):
+        data["frames"] = [
+            frame | {"filename": name} if isinstance(frame, dict) else frame
+            for name, frame in _in_order(by_name)
+        ]
+    export = validate(_Export, data, place)
+    if not export.frames:
         raise place.error("it has no frames; export the sprite again")
-    reference = meta.image or f"{path.stem}.png"
+    return export
+
+
+def _in_order(frames: dict[str, object]) -> list[tuple[str, object]]:
+    """Undo the work of a tool that sorts a JSON file's keys, and puts "hero 10" before "hero 2"."""
+    if len({name.translate(_NO_DIGITS) for name in frames}) > 1 or list(frames) != sorted(frames):
+        return list(frames.items())
+    return sorted(frames.items(), key=lambda pair: len(pair[0]))
+
+
+def _find_sheet(meta: _Meta, place: Place) -> tuple[str, pygame.Surface]:
+    """Return the image's name and pixels. Exports are often moved or renamed afterwards."""
+    stem, written = place.path.stem, PureWindowsPath(meta.image)
     # Some versions write the image's full path on the artist's computer.
-    if PureWindowsPath(reference).anchor or not locate_beside(place, reference).exists():
-        reference = PureWindowsPath(reference).name
-    return AsepriteSheet(place, require_beside(place, reference, "image"), frames, meta.tags)
+    for reference in (written.name,) if written.anchor else (meta.image, written.name):
+        if (path := locate_beside(place, reference)).is_file():
+            return path.name, load_image(path)
+    usual = {name.casefold() for name in (written.name, f"{stem}.png", f"{stem}-Sheet.png")}
+    for path in sorted(place.path.parent.iterdir()):
+        if path.name.casefold() in usual:
+            sheet = load_image(locate_beside(place, path.name))
+            if meta.size is None or sheet.get_size() == (meta.size.w, meta.size.h):
+                return path.name, sheet
+    if written.name or meta.size is None:
+        require_beside(place, written.name or f"{stem}.png", "image")
+    raise place.error("its image is not beside it; export with Output File ticked")
 
 
-def _in_order(frames: dict[str, _Frame]) -> list[_Frame]:
-    """Go by the frame numbers in the names, if that is all they differ in, or else by the file.
-
-    A tool that sorts a JSON file's keys puts "hero 10" before "hero 2".
-    """
-    names = [re.fullmatch(r"(.*\D)?(\d{1,9})(\D*)", name[:300]) for name in frames]
-    numbered = [name for name in names if name]
-    if len(numbered) < len(names) or len({name.group(1, 3) for name in numbered}) > 1:
-        return list(frames.values())
-    pairs = zip(numbered, frames.values(), strict=True)
-    return [frame for _, frame in sorted(pairs, key=lambda pair: int(pair[0][2]))]
+def _corner_and_area(
+    frame: _Frame, sheet: pygame.Surface, name: str, place: Place
+) -> tuple[tuple[int, int], pygame.Rect]:
+    """Return where a frame goes in its untrimmed picture, and where it is in the sheet."""
+    area = pygame.Rect(frame.frame.x, frame.frame.y, frame.frame.w, frame.frame.h)
+    if frame.rotated:
+        raise place.error("it is rotated in the sheet; export it without rotation")
+    if area.right > sheet.width or area.bottom > sheet.height:
+        raise place.error(
+            f"it lies outside {name}, which has {sheet.width}x{sheet.height} pixels; "
+            "export both files again"
+        )
+    trim, size = frame.trimmed_area, frame.full_size or frame.frame
+    if trim is None:
+        return (0, 0), area
+    if trim.x + trim.w > size.w or trim.y + trim.h > size.h:
+        raise place.error("spriteSourceSize lies outside sourceSize; export it again")
+    if trim.w < area.width and trim.h < area.height:  # exported with inner padding
+        area.inflate_ip(trim.w - area.width, trim.h - area.height)
+    return (trim.x, trim.y), area

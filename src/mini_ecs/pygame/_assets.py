@@ -4,16 +4,18 @@ import importlib
 import os
 import sys
 from pathlib import Path
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 from weakref import WeakKeyDictionary
 
 import pygame
 
-from mini_ecs._files import locate, show, suggest
-from mini_ecs.data import FileError
-from mini_ecs.pygame._aseprite import AsepriteSheet, read_aseprite
+from mini_ecs._files import FileError, locate, show, suggest
 from mini_ecs.pygame._checks import require_size
+from mini_ecs.pygame._images import load_image
 from mini_ecs.pygame.sprites._animation import Clip
+
+if TYPE_CHECKING:
+    from mini_ecs.pygame._aseprite import AsepriteSheet
 
 
 class ImageName(NamedTuple):
@@ -64,7 +66,7 @@ class Assets:
         """An image, in a format that draws quickly. It is shared: copy it before painting on it."""
         key = ImageName(self._label, name)
         if key not in self._images:
-            self._keep(key, (_load_image(self.path(name)),))
+            self._keep(key, (load_image(self.path(name)),))
         return self._images[key][0]
 
     def frames(
@@ -119,21 +121,16 @@ class Assets:
             FileError: A file cannot be read, or there is no such tag.
         """
         if (name, tag, loop) not in self._clips:
-            images, sheet = self._aseprite_frames(name), self._exports[name]
-            numbers, loops = sheet.sequence(tag)
-            self._clips[name, tag, loop] = Clip(
-                [images[number] for number in numbers],
-                durations=[sheet.frames[number].duration / 1000 for number in numbers],
-                loop=loops if loop is None else loop,
-            )
+            self._clips[name, tag, loop] = self._export(name).clip(tag, loop)
         return self._clips[name, tag, loop]
 
-    def _aseprite_frames(self, name: str) -> tuple[pygame.Surface, ...]:
-        key = ImageName(self._label, name, frame=0)
-        if key not in self._images:
-            sheet = self._exports[name] = read_aseprite(self.path(name))
-            self._keep(key, sheet.cut(_load_image(sheet.image_path)), numbered=True)
-        return self._images[key]
+    def _export(self, name: str) -> "AsepriteSheet":
+        if name not in self._exports:
+            from mini_ecs.pygame._aseprite import AsepriteSheet  # It needs pydantic.
+
+            sheet = self._exports[name] = AsepriteSheet(self.path(name))
+            self._keep(ImageName(self._label, name, frame=0), sheet.images, numbered=True)
+        return self._exports[name]
 
     def _keep(
         self, key: ImageName, images: tuple[pygame.Surface, ...], *, numbered: bool = False
@@ -174,7 +171,7 @@ def image_named(name: ImageName) -> pygame.Surface:
                 width, height, margin, spacing = name.grid
                 frames = assets.frames(name.file, (width, height), margin=margin, spacing=spacing)
             elif name.frame is not None:
-                frames = assets._aseprite_frames(name.file)
+                frames = assets._export(name.file).images
             else:
                 return assets.image(name.file)
         except FileError as error:
@@ -189,18 +186,6 @@ def image_named(name: ImageName) -> pygame.Surface:
         f"its image {show(name.file)} is in no Assets folder; put the file back, and make the "
         "game's Assets before loading"
     )
-
-
-def _load_image(path: Path) -> pygame.Surface:
-    try:
-        loaded = pygame.image.load(path)
-    except (pygame.error, OSError) as error:
-        raise FileError(path, "", f"cannot be read as an image: {error}") from error
-    # What `convert` and `convert_alpha` give, without their need for a window.
-    clear = loaded.get_flags() & pygame.SRCALPHA or loaded.get_colorkey() is not None
-    image = pygame.Surface(loaded.get_size(), pygame.SRCALPHA if clear else 0, 32)
-    image.blit(loaded, (0, 0))
-    return image
 
 
 def _frame_edges(length: int, frame: int, margin: int, spacing: int) -> range:
