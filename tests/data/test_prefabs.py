@@ -145,6 +145,8 @@ def doubling(levels):
         ("a.without = ['Health']", "does not inherit Health"),
         ("a = 3", "it should be a table"),
         (chain(500), "more than 100 deep"),
+        ("[p0]\n" + "".join(f"[p{n + 1}]\nextends = 'p{n}'\n" for n in range(100)), "100 deep"),
+        ("[p0]\n" + "".join(f"[p{n + 1}]\nchildren = ['p{n}']\n" for n in range(100)), "100 deep"),
         (doubling(40), "spawns over 10,000 entities"),
     ],
     ids=lambda text: text[:30],

@@ -78,6 +78,7 @@ class _Recipe:
     # What the file gave for each component, for a derived prefab to change field by field.
     data: dict[type, object] = field(default_factory=dict)
     entities: int = 1
+    depth: int = 0  # of the longest chain of bases and children that ends with it
 
 
 class _Reader:
@@ -104,8 +105,7 @@ class _Reader:
 
     def _read(self, table: object, place: Place) -> _Recipe:
         self._depth += 1
-        if self._depth > MAX_NESTING:
-            raise place.error(f"prefabs build on others more than {MAX_NESTING} deep; flatten them")
+        _require_shallow(self._depth, place)
         entry = validate(_Entry, table, place)
         base = _Recipe() if entry.extends is None else self.named(entry.extends, place / "extends")
         without = [self._inherited(name, base, place / "without") for name in entry.without]
@@ -127,14 +127,21 @@ class _Reader:
         entities = base.entities + sum(child.entities for child in children)
         if entities > MAX_ENTITIES:
             raise place.error(f"it spawns over {MAX_ENTITIES:,} entities; give it fewer children")
+        # Prefabs that were read earlier are not entered again, so they bring their own depth.
+        depth = 1 + max(each.depth for each in (base, *children))
+        _require_shallow(depth, place)
         self._depth -= 1
         prefabs = [child.prefab for child in children]
-        return _Recipe(
-            base.prefab.derive(*components, without=without, children=prefabs), data, entities
-        )
+        prefab = base.prefab.derive(*components, without=without, children=prefabs)
+        return _Recipe(prefab, data, entities, depth)
 
     def _inherited(self, name: str, base: _Recipe, place: Place) -> type:
         kind = find_kind(name, self._kinds, place)
         if kind not in base.data:
             raise place.error(f"it does not inherit {name}; remove that from the list")
         return kind
+
+
+def _require_shallow(depth: int, place: Place) -> None:
+    if depth > MAX_NESTING:
+        raise place.error(f"prefabs build on others more than {MAX_NESTING} deep; flatten them")
