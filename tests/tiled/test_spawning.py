@@ -1,3 +1,4 @@
+import json
 from dataclasses import dataclass, field
 from enum import Enum, Flag, auto
 
@@ -5,7 +6,7 @@ import pytest
 
 from mini_ecs import I32, DuplicateComponentError, Entity, Packed, Unique, World
 from mini_ecs.data import FileError, Prefab
-from mini_ecs.tiled import spawn_object, spawn_objects
+from mini_ecs.tiled import load_map, spawn_objects
 
 
 @dataclass
@@ -20,6 +21,10 @@ class Spin:
 
 
 PREFABS = {"crab": Prefab(Walk(), Spin())}
+
+
+def spawn_one(world, prefabs, source, **options):
+    return spawn_objects(world, prefabs, [source], **options)[source]
 
 
 def crab(folder, *properties, class_name="crab"):
@@ -37,9 +42,11 @@ def test_properties_override_fields_for_that_object_alone(folder):
         'name="Spin.speed" type="int" value="5"',
         'name="note" value="for the designer"',
     )
-    entity = spawn_object(world, PREFABS, source, Walk(speed=3), ignore=["note"])
+    entity = spawn_one(
+        world, PREFABS, source, components=lambda _: [Walk(speed=3)], ignore=["note"]
+    )
     assert world.components(entity) == (Spin(5), Walk(3, True))
-    assert world.components(spawn_object(world, PREFABS, crab(folder))) == (Spin(), Walk())
+    assert world.components(spawn_one(world, PREFABS, crab(folder))) == (Spin(), Walk())
 
 
 @pytest.mark.parametrize(
@@ -55,7 +62,7 @@ def test_properties_override_fields_for_that_object_alone(folder):
 def test_a_mistake_names_the_object_and_spawns_nothing(folder, properties, class_name, message):
     world = World()
     with pytest.raises(FileError, match=rf"map\.tmx: layer 'Things', object 7.*{message}"):
-        spawn_object(world, PREFABS, crab(folder, *properties, class_name=class_name))
+        spawn_one(world, PREFABS, crab(folder, *properties, class_name=class_name))
     assert len(world) == 0
 
 
@@ -181,11 +188,11 @@ def test_one_object_alone_never_gets_a_wrong_entity(folder, kind):
     lever, unset = objects_of(folder, thing(2, "lever", opens), thing(3, "lever", link("opens", 0)))
     world = World()
     with pytest.raises(FileError, match=r"property 'opens': .*object 1.*spawn_objects"):
-        spawn_object(world, THINGS, lever)
+        spawn_one(world, THINGS, lever)
     with pytest.raises(FileError, match="not an entity"):
         lever.properties.read("opens", Entity)
     assert lever.properties.read("opens", int) == 1
-    assert world.get(spawn_object(world, THINGS, unset), Lever).opens is None
+    assert world.get(spawn_one(world, THINGS, unset), Lever).opens is None
 
 
 @pytest.mark.parametrize(
@@ -229,6 +236,40 @@ def test_enums_and_flags_are_read_by_name(folder):
     )
     assert source.properties.read("facing", Facing) is Facing.RIGHT
     assert source.properties.read("elements", Element) == both
+
+
+class Numbered(Enum):
+    RIGHT = 1
+    LEFT = 0
+
+
+def test_an_enum_saved_as_a_number_counts_from_zero(folder):
+    def spell(facing):
+        return objects_of(
+            folder,
+            thing(
+                1,
+                "spell",
+                f'<property name="facing" type="int" {facing}/>'
+                '<property name="elements" type="int" propertytype="Element" value="2"/>',
+            ),
+        )[0]
+
+    world, source = World(), spell('propertytype="Facing" value="1"')
+    assert world.get(spawn_one(world, THINGS, source), Spell) == Spell(Facing.RIGHT, Element.ICE)
+    assert source.properties.read("facing", Facing | None) is Facing.RIGHT
+    assert source.properties.read("facing", Numbered) is Numbered.RIGHT
+    assert type(source.properties.read("facing", int)) is int
+    assert spell('value="1"').properties.read("facing", Facing) is Facing(1)  # a plain number
+    with pytest.raises(FileError, match="Facing has 2 members; save the enum as a string"):
+        spell('propertytype="Facing" value="2"').properties.read("facing", Facing)
+
+
+def test_an_enum_in_a_class_counts_from_zero_in_json_too(folder):
+    spell = {"name": "spell", "type": "class", "value": {"facing": 1}}
+    level = {"width": 1, "height": 1, "tilewidth": 1, "tileheight": 1, "layers": []}
+    path = folder.write("map.tmj", json.dumps(level | {"properties": [spell]}))
+    assert load_map(path).properties.read("spell", Spell) == Spell(Facing.RIGHT)
 
 
 def test_a_packed_column_holds_a_reference(folder):

@@ -46,10 +46,51 @@ def stops(level, **options):
         (shaped(HALF.format('type="one_way"')), "", (24, 0)),
         (shaped(HALF.format(""), 'type="one_way"'), "", (24, 0)),
         (shaped('<object y="16"><polygon points="0,0 16,-16 16,0"/></object>'), "", (22, 32)),
+        (shaped('<object y="4" width="16" height="8"><ellipse/></object>'), "", (20, 28)),
+        (shaped('<object x="6" y="4" width="40" height="4"><capsule/></object>'), "", (20, 24)),
+        (shaped('<object><polyline points="0,2 4,6 16,6"/></object>'), "", (22, 23)),
+        (shaped('<object><polyline points="0,2 16,2 16,9 0,9 0.2,2.1"/></object>'), "", (18, 25)),
+        (shaped('<object y="5" width="16"/>'), "", (21, 22)),
+        (shaped('<object y="7.5" width="16" height="8.5"/>'), "", (23.5, 32)),
+        (shaped(HALF.format("") + '<object x="8" y="2" width="0.2" height="0.1"/>'), "", (24, 32)),
+        (shaped(HALF.format("") + '<object x="8" y="2"><point/></object>'), "", (24, 32)),
+        (shaped('<object x="8" y="2"/>'), "", (16, 32)),
     ],
 )
 def test_tiles_stop_boxes_at_their_shapes(folder, tile, layer, expected):
     assert stops(level_of(folder, tile, layer=layer)) == pytest.approx(expected, abs=1e-3)
+
+
+@pytest.mark.parametrize(
+    ("tops", "passes"),
+    [
+        ((0.125, 0.0625, -0.3), True),
+        ((0.6, 0.4, 0), True),
+        ((8.55, 8.45, 8.2), True),
+        ((8.2, 7.9, 7.1), True),
+        ((8.4, 8, 7.6), True),
+        ((8, 7, 7), False),
+    ],
+)
+def test_shapes_drawn_without_snapping_make_one_floor_but_a_step_stays(folder, tops, passes):
+    tiles = "".join(
+        f'<tile id="{number}"><objectgroup><object x="0.2" y="{top}" width="15.7" height="7"/>'
+        "</objectgroup></tile>"
+        for number, top in enumerate(tops)
+    )
+    level = folder.load(
+        '<layer name="ground"><data encoding="csv">1,2,3</data></layer>',
+        f'<tileset firstgid="1" tilewidth="16" tileheight="16"><image source="sheet.png"/>{tiles}'
+        "</tileset>",
+        width=3,
+        height=1,
+    )
+    space, walker = Space(World(), level.tile_layer("ground").walls()), Box(1, -11, 10, 10)
+    space.move(walker, 0, 20)
+    for _ in range(18):
+        space.move(walker, 2, 0.25)
+    assert walker.x == (37 if passes else 6)
+    assert walker.bottom == pytest.approx(tops[0], abs=0.99)
 
 
 def test_tiles_without_shapes_can_be_scenery(folder):
@@ -84,10 +125,7 @@ def test_a_shape_is_where_its_tile_is_drawn(folder, flips, size):
 @pytest.mark.parametrize(
     ("shape", "message"),
     [
-        ('<object id="3" width="4" height="4"><ellipse/></object>', "is an ellipse"),
-        ('<object id="3"><polyline points="0,0 4,4"/></object>', "is a polyline"),
-        ('<object id="3" width="4"/>', "has no area"),
-        ('<object id="3"><polygon points="0,0 8,8 8,0 0,8"/></object>', ".*edges that cross"),
+        ('<object id="3"><polygon points="0,0 8,8 8,0 0,8"/></object>', "has edges that cross"),
         ('<object id="3" x="9000" width="4" height="4"/>', "reaches over 64 cells"),
     ],
 )

@@ -14,7 +14,7 @@ from mini_ecs.tiled._model import (
     Tileset,
 )
 from mini_ecs.tiled._properties import Properties
-from mini_ecs.tiled._spawning import spawn_object, spawn_objects
+from mini_ecs.tiled._spawning import spawn_objects
 
 __all__ = [
     "Image",
@@ -29,6 +29,5 @@ __all__ = [
     "TiledMap",
     "Tileset",
     "load_map",
-    "spawn_object",
     "spawn_objects",
 ]

@@ -53,11 +53,12 @@ class TileLayer(Layer):
             shapeless: Whether a tile without collision shapes fills its cell or leaves it empty.
 
         Raises:
-            FileError: A shape is not a rectangle or a simple polygon, or the layer has parallax.
+            FileError: A shape's edges cross, or the layer has parallax.
         """
         if shapeless not in ("solid", "empty"):
             raise ValueError(f"walls: shapeless is {show(shapeless)}; pass 'solid' or 'empty'")
-        return build_walls(self, self.cells(), self._cell_size, fill=shapeless == "solid")
+        fill = shapeless == "solid"
+        return build_walls(self, used_tiles(self), self.cells(), self._cell_size, fill=fill)
 
 
 def used_tiles(layer: TileLayer) -> list[Tile]:

@@ -69,9 +69,8 @@ def load_map(path: StrPath) -> TiledMap:
 
 
 def _parallax_origin(raw: _schema.Map) -> tuple[float, float]:
-    # Tiled 1.8 subtracts the origin from the view's centre, as its manual says, but 1.12 adds it.
-    version = re.match(r"(\d{1,4})\.(\d{1,4})", f"{raw.tiledversion}")
-    if version and (int(version[1]), int(version[2])) >= (1, 12):
+    # Tiled subtracted the origin from the view's centre, as its manual says. From 1.10.91 it adds.
+    if tuple(map(int, re.findall(r"\d{1,4}", f"{raw.tiledversion}"))) >= (1, 10, 91):
         return 0 - raw.parallaxoriginx, 0 - raw.parallaxoriginy
     return raw.parallaxoriginx, raw.parallaxoriginy
 

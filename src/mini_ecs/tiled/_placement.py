@@ -14,6 +14,11 @@ class Placement:
     right: Point
     down: Point
 
+    def locate(self, x: float, y: float) -> Point:
+        """Return where a point of the picture goes, measured from the picture's middle."""
+        (a, b), (c, d) = self.right, self.down
+        return self.x + x * a + y * c, self.y + x * b + y * d
+
 
 def cell_box(tile: Tile, cell: tuple[int, int], offset: Point) -> tuple[float, float, float, float]:
     """Return the box that a tile fills in cell (0, 0). They share their bottom left corner."""

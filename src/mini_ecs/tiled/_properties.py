@@ -11,7 +11,7 @@ from typing_extensions import TypeForm
 
 from mini_ecs._files import FileError, Place, explain, locate_beside, nearest, show, value_from_data
 from mini_ecs.tiled import _schema
-from mini_ecs.tiled._references import ObjectId, with_entities
+from mini_ecs.tiled._references import EnumIndex, ObjectId, as_annotated
 from mini_ecs.tiled._schema import Color, OptionalColor
 
 T = TypeVar("T")
@@ -90,7 +90,7 @@ def _refuse_entity(place: Place, object_id: int) -> NoReturn:
 
 
 def _read_as(kind: object, value: object, place: Place) -> object:
-    value = with_entities(kind, value, _refuse_entity, place)
+    value = as_annotated(kind, value, _refuse_entity, place)
     try:
         return value_from_data(kind, value, place)
     except FileError as error:
@@ -141,7 +141,8 @@ def _table(entries: list[Any], place: Place, *, in_class: bool) -> Properties:
 
 
 def _value(entry: object, place: Place, *, in_class: bool) -> Value:
-    if isinstance(entry, dict) and "type" not in entry:
+    untyped = isinstance(entry, dict) and "type" not in entry
+    if untyped and isinstance(entry, dict):
         entry = entry | {"type": _type_of(entry.get("value"))}
     raw = _schema.read(_schema.Property, entry, place)
     kind, value = raw.type, raw.value
@@ -163,6 +164,8 @@ def _value(entry: object, place: Place, *, in_class: bool) -> Value:
     result: Value = default if value in (None, "") else _convert(python_type, value, place)
     if kind == "object" and not in_class and isinstance(result, int):
         return ObjectId(result)
+    if kind == "int" and (raw.propertytype or (in_class and untyped)) and isinstance(result, int):
+        return EnumIndex(result)
     if kind == "file":
         return locate_beside(place, str(result)) if result else None
     return result

@@ -1,6 +1,7 @@
-"""Finding the parts of a property that stand for entities."""
+"""Finding the parts of a property that stand for entities, or for members of enums."""
 
 from collections.abc import Callable, Mapping
+from enum import Enum, Flag
 from types import NoneType, UnionType
 from typing import Any, Union, get_args, get_origin
 
@@ -15,7 +16,13 @@ class ObjectId(int):
     __slots__ = ()
 
 
-def with_entities(
+class EnumIndex(int):
+    """A number that may be an enum's: Tiled saves the place of its value, counted from 0."""
+
+    __slots__ = ()
+
+
+def as_annotated(
     hint: Any,
     value: object,
     resolve: Callable[[Place, int], Entity],
@@ -23,7 +30,7 @@ def with_entities(
     *,
     any_field: bool = False,
 ) -> object:
-    """Return plain data with an entity, or None, in place of each id that is read as an `Entity`.
+    """Return plain data in which numbers are the entities and enum members that they stand for.
 
     The annotation decides, because JSON does not record the types of a class's members.
     With `any_field`, an object property is also resolved for an int or an untyped field.
@@ -32,12 +39,14 @@ def with_entities(
     loose = any_field and any(each is object or each is Any for each in options)
 
     def convert(key: str | int, item: object) -> object:
-        return with_entities(_part(options, key, loose), item, resolve, place, any_field=any_field)
+        return as_annotated(_part(options, key, loose), item, resolve, place, any_field=any_field)
 
     if isinstance(value, dict):
         return {key: convert(key, item) for key, item in value.items()}
     if isinstance(value, tuple):
         return tuple(convert(index, item) for index, item in enumerate(value))
+    if isinstance(value, EnumIndex):
+        value = _member(options, int(value), place)
     if isinstance(value, ObjectId):
         object_id = int(value)
         if not (loose or Entity in options or (any_field and int in options)):
@@ -55,6 +64,22 @@ def with_entities(
     if int in options:
         return 0
     raise place.error("it refers to no object; choose one in Tiled, or allow `Entity | None`")
+
+
+def _member(options: list[Any], index: int, place: Place) -> object:
+    enums = [each for each in options if isinstance(each, type) and issubclass(each, Enum)]
+    # Flags, and an enum whose values start at 0, are numbered as Tiled numbers them.
+    if int in options or not enums or issubclass(kind := enums[0], Flag):
+        return index
+    members = list(kind)
+    if any(member.value == 0 for member in members):
+        return index
+    if not 0 <= index < len(members):
+        raise place.error(
+            f"it is value {index} counted from 0, but {kind.__name__} has {len(members)} members; "
+            "save the enum as a string in Tiled's Custom Types Editor"
+        )
+    return members[index].name
 
 
 def _id_in(value: object) -> int | None:

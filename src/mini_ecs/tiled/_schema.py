@@ -83,6 +83,7 @@ class Property(Part):
     type: Literal["string", "int", "float", "bool", "color", "file", "object", "class", "list"] = (
         "string"
     )
+    propertytype: str = ""
     value: object = None
 
 

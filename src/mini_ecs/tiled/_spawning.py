@@ -3,13 +3,13 @@
 from collections.abc import Callable, Collection, Iterable, Mapping
 from functools import cached_property, partial
 from pathlib import Path
-from typing import Literal, NoReturn, TypeAlias
+from typing import Literal, TypeAlias
 
 from mini_ecs._files import Place, field_hints, field_names, show, suggest, with_fields
 from mini_ecs.data import Prefab
 from mini_ecs.tiled._model import MapObject
 from mini_ecs.tiled._properties import place_of, plain
-from mini_ecs.tiled._references import with_entities
+from mini_ecs.tiled._references import as_annotated
 from mini_ecs.world import Entity, World
 from mini_ecs.world._internal import all_or_nothing, next_entity, require_instance
 
@@ -69,9 +69,7 @@ def spawn_objects(
     ids = _Ids(chosen, next_entity(world))
     # Everything is built first, so that a mistake in the map uses up no entity ids.
     built = {
-        source: _components(
-            prefab, source, extras[source], ignore, partial(ids.resolve, source), any_field=True
-        )
+        source: _components(prefab, source, extras[source], ignore, partial(ids.resolve, source))
         for source, prefab in chosen.items()
     }
     spawned: dict[MapObject, Entity] = {}
@@ -84,35 +82,6 @@ def spawn_objects(
                 "references would be wrong; spawn it from a system or a handler instead"
             )
     return spawned
-
-
-def spawn_object(
-    world: World,
-    prefabs: Mapping[str, Prefab],
-    source: MapObject,
-    *overrides: object,
-    ignore: Collection[str] = (),
-    owner: Entity | None = None,
-) -> Entity:
-    """Spawn the prefab that one object's class names, with its properties set on the components.
-
-    Args:
-        world: Where to spawn it.
-        prefabs: Prefabs by class name, from `load_prefabs` or from code.
-        source: The object.
-        overrides: Components to add or replace, such as its position. Properties apply to them.
-        ignore: Properties that are not for components.
-        owner: The entity that owns the new one.
-
-    Raises:
-        FileError: The class has no prefab, a property fits no field, or an `Entity` field refers
-            to an object, which needs `spawn_objects`. Nothing is spawned.
-    """
-    prefab = _prefab(prefabs, source.class_name, source, "class")
-    for override in overrides:
-        require_instance("spawn_object", "component", override)
-    built = _components(prefab, source, overrides, ignore, _refuse, any_field=False)
-    return prefab.spawn(world, *built, owner=owner)
 
 
 class _Ids:
@@ -160,13 +129,6 @@ def _entity_count(prefab: Prefab) -> int:
     return len(scratch)
 
 
-def _refuse(place: Place, object_id: int) -> NoReturn:
-    raise place.error(
-        f"it refers to object {object_id}, whose entity spawn_object cannot know; "
-        "spawn them together with spawn_objects"
-    )
-
-
 def _extras(
     components: Callable[[MapObject], Iterable[object]] | None, source: MapObject
 ) -> list[object]:
@@ -187,7 +149,7 @@ def _prefab(prefabs: Mapping[str, Prefab], name: object, source: MapObject, by: 
     problem = f"no prefab is called {show(name)}" if name else f"it has no {by}"
     fix = suggest(name, prefabs)
     if not name and by == "class":
-        fix += ", or use spawn_objects with by='name' or by='layer'"
+        fix += ", or pass by='name' or by='layer'"
     raise place_of(source.properties).error(f"{problem}; {fix}")
 
 
@@ -197,8 +159,6 @@ def _components(
     overrides: Collection[object],
     ignore: Collection[str],
     resolve: Callable[[Place, int], Entity],
-    *,
-    any_field: bool,
 ) -> list[object]:
     """Return the overrides, and the prefab's components that the object's properties change."""
     place = place_of(source.properties)
@@ -215,11 +175,11 @@ def _components(
         if isinstance(change, dict):
             hints = field_hints(kind)
             change = {
-                key: with_entities(hints.get(key), item, resolve, here, any_field=any_field)
+                key: as_annotated(hints.get(key), item, resolve, here, any_field=True)
                 for key, item in change.items()
             }
         else:
-            change = with_entities(kind, change, resolve, here, any_field=any_field)
+            change = as_annotated(kind, change, resolve, here, any_field=True)
         earlier = changes.get(kind)
         if isinstance(earlier, dict) and isinstance(change, dict):
             change = earlier | change

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from mini_ecs.tiled._grid import TileLayer
 from mini_ecs.tiled._model import ImageLayer, Layer, MapObject, ObjectLayer, Tile, Tileset
-from mini_ecs.tiled._references import ObjectId
+from mini_ecs.tiled._references import EnumIndex, ObjectId
 
 
 def summarize(
@@ -79,7 +79,7 @@ def _plain(value: object) -> object:
         return {name: _plain(value[name]) for name in sorted(value)}
     if isinstance(value, tuple):
         return [_plain(item) for item in value]
-    if isinstance(value, ObjectId):
+    if isinstance(value, ObjectId | EnumIndex):
         return int(value)
     if isinstance(value, Path):
         return value.name

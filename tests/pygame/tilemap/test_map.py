@@ -119,7 +119,9 @@ def test_zoomed_tiles_animate(renderer_of):
 
 
 @pytest.mark.parametrize("zoom", [1, 2])
-@pytest.mark.parametrize(("version", "side"), [("", -1), ("1.8.2", -1), ("1.12.0", 1)])
+@pytest.mark.parametrize(
+    ("version", "side"), [("", -1), ("1.10.2", -1), ("1.10.91", 1), ("1.11", 1)]
+)
 def test_the_parallax_origin_follows_the_editor_that_saved_the_map(
     renderer_of, tmp_path, zoom, version, side
 ):
