@@ -98,10 +98,18 @@ def test_a_conflict_with_order_names_both(log, system):
         Systems[Base].initialize()
 
 
+def test_a_long_chain_added_backwards_runs_forwards(log, system):
+    names = [f"{number} " for number in range(500)]
+    later = ()
+    for name in reversed(names):
+        later = add(system(name), before=later)
+    assert ran(log) == "".join(names)
+
+
 def test_a_cycle_is_spelt_out(log, system):
     a, b, c = map(system, "abc")
     add(a, before=b), add(b, before=c), add(c, before=a), add(system("bystander"))
-    with pytest.raises(InvalidSystemError, match=r"cycle: c before a before b before c\."):
+    with pytest.raises(InvalidSystemError, match=r"cycle: a before b before c before a\."):
         Systems[Base].initialize()
 
 

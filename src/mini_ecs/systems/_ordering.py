@@ -1,8 +1,10 @@
 """Putting systems in running order: by `order`, then by `before` and `after`, then as added."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from graphlib import CycleError, TopologicalSorter
 from itertools import combinations, groupby
+from types import MethodType
 
 from mini_ecs._errors import InvalidSystemError
 from mini_ecs.systems._admission import Member
@@ -25,9 +27,6 @@ class Group:
     @property
     def order(self) -> int:
         return self.members[0].order
-
-    def holds(self, target: object) -> bool:
-        return target is self.batch or any(member.is_system(target) for member in self.members)
 
 
 def targets(operation: str, role: str, given: object) -> tuple[object, ...]:
@@ -62,7 +61,9 @@ def arrange(operation: str, groups: Sequence[Group], *, complete: bool) -> list[
 
     Until the groups are `complete`, a target that is missing may yet be added, so it is skipped.
     """
-    pairs = [pair for group in groups for pair in _pairs(operation, group, groups, complete)]
+    holders = {_key(member.system): group for group in groups for member in group.members}
+    holders |= {_key(group.batch): group for group in groups}
+    pairs = [pair for group in groups for pair in _pairs(operation, group, holders, complete)]
     arranged: list[Group] = []
     for order, tier in groupby(sorted(groups, key=lambda g: g.order), key=lambda g: g.order):
         within = [pair for pair in pairs if pair[0].order == pair[1].order == order]
@@ -71,13 +72,13 @@ def arrange(operation: str, groups: Sequence[Group], *, complete: bool) -> list[
 
 
 def _pairs(
-    operation: str, group: Group, groups: Sequence[Group], complete: bool
+    operation: str, group: Group, holders: Mapping[object, Group], complete: bool
 ) -> Iterable[tuple[Group, Group]]:
     """Yield (earlier, later) for each of the group's constraints."""
     for role, listed in (("before", group.before), ("after", group.after)):
         for target in listed:
             wish = f"{operation}: {group} is to run {role} {_name(target)}"
-            other = next((each for each in groups if each.holds(target)), None)
+            other = holders.get(_key(target))
             if other is None:
                 if complete:
                     raise InvalidSystemError(
@@ -105,40 +106,48 @@ def _sort(operation: str, tier: list[Group], pairs: list[tuple[Group, Group]]) -
     index = {group: number for number, group in enumerate(tier)}
     if all(index[earlier] < index[later] for earlier, later in pairs):
         return tier
-    follows: dict[Group, set[Group]] = {group: {group} for group in tier}  # itself, and all after
+    follows = _followers(operation, tier, pairs)
+    moves = {group: bool(group.before or group.after) for group in tier}
 
-    def put(earlier: Group, later: Group) -> None:
-        if later not in follows[earlier]:
-            for group in tier:
-                if earlier in follows[group]:
-                    follows[group] |= follows[later]
-
-    for number, (earlier, later) in enumerate(pairs):
-        if earlier in follows[later]:
-            cycle = [earlier, *_path(later, earlier, pairs[:number])]
-            raise InvalidSystemError(
-                f"{operation}: `before` and `after` form a cycle: "
-                f"{' before '.join(map(str, cycle))}. Remove one of these constraints. Systems "
-                "added in one call (joined by +) cannot have another run between them."
-            )
-        put(earlier, later)
+    def is_open(pair: tuple[Group, Group]) -> bool:
+        return pair[0] not in follows[pair[1]] and pair[1] not in follows[pair[0]]
 
     def rank(pair: tuple[Group, Group]) -> tuple[int, int]:
         # The group that asks for a place is the one to move, so the others settle first.
-        return sum(bool(g.before or g.after) for g in pair), index[pair[1]] - index[pair[0]]
+        return moves[pair[0]] + moves[pair[1]], index[pair[1]] - index[pair[0]]
 
-    for earlier, later in sorted(combinations(tier, 2), key=rank):
-        if earlier not in follows[later]:
-            put(earlier, later)
+    ranked = sorted(filter(is_open, combinations(tier, 2)), key=rank)
+    for earlier, later in filter(is_open, ranked):  # each choice closes further pairs
+        for followers in follows.values():
+            if earlier in followers and later not in followers:
+                followers |= follows[later]
     return sorted(tier, key=lambda group: -len(follows[group]))
 
 
-def _path(start: Group, end: Group, pairs: list[tuple[Group, Group]]) -> list[Group]:
-    """Return the shortest chain of pairs from `start` to `end`. There is one."""
-    paths = {start: [start]}
-    while end not in paths:
-        paths |= {b: [*paths[a], b] for a, b in pairs if a in paths and b not in paths}
-    return paths[end]
+def _followers(
+    operation: str, tier: list[Group], pairs: list[tuple[Group, Group]]
+) -> dict[Group, set[Group]]:
+    """Return each group with all that the pairs put after it, itself included."""
+    direct: dict[Group, list[Group]] = {group: [] for group in tier}
+    for earlier, later in pairs:
+        direct[earlier].append(later)
+    follows: dict[Group, set[Group]] = {}
+    try:
+        for group in TopologicalSorter(direct).static_order():
+            follows[group] = {group}.union(*(follows[later] for later in direct[group]))
+    except CycleError as error:
+        raise InvalidSystemError(
+            f"{operation}: `before` and `after` form a cycle: "
+            f"{' before '.join(map(str, reversed(error.args[1])))}. Remove one of these "
+            "constraints. Systems added in one call (joined by +) cannot have another run between "
+            "them."
+        ) from None
+    return follows
+
+
+def _key(target: object) -> object:
+    # Each look-up of a method makes a new object, so those are compared by value.
+    return target if isinstance(target, MethodType) else id(target)
 
 
 def _is_target(thing: object) -> bool:
