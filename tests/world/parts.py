@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from mini_ecs import F32, I32, U8, Packed, Unique, default
+from mini_ecs import F32, I32, U8, Packed, Unique, Visual, default
 
 
 @dataclass(slots=True)
@@ -24,6 +24,11 @@ class Health:
 
 @dataclass(frozen=True, slots=True)
 class Flag:
+    pass
+
+
+@dataclass(frozen=True, slots=True)
+class Glow(Visual):
     pass
 
 

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from mini_ecs import DeadEntityError, DuplicateComponentError, Entity, MissingComponentError
-from tests.world.parts import Flag, Health, Position, Score, Velocity
+from tests.world.parts import Flag, Glow, Health, Position, Score, Velocity
 
 
 def test_ids_start_above_zero_and_are_never_reused(world):
@@ -167,13 +167,25 @@ def test_a_unique_component_has_one_holder(world):
             call()
 
 
-def test_a_discarded_unique_leaves_its_entity_alive(world):
-    holder = world.set_unique(Score(4))
+def test_a_discarded_unique_takes_an_entity_that_held_nothing_else(world):
+    world.set_unique(Score(4))
     assert [world.discard_unique(Score), world.discard_unique(Score)] == [Score(4), None]
-    assert holder in world
+    world.spawn(Score(), Glow())
+    world.discard_unique(Score)
+    assert len(world) == 0
     assert world.try_unique(Score) is None
     with pytest.raises(MissingComponentError, match="set_unique"):
         world.unique(Score)
+
+
+def test_a_discarded_unique_leaves_an_entity_that_is_of_further_use(world):
+    hero = world.spawn(Health())
+    sword, shelf = world.spawn(owner=hero), world.spawn()
+    world.spawn(owner=shelf)
+    for holder in (hero, sword, shelf):
+        world.add(holder, Score())
+        world.discard_unique(Score)
+    assert len(world) == 4
 
 
 def test_unique_calls_refuse_an_ordinary_class(world):

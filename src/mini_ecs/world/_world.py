@@ -16,7 +16,7 @@ from mini_ecs.world import _cloning
 from mini_ecs.world._checks import require_class, require_instance, union_members
 from mini_ecs.world._dispatch import Subscription
 from mini_ecs.world._editor import Editor, WorldChange
-from mini_ecs.world._entity import Entity, Unique, plain_id
+from mini_ecs.world._entity import Bookkeeping, Entity, Unique, Visual, plain_id
 from mini_ecs.world._events import EventBus, Reader
 from mini_ecs.world._query import Queries, Query
 from mini_ecs.world._selection import Selection
@@ -705,9 +705,18 @@ class World:
         return next(iter(self._unique_store("try_unique", kind).values()), None)
 
     def discard_unique(self, kind: type[U]) -> U | None:
-        """Remove and return the world's one component of this class, if any. Its entity lives."""
+        """Remove and return the world's one component of this class, if any.
+
+        Its entity is despawned too, unless it has an owner, owns another, or holds a further
+        component that is not `Visual`.
+        """
         for entity in self._unique_store("discard_unique", kind):
-            return self.remove(entity, kind)
+            with self._editor.dispatcher.held():
+                component = self.remove(entity, kind)
+                empty = all(isinstance(c, Visual | Bookkeeping) for c in self.components(entity))
+                if empty and self.owner(entity) is None and not self.owned(entity):
+                    self.despawn(entity)
+            return component
         return None
 
     def _unique_store(self, operation: str, kind: type) -> Store:
