@@ -11,6 +11,7 @@ from mini_ecs.loop._loop import Loop, State
 from mini_ecs.loop._phase import DEFAULT_PHASES, MAX_HZ, check_phases, with_statics
 from mini_ecs.loop._scenes import SceneStack
 from mini_ecs.loop._state import LoopSnapshot, RunState
+from mini_ecs.loop._stepper import step_closers
 from mini_ecs.systems import Input
 from mini_ecs.systems import _internal as systems
 from mini_ecs.world import Reader, Subscription
@@ -50,9 +51,11 @@ __all__ = [
     "source_of",
     "state_of",
     "static_values",
+    "step_closers",
     "steps_begun",
     "take_press",
     "watch_frames",
+    "watch_phases",
     "watch_snapshots",
     "watch_stepping",
     "watch_steps",
@@ -120,6 +123,11 @@ def watch_steps(loop: Loop, callback: Callable[[], object]) -> Subscription:
 def between_steps(loop: Loop, callback: Callable[[], object]) -> Subscription:
     """Call `callback` when a step of any fixed phase is due, before its phase is chosen."""
     return loop._stepper.between_steps.add("between_steps", callback)
+
+
+def watch_phases(loop: Loop, callback: Callable[[int], object]) -> Subscription:
+    """Call `callback` after a step of any fixed phase and its hooks, with the phase's index."""
+    return loop._stepper.phase_watchers.add("watch_phases", callback)
 
 
 def watch_stepping(loop: Loop, callback: Callable[[], object]) -> Subscription:

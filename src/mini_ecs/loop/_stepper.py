@@ -10,8 +10,15 @@ from mini_ecs.loop._clock import Clock
 from mini_ecs.loop._feed import InputView, Viewpoint
 from mini_ecs.systems import InputState
 from mini_ecs.systems._internal import NO_INPUT, Registry, name_of
+from mini_ecs.world import World
+from mini_ecs.world._internal import attached
 
 Hooks = Callbacks[Callable[[], object]]
+
+
+def step_closers(_: World) -> list[Callable[[], object]]:
+    """Attached to a world: what to call at the end of each fixed update of it, as a part of it."""
+    return []
 
 
 @dataclass(frozen=True, slots=True)
@@ -29,6 +36,7 @@ class Stepper:
     def __init__(self, phases: Sequence[RunningPhase], rates: Sequence[float]) -> None:
         self.phases = phases
         self.clock = Clock(rates)
+        self.closers = attached(phases[0].registry.ctx.world, step_closers) if phases else []
         self.camera: Viewpoint | None = None
         self.ticks = 0
         self.steps_begun = 0  # of every fixed phase, those that raised included
@@ -41,6 +49,7 @@ class Stepper:
         self.before_step = Hooks()
         self.after_step = Hooks()
         self.watchers = Hooks()  # after `after_step`, which may still change the state
+        self.phase_watchers: Callbacks[Callable[[int], object]] = Callbacks()  # after any step
         self.run_watchers = Hooks()  # on entering and on leaving `run`
         self.interceptors: Callbacks[Callable[[InputState], InputState]] = Callbacks()
         # Each may do something else in place of a step, and then returns true.
@@ -66,6 +75,9 @@ class Stepper:
                 if index == 0 and self.before_step:
                     self._call_before_step()
                 self._step(index)
+                if self.phase_watchers:
+                    for watcher in self.phase_watchers:
+                        watcher(index)
                 self.in_step = False
         finally:
             self.running = self.in_step = False
@@ -110,6 +122,8 @@ class Stepper:
         for event in state.events:
             phase.registry.ctx.world.emit(event)
         phase.registry.update(phase.dt, self.clock.spans[index], phase.dt, 0.0, state)
+        for closer in self.closers:
+            closer()
 
     def _intercepted(self, state: InputState) -> InputState:
         for callback in self.interceptors:

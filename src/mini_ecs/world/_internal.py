@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Collection, Iterable, Mapping
 from contextlib import AbstractContextManager
-from typing import Any
+from typing import Any, TypeVar
 
 from mini_ecs._errors import LifecycleError
 from mini_ecs.world._checks import require_class, require_instance
@@ -39,9 +39,11 @@ __all__ = [
     "Subscription",
     "add_restore_listener",
     "all_or_nothing",
+    "attached",
     "attribute_names",
     "can_overwrite",
     "checksum_with",
+    "components_of",
     "copied_components",
     "copy_value",
     "decoration_makers",
@@ -74,6 +76,21 @@ __all__ = [
     "take_snapshot",
     "view",
 ]
+
+A = TypeVar("A")
+
+
+def attached(world: World, make: Callable[[World], A]) -> A:
+    """Return the world's one `make(world)`, such as an index. It is not part of the state."""
+    if make not in world._attached:
+        world._attached[make] = make(world)
+    made: A = world._attached[make]
+    return made
+
+
+def components_of(world: World, kind: type[A]) -> Mapping[Entity, A]:
+    """Return a live view of one class's components, less those of entities made in bulk."""
+    return world._storage.graph.store(kind)
 
 
 def add_restore_listener(world: World, listener: RestoreListener) -> None:

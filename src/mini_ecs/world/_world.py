@@ -89,6 +89,7 @@ class World:
         self._editor = Editor(self._storage)
         self._events = EventBus(self._editor.dispatcher)
         self._restore_listeners: WeakValueDictionary[int, RestoreListener] = WeakValueDictionary()
+        self._attached: dict[object, Any] = {}
         self._queries = Queries(self._editor)
         self._by_terms: dict[tuple[object, ...], Query[Any]] = {}
         self._by_view: dict[type, Query[Any]] = {}
