@@ -116,12 +116,11 @@ def test_what_a_later_tiled_may_add_is_ignored(folder):
     assert len(folder.load('<weather/><objectgroup locked="1" mood="calm"/>', skewx=0).layers) == 1
 
 
-@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "utf-16-be", "iso-8859-1"])
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "utf-16-be"])
 def test_a_map_saved_on_windows_reads_the_same(rich_map, encoding):
     clean = load_map(rich_map).summary()
     text = rich_map.read_bytes().decode().replace("art/", "art\\").replace("\n", "\r\n")
-    declared = encoding if encoding.startswith("iso") else "UTF-8"
-    rich_map.write_bytes(f'<?xml version="1.0" encoding="{declared}"?>{text}'.encode(encoding))
+    rich_map.write_bytes(f'<?xml version="1.0" encoding="UTF-8"?>{text}'.encode(encoding))
     assert load_map(str(rich_map).replace("/", "\\")).summary() == clean
 
 

@@ -1,5 +1,6 @@
 """Reading, parsing, validating and writing: the base of every file format."""
 
+from mini_ecs._file_errors import FileError, Place, nearest, show, suggest
 from mini_ecs._files._bulk import all_from_data, all_to_data
 from mini_ecs._files._columns import first_difference
 from mini_ecs._files._components import (
@@ -17,18 +18,10 @@ from mini_ecs._files._components import (
     with_fields,
 )
 from mini_ecs._files._envelope import kind_of, seal, unseal
-from mini_ecs._files._errors import FileError, Place, nearest, show, suggest
 from mini_ecs._files._events import event_from_data, event_to_data
 from mini_ecs._files._fields import field_hints, field_names, is_record
 from mini_ecs._files._parsing import MAX_NESTING, parse_json, read_table, too_deep
-from mini_ecs._files._reading import (
-    MAX_FILE_BYTES,
-    StrPath,
-    locate,
-    locate_beside,
-    read_text,
-    require_beside,
-)
+from mini_ecs._files._reading import MAX_FILE_BYTES, read_text
 from mini_ecs._files._sharing import SharedPath, find_shared, may_share, share
 from mini_ecs._files._subclasses import Listing, is_standard, using_classes, with_subclasses
 from mini_ecs._files._validation import M, Strict, explain, validate
@@ -39,6 +32,7 @@ from mini_ecs._files._writing import (
     user_data_folder,
     write_atomically,
 )
+from mini_ecs._paths import StrPath, locate, locate_beside, require_beside
 
 __all__ = [
     "MAX_FILE_BYTES",

@@ -40,7 +40,7 @@ from pydantic_core import PydanticSerializationUnexpectedValue, SchemaValidator
 from typing_extensions import TypedDict, is_typeddict
 
 from mini_ecs._annotations import bare, unalias
-from mini_ecs._files._errors import show, suggest
+from mini_ecs._file_errors import show, suggest
 from mini_ecs._files._fail_fast import fail_fast, model_validator
 from mini_ecs._files._fields import (
     class_of,

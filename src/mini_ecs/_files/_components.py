@@ -6,6 +6,7 @@ from typing import Any, TypeVar
 
 from pydantic import ValidationError
 
+from mini_ecs._file_errors import Place, show, suggest
 from mini_ecs._files._adapters import (
     TYPE,
     component_adapter,
@@ -13,7 +14,6 @@ from mini_ecs._files._adapters import (
     fields_adapter,
     hint_adapter,
 )
-from mini_ecs._files._errors import Place, show, suggest
 from mini_ecs._files._fields import derived_names, is_record, values_of
 from mini_ecs._files._subclasses import listed_name
 from mini_ecs._files._validation import explain

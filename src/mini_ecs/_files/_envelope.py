@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from mini_ecs._files._errors import FileError, show
+from mini_ecs._file_errors import FileError, show
 from mini_ecs._files._parsing import parse_json
 from mini_ecs._files._reading import read_text
 from mini_ecs._files._writing import json_text

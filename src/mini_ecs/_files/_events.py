@@ -4,8 +4,8 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
+from mini_ecs._file_errors import FileError, Place, show, suggest
 from mini_ecs._files._components import UNWRITABLE, from_data, to_data, why_unwritable
-from mini_ecs._files._errors import FileError, Place, show, suggest
 from mini_ecs._files._parsing import parse_json
 from mini_ecs._files._subclasses import with_subclasses
 from mini_ecs._files._writing import json_text

@@ -7,7 +7,7 @@ import tomllib
 from collections import Counter
 from pathlib import Path
 
-from mini_ecs._files._errors import FileError, show
+from mini_ecs._file_errors import FileError, show
 from mini_ecs._files._reading import read_text
 
 # Real files nest about ten deep. This keeps every recursive reader far from Python's own limit.

@@ -10,7 +10,7 @@ from typing import Any, TypeVar
 from pydantic import BaseModel, ConfigDict, ValidationError
 
 from mini_ecs._annotations import bare
-from mini_ecs._files._errors import FileError, Place, nearest, show, suggest
+from mini_ecs._file_errors import FileError, Place, nearest, show, suggest
 from mini_ecs._files._fail_fast import model_validator
 from mini_ecs._files._fields import class_of, field_hints, is_record
 from mini_ecs._files._subclasses import subclass_named

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from functools import reduce
 from typing import Any, Protocol
 
-from mini_ecs._files._errors import suggest
+from mini_ecs._file_errors import suggest
 from mini_ecs.world._internal import per_class
 
 _NAME = re.compile(r"[^,|\s]+")

@@ -14,9 +14,9 @@ from itertools import count
 from pathlib import Path
 from typing import Any
 
-from mini_ecs._files._errors import FileError
+from mini_ecs._file_errors import FileError
 from mini_ecs._files._parsing import FLOAT
-from mini_ecs._files._reading import StrPath, locate
+from mini_ecs._paths import StrPath, locate
 
 # Seconds to wait before each further try at a rename that Windows has refused.
 _RENAME_WAITS = (0.01, 0.02, 0.05, 0.1, 0.2, 0.4)

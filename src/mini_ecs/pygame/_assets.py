@@ -9,7 +9,8 @@ from weakref import WeakKeyDictionary
 
 import pygame
 
-from mini_ecs._files import FileError, locate, show, suggest
+from mini_ecs._file_errors import FileError, show, suggest
+from mini_ecs._paths import locate
 from mini_ecs.pygame._checks import require_size
 from mini_ecs.pygame._images import load_image
 from mini_ecs.pygame.sprites._animation import Clip

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pygame
 
-from mini_ecs._files import FileError
+from mini_ecs._file_errors import FileError
 
 
 def load_image(path: Path) -> pygame.Surface:
