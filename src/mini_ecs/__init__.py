@@ -1,5 +1,7 @@
 """A small, statically typed entity component system and game framework for pygame-ce."""
 
+from typing import TYPE_CHECKING
+
 from mini_ecs._errors import (
     DeadEntityError,
     DuplicateComponentError,
@@ -9,28 +11,6 @@ from mini_ecs._errors import (
     MissingComponentError,
     MissingDataError,
     StaleChunkError,
-)
-from mini_ecs.loop import InputFeed, Loop, LoopSnapshot, Phase, Scene, SceneStack, Viewpoint
-from mini_ecs.systems import (
-    Base,
-    Batch,
-    Context,
-    DestroySystem,
-    Fixed,
-    InitSystem,
-    Input,
-    InputState,
-    Late,
-    Profiler,
-    Scope,
-    Systems,
-    SystemsType,
-    Task,
-    Timing,
-    UpdateSystem,
-    on_event,
-    reactive,
-    systems_for,
 )
 from mini_ecs.world import (
     F32,
@@ -60,6 +40,45 @@ from mini_ecs.world import (
     WorldStats,
     default,
 )
+
+if TYPE_CHECKING:
+    from mini_ecs.loop import InputFeed, Loop, LoopSnapshot, Phase, Scene, SceneStack, Viewpoint
+    from mini_ecs.systems import (
+        Base,
+        Batch,
+        Context,
+        DestroySystem,
+        Fixed,
+        InitSystem,
+        Input,
+        InputState,
+        Late,
+        Profiler,
+        Scope,
+        Systems,
+        SystemsType,
+        Task,
+        Timing,
+        UpdateSystem,
+        on_event,
+        reactive,
+        systems_for,
+    )
+else:
+
+    def __getattr__(name: str) -> object:
+        """Load systems and the loop when one of their names is first asked for."""
+        if name not in __all__:
+            raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+        from mini_ecs import loop, systems
+
+        for package in (loop, systems):
+            globals().update({each: getattr(package, each) for each in package.__all__})
+        return globals()[name]
+
+    def __dir__() -> list[str]:
+        return sorted({*globals(), *__all__})
+
 
 __all__ = [
     "F32",

@@ -1,12 +1,10 @@
 """Timing systems, and writing what was measured as a trace."""
 
-import json
 import time
 from collections import deque
 from collections.abc import Callable
 from dataclasses import dataclass
 from os import PathLike
-from pathlib import Path
 
 from mini_ecs.systems._fuse import Call
 from mini_ecs.systems._scope import Scope, probe
@@ -101,7 +99,10 @@ class Profiler:
             }
             for tag, name, start, seconds in self._trace
         ]
-        Path(path).write_text(json.dumps({"traceEvents": events}), encoding="utf-8")
+        import json  # here, since every game imports this module
+
+        with open(path, "w", encoding="utf-8") as file:
+            json.dump({"traceEvents": events}, file)
 
     def _timed(self, tag: type[SystemsType], name: str, call: Call) -> Call:
         clock, trace = self._clock, self._trace
