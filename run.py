@@ -1,7 +1,7 @@
 """Set up a virtual environment in .venv, then run a command in it. Needs only Python.
 
 python run.py play [GAME] [FLAGS]    play a sample; the platformer unless one is named
-python run.py test [PYTEST FLAGS]    run the tests
+python run.py test [PYTEST FLAGS]    run the tests, on every core unless you name some
 python run.py bench [FLAGS]          run the benchmarks
 python run.py docs [--serve]         build the manual as a site in build/docs/site
 """
@@ -36,6 +36,14 @@ def install(extras: str) -> None:
     stamp.write_text(digest)
 
 
+def workers(flags: list[str]) -> list[str]:
+    """Use every core, unless the flags pick a few tests or need the terminal."""
+    if any(flag.startswith(("-k", "-s", "--lf", "--pdb")) or ".py" in flag for flag in flags):
+        return []
+    # A file's tests stay on one worker, since some share a slow fixture.
+    return ["--numprocesses=auto", "--dist=loadfile"]
+
+
 def main(arguments: list[str]) -> int:
     if sys.version_info < OLDEST_PYTHON:
         sys.exit(f"mini_ecs needs Python 3.11 or newer; this is {sys.version.split()[0]}.")
@@ -46,7 +54,7 @@ def main(arguments: list[str]) -> int:
         return subprocess.call([str(PYTHON), "-m", "mini_ecs", "play", *game, *rest])
     if command == "test":
         install("dev")
-        return subprocess.call([str(PYTHON), "-m", "pytest", *rest], cwd=ROOT)
+        return subprocess.call([str(PYTHON), "-m", "pytest", *workers(rest), *rest], cwd=ROOT)
     if command == "bench":
         install("bench")
         return subprocess.call([str(PYTHON), "-m", "benchmarks", *rest], cwd=ROOT)

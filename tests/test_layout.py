@@ -2,12 +2,15 @@
 
 import ast
 import graphlib
+import subprocess
+import sys
 from pathlib import Path
 
 import grimp
 import pytest
 
-SOURCE = Path(__file__).parent.parent / "src" / "mini_ecs"
+ROOT = Path(__file__).parent.parent
+SOURCE = ROOT / "src" / "mini_ecs"
 
 
 def circles(imports):
@@ -21,13 +24,40 @@ def circles(imports):
             yield " -> ".join(chain)
 
 
-def test_no_modules_import_each_other_in_a_circle():
-    """Imports inside functions and under TYPE_CHECKING count too."""
-    graph = grimp.build_graph("mini_ecs", cache_dir=None)
-    imports = {
+@pytest.fixture
+def imports():
+    """What each module imports, inside functions and under TYPE_CHECKING too."""
+    samples = [path.parent.name for path in ROOT.glob("games/*/__init__.py")]
+    graph = grimp.build_graph("mini_ecs", *samples, cache_dir=None)
+    return {
         module: sorted(graph.find_modules_directly_imported_by(module))
         for module in sorted(graph.modules)
     }
+
+
+def trespasses(imports):
+    """The imports that reach past another package's `__init__` and `_internal`."""
+    return [
+        f"{importer} -> {module}"
+        for importer, modules in imports.items()
+        for module in modules
+        if (parts := module.split("."))[0] == "mini_ecs"
+        and parts[2:] not in ([], ["_internal"])
+        and parts[:2] != importer.split(".")[:2]
+    ]
+
+
+def test_the_modules_of_a_package_are_private(imports):
+    assert set(trespasses(imports)) <= {"mini_ecs.cli._build -> mini_ecs.shipping.web"}
+
+
+def test_an_import_of_a_private_module_is_named():
+    modules = ["mini_ecs.world", "mini_ecs.world._internal", "mini_ecs.world._rows"]
+    imports = {"mini_ecs.world._query": modules, "mini_ecs.loop._loop": modules}
+    assert trespasses(imports) == ["mini_ecs.loop._loop -> mini_ecs.world._rows"]
+
+
+def test_no_modules_import_each_other_in_a_circle(imports):
     # The one exception: the annotation of `Context.loop`.
     imports["mini_ecs.systems._context"].remove("mini_ecs.loop")
     found = list(circles(imports))
@@ -97,3 +127,13 @@ def test_nothing_assigns_to_the_private_attributes_of_another_package():
 def test_an_assignment_is_found_only_outside_the_package_that_defines_it(code):
     sources = {"loop/a.py": "class Loop:\n _n: int", "loop/b.py": code, "game/c.py": code}
     assert foreign_assignments(sources) == ["game/c.py:1 _n"]
+
+
+def test_systems_and_the_loop_load_when_first_asked_for():
+    program = """
+import sys, mini_ecs
+print("mini_ecs.systems" in sys.modules, "Loop" in dir(mini_ecs), hasattr(mini_ecs, "Lop"))
+print(mini_ecs.Loop.__name__, mini_ecs.Fixed.__name__)
+"""
+    printed = subprocess.check_output([sys.executable, "-c", program], text=True)
+    assert printed == "False True False\nLoop Fixed\n"
