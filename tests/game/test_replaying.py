@@ -118,7 +118,7 @@ def test_a_run_can_be_restarted_with_its_own_recording(games):
         assert (runner.run.result(), live["score"]) == (live, 1)
 
 
-def test_a_system_field_that_a_frame_changes_is_only_reported_in_a_game_with_no_version(play):
+def test_a_system_field_that_a_frame_changes_fails_the_replay_with_or_without_a_version(play):
     @dataclass
     class Sounds:
         played: int = 0
@@ -131,8 +131,8 @@ def test_a_system_field_that_a_frame_changes_is_only_reported_in_a_game_with_no_
         Systems[Base].add_update(lambda ctx: setattr(sounds, "played", ctx.tick))
         return Session(loop, lambda: Status("playing"))
 
-    for version, status in (("", 0), ("1", 1)):
+    for version in ("", "1"):
         play("tapper --headless --frames 70 --record run.json", start=start, version=version)
         run = play("tapper --replay run.json --headless --fps 7")
-        assert (run.status, len(run.err.splitlines())) == (status, 1)
-        assert "system fields" in run.err
+        assert (run.status, len(run.err.splitlines())) == (1, 1)
+        assert "diverged at tick" in run.err

@@ -17,7 +17,7 @@ from mini_ecs._files._components import (
     why_unwritable,
     with_fields,
 )
-from mini_ecs._files._envelope import kind_of, seal, unseal
+from mini_ecs._files._envelope import kind_of, open_envelope, seal, unseal
 from mini_ecs._files._events import event_from_data, event_to_data
 from mini_ecs._files._fields import field_hints, field_names, is_record
 from mini_ecs._files._parsing import MAX_NESTING, parse_json, read_table, too_deep
@@ -67,6 +67,7 @@ __all__ = [
     "may_share",
     "merged",
     "nearest",
+    "open_envelope",
     "parse_json",
     "read_table",
     "read_text",

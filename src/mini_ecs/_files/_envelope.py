@@ -31,6 +31,13 @@ def seal(
 
 def unseal(path: Path, kind: str, newest: int, text: str | None = None) -> dict[str, Any]:
     """Return the body of a file, once it is known to be of this kind and not too new."""
+    return open_envelope(path, kind, newest, text)[1]
+
+
+def open_envelope(
+    path: Path, kind: str, newest: int, text: str | None = None
+) -> tuple[int, dict[str, Any]]:
+    """Like `unseal`, but return the file's format version first."""
     table = parse_json(read_text(path) if text is None else text, path, spelt_floats=True)
     if kind_of(table) != kind:
         found = f"a {kind_of(table)}" if kind_of(table) else f'no "format": "mini_ecs {kind}"'
@@ -42,4 +49,4 @@ def unseal(path: Path, kind: str, newest: int, text: str | None = None) -> dict[
     if version > newest:
         problem = f"format {show(version)} is newer than this mini_ecs reads ({newest}); update it"
         raise FileError(path, "format_version", problem)
-    return {k: v for k, v in table.items() if k not in ("format", "format_version")}
+    return version, {k: v for k, v in table.items() if k not in ("format", "format_version")}

@@ -145,7 +145,7 @@ def exit_status(command: Callable[[], object]) -> int:
         with warnings.catch_warnings():
             warnings.showwarning = lambda message, *where, **more: say(f"warning: {message}")
             # What a recorder or a replay has to say is a message, even where warnings are errors.
-            warnings.filterwarnings("always", module=r"mini_ecs\.data\._(re|run_rec)")
+            warnings.filterwarnings("always", module=r"mini_ecs\.data\.replays\.")
             command()
         print(end="", flush=True)  # so that a closed pipe raises here
     except (CommandError, FileError, DivergenceError) as error:

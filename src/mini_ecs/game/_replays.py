@@ -1,13 +1,14 @@
 """Loading a game's demos and replays, and matching their runs to its levels."""
 
 import os
-from collections.abc import Callable, Collection
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 from mini_ecs._files import Place, locate_beside, show
 from mini_ecs.data import Config, FileError, Playback, RecordedRun, load_replay
+from mini_ecs.data._internal import OLD_FORMAT_NOTICE
 from mini_ecs.game._game import Game, level_file
 from mini_ecs.loop import Loop
 
@@ -49,7 +50,7 @@ class Recording:
 
     def verified(self, game: Game[Any]) -> bool:
         """Whether its checksums are compared."""
-        return not self.demo and self.version == game.version
+        return not (self.demo or self.run.old_format) and self.version == game.version
 
     def play(
         self,
@@ -57,7 +58,6 @@ class Recording:
         loop: Loop,
         config: Config[Any],
         retune: Callable[[Any], object],
-        ignore: Collection[type] = (),
     ) -> Playback:
         """Attach it to a loop."""
         if self.run.loads_a_save and game.saves is None:
@@ -67,7 +67,7 @@ class Recording:
             loop,
             config,
             retune=None if self.demo else retune,
-            ignore=(*ignore, *game.visual),
+            ignore=game.visual,
             verify=self.verified(game),
             saves=game.saves,
         )
@@ -89,9 +89,11 @@ def load_runs(game: Game[Any], path: Path) -> list[Recording]:
 
 
 def version_notice(game: Game[Any], recording: Recording) -> str:
-    """Return what to tell the user about a replay from another version, or ""."""
+    """Return what to tell the user about a replay whose checksums are not compared, or ""."""
     if recording.demo or recording.verified(game):
         return ""
+    if recording.run.old_format:
+        return f"{recording.path}: {OLD_FORMAT_NOTICE}"
     then, now = (
         f"version {show(v)}" if v else "no version" for v in (recording.version, game.version)
     )

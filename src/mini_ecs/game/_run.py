@@ -7,7 +7,6 @@ from mini_ecs.game._game import Game, Launch, Session
 from mini_ecs.game._messages import say
 from mini_ecs.game._replays import Recording
 from mini_ecs.loop._internal import replace_static, watch_steps
-from mini_ecs.pygame import Animation, Sprite
 
 
 class Result(TypedDict):
@@ -47,8 +46,7 @@ class Run:
         """Take the input from a demo or a replay."""
         self.recording = recording
         loop, config = self.session.loop, self.launch.config
-        ignore = (Sprite, Animation)  # as the command did when it wrote format 1
-        self.playback = recording.play(self._game, loop, config, self.retune, ignore)
+        self.playback = recording.play(self._game, loop, config, self.retune)
 
     def record(self, recorder: Recorder, level: int | str | None, *, to_end: bool) -> None:
         """Record the run: only until it ends with `to_end`, and otherwise while its loop runs."""

@@ -116,18 +116,14 @@ def test_a_loaded_save_goes_on_as_the_unbroken_run(ecs, tmp_path):
     assert ecs.loop.checksum() == unbroken
 
 
-def test_a_replay_from_0_1_plays_with_its_checksums(capsys):
+def test_a_replay_from_0_1_ends_as_it_did(capsys):
     """Its random input loses the game and starts another."""
     replay = Path(__file__).parent / "replays_0_1" / "random.json"
     assert run_game(GAME, ["--replay", str(replay), "--headless", "--fps", "5"]) == 0
     out, err = capsys.readouterr()
-    assert "not compared" not in err
-    assert json.loads(out) == {
-        "ticks": 2400,
-        "outcome": "playing",
-        "score": 440,
-        "checksum": "99a5b8ba192857d634d9fd00a26411df",
-    }
+    assert "checksums were not compared" in err
+    result = json.loads(out)
+    assert (result["ticks"], result["outcome"], result["score"]) == (2400, "playing", 440)
 
 
 @pytest.mark.parametrize("error", [0, 1e-15, -1e-15])

@@ -1,4 +1,6 @@
 import json
+from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -45,6 +47,22 @@ def test_the_demo_wins(capsys):
     assert run_game(GAME, ["--demo", "--headless", "--fps", "4"]) == 0
     result = json.loads(capsys.readouterr().out.splitlines()[-1])
     assert (result["outcome"], result["ticks"], result["score"]) == ("won", 10_800, 5105)
+
+
+def test_a_replay_from_0_2_0_with_a_restore_and_a_load_ends_as_it_did(capsys):
+    sessions = []
+
+    def start(launch):
+        sessions.append(GAME.start(launch))
+        return sessions[-1]
+
+    path = Path(__file__).with_name("from_0_2_0") / "restored_and_loaded.json"
+    assert run_game(replace(GAME, start=start), ["--replay", str(path), "--headless"]) == 0
+    assert "checksums were not compared" in capsys.readouterr().err
+    world = sessions[0].loop.world
+    box = world.query(Box).having(Hero).single()
+    assert (sessions[0].loop.ticks, len(world.query(Monster))) == (65, 30)
+    assert (box.x, box.y) == pytest.approx((541.1666666666657, 305.3333333333326))
 
 
 def test_the_flow_field_leads_from_every_open_cell_to_the_hero_without_a_snag():

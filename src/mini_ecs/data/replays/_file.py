@@ -1,5 +1,7 @@
 """Replay files: for each run, how it began, each step's input, and checksums along the way."""
 
+import warnings
+from bisect import bisect_right
 from pathlib import Path
 from typing import Annotated, Any, Final, Literal, TypeAlias, get_args
 
@@ -7,20 +9,19 @@ from pydantic import Field
 
 from mini_ecs._files import (
     MAX_FILE_BYTES,
-    FileError,
     Place,
     Strict,
+    open_envelope,
     seal,
-    unseal,
     validate,
     write_atomically,
 )
 from mini_ecs.data._config import Side
 from mini_ecs.data._config_file import LoopSection
+from mini_ecs.data.replays._input import MAX_STEPS, InputReader, InputSpan
+from mini_ecs.data.replays._packing import unpack
 
-FORMAT_VERSION = 2
-# Nineteen days at 60 Hz. Without a limit, a file of one line could play for ever.
-MAX_STEPS = 100_000_000
+FORMAT_VERSION = 3
 MAX_RUNS = 100_000
 
 # Where something happened, from one step's input to the next's: in the step or its `after_step`
@@ -29,22 +30,6 @@ When: TypeAlias = Literal["after", "between", "before"]
 WHEN_ORDER: Final[tuple[When, ...]] = get_args(When)
 
 _Count = Annotated[int, Field(ge=0, le=MAX_STEPS)]
-_Coordinate = Annotated[float, Field(allow_inf_nan=False)]
-_Point = Annotated[list[_Coordinate], Field(min_length=2, max_length=2)]
-
-
-class InputSpan(Strict):
-    """The input of `steps` steps in a row. Actions go by name."""
-
-    steps: Annotated[int, Field(ge=1, le=MAX_STEPS)]
-    # Factories, as pydantic is slow to copy a default, and a replay has many of these.
-    held: dict[str, Annotated[float, Field(gt=0, le=1)]] = Field(default_factory=dict)
-    pressed: list[str] = Field(default_factory=list)
-    released: list[str] = Field(default_factory=list)
-    pointer: _Point = Field(default_factory=lambda: [0.0, 0.0])
-    aim: _Point | None = None
-    text: str = ""
-    events: list[dict[str, Any]] = Field(default_factory=list)
 
 
 class Retuning(Strict):
@@ -72,7 +57,7 @@ class HistoryEntry(Strict):
 
 
 class Checkpoint(Strict):
-    """`Loop.checksum` after `step` steps. In format 1, `World.checksum` at the loop's `tick`."""
+    """`Loop.checksum` after `step` steps. Format 1 has a `tick` in its place."""
 
     step: _Count | None = None
     tick: _Count | None = None
@@ -99,6 +84,30 @@ class Run(Strict):
         """How many steps of input there are."""
         return sum(span.steps for span in self.input)
 
+    def entries_by(self, steps: int) -> int:
+        """Count the entries of the history that come before the step after these."""
+        moment = steps, WHEN_ORDER.index("between")
+        return bisect_right(self.history, moment, key=lambda entry: entry.moment)
+
+    def until(self, steps: int, place: Place) -> "Run":
+        """Return the run as if it had ended after so many steps."""
+        history = self.history[: self.entries_by(steps)]
+        loads = [entry.id for entry in history if entry.action == "load"]
+        kept = {
+            "input": InputReader(self.input, place).first(steps),
+            "history": history,
+            "saves": self.saves[: max(loads, default=-1) + 1],
+            "retunings": [each for each in self.retunings if each.step <= steps],
+            "checksums": [c for c in self.checksums if c.step is not None and c.step <= steps],
+            "cut_short": "",
+        }
+        return self.model_copy(update=kept)
+
+    def save_text(self, index: int, place: Place) -> str:
+        """Return a save that the run loads. Format 2 did not pack them."""
+        stored = self.saves[index]
+        return stored if stored.lstrip().startswith("{") else unpack(stored, place)
+
 
 class ReplayFile(Strict):
     """A game's name and version, and its runs in the order played."""
@@ -106,30 +115,51 @@ class ReplayFile(Strict):
     game: str = ""
     version: str = ""
     runs: Annotated[list[Run], Field(min_length=1)]
+    # The checksums of an earlier format have other digits, which nothing computes any more.
+    old_format: bool = Field(default=False, exclude=True)
 
 
 def read_replay(path: Path) -> ReplayFile:
     """Read a replay of any format, or raise `FileError`."""
     place = Place(path)
-    table = unseal(path, "replay", FORMAT_VERSION)
+    format_version, table = open_envelope(path, "replay", FORMAT_VERSION)
     if isinstance(runs := table.get("runs"), list) and len(runs) > MAX_RUNS:
         raise place.error(f"it is over the limit of {MAX_RUNS:,} runs; record fewer")
-    file = validate(ReplayFile, table, place)
+    file = validate(ReplayFile, table | {"old_format": format_version < 3}, place)
     if sum(run.steps for run in file.runs) > MAX_STEPS:
         raise place.error(f"it is over the limit of {MAX_STEPS:,} steps; record a shorter run")
     for number, run in enumerate(file.runs):
+        for _ in InputReader(run.input, place / f"runs[{number}]"):
+            pass  # Unpacking checks it.
         _check_checksums(run, place / f"runs[{number}]")
         _check_history(run, place / f"runs[{number}]")
     return file
 
 
 def write_replay(path: Path, file: ReplayFile) -> None:
-    """Write a replay, or raise `FileError`."""
-    body = file.model_dump(exclude_defaults=True)
-    text = seal("replay", FORMAT_VERSION, body, depth=4)
-    write_atomically(path, text)  # however large, so that nothing is lost
-    if len(text) > MAX_FILE_BYTES:
-        raise FileError(path, "", "written, but too large to be read; remove some of its runs")
+    """Write as much of a replay as can be read again, or raise `FileError`."""
+    kept = file
+    while True:
+        text = seal("replay", FORMAT_VERSION, kept.model_dump(exclude_defaults=True), depth=4)
+        steps = sum(run.steps for run in kept.runs)
+        excess = max(len(text) / MAX_FILE_BYTES, steps / MAX_STEPS, len(kept.runs) / MAX_RUNS)
+        if excess <= 1 or not steps:
+            break
+        kept = _beginning(kept, int(0.99 * steps / excess), Place(path))
+    write_atomically(path, text)
+    if kept is not file:
+        warnings.warn(f"{path}: a replay has room for only the first {steps:,} steps", stacklevel=1)
+
+
+def _beginning(file: ReplayFile, steps: int, place: Place) -> ReplayFile:
+    runs = []
+    for run in file.runs[:MAX_RUNS]:
+        runs.append(run.until(min(steps, run.steps), place))
+        runs[-1].cut_short = run.cut_short
+        if (steps := steps - run.steps) < 0:
+            break
+    runs[-1].cut_short = "it reached the limit of a replay's size"
+    return file.model_copy(update={"runs": runs})
 
 
 def _check_checksums(run: Run, place: Place) -> None:

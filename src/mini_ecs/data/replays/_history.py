@@ -1,39 +1,80 @@
-"""Recording a run's restores and loads, and making them again in a playback.
+"""Where a loop is in its run, and the record of its restores and loads.
 
 A rewind that the game's own step hooks make repeats by itself, so it is not recorded. A load, and
 a restore or its snapshot that is made between steps, do not. From the first of those on, every
 restore is recorded, as the hooks may now hold other snapshots than they will in a playback.
 """
 
-from collections import Counter, deque
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import count
+from typing import Protocol
 from weakref import WeakKeyDictionary
 
-from mini_ecs.data._replay_file import WHEN_ORDER, HistoryEntry, When
+from mini_ecs.data.replays._file import WHEN_ORDER, HistoryEntry, When
+from mini_ecs.data.replays._packing import pack
 from mini_ecs.loop import Loop, LoopSnapshot
-from mini_ecs.loop._internal import in_step, last_restored, source_of
+from mini_ecs.loop._internal import (
+    between_steps,
+    in_step,
+    intercept_restores,
+    last_restored,
+    source_of,
+    watch_snapshots,
+    watch_steps,
+)
+from mini_ecs.world import Subscription
+
+
+class Follower(Protocol):
+    """What records a loop's run, or plays one into it."""
+
+    def catch_up(self) -> None:
+        """Note that a step of any fixed phase is due."""
+
+    def on_tick(self) -> None:
+        """Note the end of a step of the first fixed phase."""
+
+    def on_snapshot(self, snapshot: LoopSnapshot) -> None:
+        """Note a snapshot that the game took."""
+
+    def on_restore(self, snapshot: LoopSnapshot) -> LoopSnapshot | None:
+        """Return what to restore when the game asks for `snapshot`."""
 
 
 class StepCursor:
-    """Where a loop is in its run. Its owner calls `begin` between steps, and `count` on input."""
+    """Where a loop is in its run. Its owner calls `count` as each step takes its input."""
 
     def __init__(self, loop: Loop) -> None:
         self.steps = 0  # how many, of every fixed phase, have taken their input
-        self._loop = loop
+        self.loop = loop
         self._awaiting_input = False
 
     @property
     def when(self) -> When:
         """Where the loop is, from the latest step's input to the next's."""
-        if not in_step(self._loop):
+        if not in_step(self.loop):
             return "between"
         return "before" if self._awaiting_input else "after"
 
-    def begin(self) -> None:
-        """Note that a step is due."""
-        self._awaiting_input = True
+    @property
+    def moment(self) -> tuple[int, int]:
+        """The present, as `HistoryEntry.moment` gives it."""
+        return self.steps, WHEN_ORDER.index(self.when)
+
+    def follow(self, follower: Follower) -> list[Subscription]:
+        """Have the loop's hooks move this cursor, and call `follower`."""
+
+        def step_is_due() -> None:
+            self._awaiting_input = True
+            follower.catch_up()
+
+        return [
+            watch_steps(self.loop, follower.on_tick),
+            between_steps(self.loop, step_is_due),
+            watch_snapshots(self.loop, follower.on_snapshot),
+            intercept_restores(self.loop, follower.on_restore),
+        ]
 
     def count(self) -> None:
         """Note that a step has taken its input."""
@@ -53,7 +94,8 @@ class _Taken:
 class HistoryRecorder:
     """Notes each snapshot, and lists those that a playback will need, with their restores."""
 
-    def __init__(self, loop: Loop, cursor: StepCursor, *, carried: bool = False) -> None:
+    def __init__(self, cursor: StepCursor, *, carried: bool = False) -> None:
+        loop = cursor.loop
         self.kept: dict[int, LoopSnapshot] | None = None  # If set, it gets each listed snapshot.
         self._carried = carried  # whether its `Rewind`s hold snapshots of an earlier loop
         self._cursor = cursor
@@ -74,7 +116,7 @@ class HistoryRecorder:
 
     @property
     def saves(self) -> list[str]:
-        """The text of each save that was loaded."""
+        """Each save that was loaded, packed."""
         return list(self._saves)
 
     def resume(self, entries: Sequence[HistoryEntry], saves: Sequence[str]) -> None:
@@ -97,7 +139,7 @@ class HistoryRecorder:
         """List a restore or a load, if a playback needs it. Return False for another run's."""
         step, when = self._cursor.steps, self._cursor.when
         if (text := source_of(snapshot)) is not None:
-            index = self._saves.setdefault(text, len(self._saves))
+            index = self._saves.setdefault(pack(text), len(self._saves))
             entry = HistoryEntry(step=step, when=when, action="load", id=index)
         else:
             # A snapshot from before the recording began is of its first moment.
@@ -117,86 +159,3 @@ class HistoryRecorder:
 
     def _now(self) -> _Taken:
         return _Taken(next(self._order), self._cursor.steps, self._cursor.when)
-
-
-class HistoryPlayer:
-    """Makes the recorded restores and loads, in place of those that the game asks for.
-
-    To begin in the middle of a run, give it the number of entries `played`, and the snapshots that
-    were `kept` on the way there. It adds to those, and drops none.
-    """
-
-    def __init__(
-        self,
-        loop: Loop,
-        cursor: StepCursor,
-        entries: Sequence[HistoryEntry],
-        read_save: Callable[[int], LoopSnapshot],
-        *,
-        played: int = 0,
-        kept: dict[int, LoopSnapshot] | None = None,
-    ) -> None:
-        self._loop = loop
-        self._cursor = cursor
-        self._entries = deque(entries[played:])
-        self._read_save = read_save
-        self.snapshots = {} if kept is None else kept
-        self._keeps_all = kept is not None
-        self._uses = Counter(entry.id for entry in entries if entry.action == "restore")
-        # Whether the recording lists every restore from here on.
-        self._replacing = any(entry.action != "snapshot" for entry in entries[:played])
-        self._acting = False  # whether a snapshot or a restore is this object's own
-
-    @property
-    def finished(self) -> bool:
-        """Whether every entry has been played."""
-        return not self._entries
-
-    def catch_up(self) -> None:
-        """Play the entries up to this moment that the game's hooks have not."""
-        now = self._cursor.steps, WHEN_ORDER.index(self._cursor.when)
-        while self._entries and self._entries[0].moment <= now:
-            self._play_next()
-
-    def on_snapshot(self, snapshot: LoopSnapshot) -> None:
-        """Keep a snapshot that a hook took, if it is one that the recording restores later."""
-        if not self._acting and self._cursor.when != "between" and self._next_is("snapshot"):
-            self.snapshots[self._entries.popleft().id] = snapshot
-
-    def on_restore(self, snapshot: LoopSnapshot) -> LoopSnapshot | None:
-        """Return what to restore when the game asks for `snapshot`, or None for nothing."""
-        if self._acting:
-            return snapshot
-        if self._cursor.when == "between":  # As with live input, the recorded ones take its place.
-            return None
-        while self._next_is("snapshot"):
-            self._play_next()
-        if self._next_is("restore", "load"):
-            return self._target(self._entries.popleft())
-        return None if self._replacing else snapshot
-
-    def _next_is(self, *actions: str) -> bool:
-        if not self._entries:
-            return False
-        entry, cursor = self._entries[0], self._cursor
-        return (entry.step, entry.when) == (cursor.steps, cursor.when) and entry.action in actions
-
-    def _play_next(self) -> None:
-        entry = self._entries.popleft()
-        self._acting = True
-        try:
-            if entry.action == "snapshot":
-                self.snapshots[entry.id] = self._loop.snapshot()
-            elif target := self._target(entry):
-                self._loop.restore(target)
-        finally:
-            self._acting = False
-
-    def _target(self, entry: HistoryEntry) -> LoopSnapshot | None:
-        self._replacing = True
-        if entry.action == "load":
-            return self._read_save(entry.id)
-        if self._keeps_all:
-            return self.snapshots.get(entry.id)
-        self._uses[entry.id] -= 1
-        return self.snapshots[entry.id] if self._uses[entry.id] else self.snapshots.pop(entry.id)

@@ -1,61 +1,29 @@
 """Following one run: noting its input, its checksums and its restores."""
 
-import pickle
 import warnings
-import zlib
 from collections.abc import Collection
 from enum import Enum
-from itertools import chain
-from typing import Any, Protocol
+from typing import Any
 
 from mini_ecs._files import event_to_data
-from mini_ecs.data._replay_file import Checkpoint, InputSpan, Retuning, Run
-from mini_ecs.data._replay_history import HistoryRecorder, StepCursor
+from mini_ecs.data.replays._file import Checkpoint, Retuning, Run
+from mini_ecs.data.replays._history import HistoryRecorder, StepCursor
+from mini_ecs.data.replays._input import InputSpan, pack_spans
+from mini_ecs.data.replays._player import RunPlayer
 from mini_ecs.loop import Loop, LoopSnapshot
 from mini_ecs.loop._internal import (
     State,
     aim_was_read,
-    between_steps,
     event_classes,
     in_step,
-    intercept_restores,
     lifecycle,
     steps_begun,
-    watch_snapshots,
-    watch_steps,
 )
 from mini_ecs.systems import InputState
 from mini_ecs.world import Subscription
 
 # A moving pointer makes a span of a kilobyte at every step, so older spans are compressed.
 _PACK_SIZE = 256
-
-
-class Player(Protocol):
-    """What a `RunRecorder` hands its loop's hooks to, while its recording is being played."""
-
-    def next_input(self) -> InputState:
-        """Return the input for the step that is beginning."""
-
-    def on_tick(self) -> None:
-        """Note the end of a step of the first fixed phase."""
-
-    def catch_up(self) -> None:
-        """Make whatever was recorded between the last step and the next."""
-
-    def on_snapshot(self, snapshot: LoopSnapshot) -> None:
-        """Note a snapshot that the game took."""
-
-    def on_restore(self, snapshot: LoopSnapshot) -> LoopSnapshot | None:
-        """Return what to restore when the game asks for `snapshot`."""
-
-
-def _pack(spans: list[InputSpan]) -> bytes:
-    return zlib.compress(pickle.dumps([vars(span) for span in spans]), 1)
-
-
-def _unpack(packed: bytes) -> list[InputSpan]:
-    return [InputSpan.model_construct(**each) for each in pickle.loads(zlib.decompress(packed))]
 
 
 class RunRecorder:
@@ -74,46 +42,35 @@ class RunRecorder:
         self._run = run
         self._quiet = quiet
         self._warned = False  # that checksums are missing
-        self._packed: list[bytes] = []  # the input before `run.input`
+        self._packed = 0  # how many spans, from the first, are not to be packed again
         self._every = every
         self._ignore = ignore
         self._subscriptions: list[Subscription] = []
-        self.player: Player | None = None  # While there is one, nothing is recorded.
+        self.player: RunPlayer | None = None  # While there is one, nothing is recorded.
         self.attach(loop, names)
 
     def attach(self, loop: Loop, names: dict[Enum, str], *, carried: bool = False) -> None:
         """Follow a loop from its start. `carried` says that it takes over another's snapshots."""
         self.detach()
-        self.loop = loop
         self.names = names
         self.cursor = StepCursor(loop)
         self.ticks = 0  # Unlike `loop.ticks`, a restore does not turn it back.
-        self.history = HistoryRecorder(loop, self.cursor, carried=carried)
+        self.history = HistoryRecorder(self.cursor, carried=carried)
         self._unrecorded = 0  # the loop's steps that the recording has gone back over
         self._between_ticks = False  # whether the state is as the latest tick left it
         self._previous: InputState | None = None
-        self._subscriptions = [
-            loop.intercept_input(self._on_input),
-            watch_steps(loop, self._on_tick),
-            between_steps(loop, self._between_steps),
-            watch_snapshots(loop, self._on_snapshot),
-            intercept_restores(loop, self._on_restore),
-        ]
+        self._subscriptions = [loop.intercept_input(self._on_input), *self.cursor.follow(self)]
 
     @property
     def cut_short(self) -> str:
         """Why recording stopped, if it did."""
         return self._run.cut_short
 
-    def suspend(self, run: Run, player: Player) -> None:
-        """Hold `run` as the recording, and let `player` supply the input."""
-        self._run, self._packed, self.player = run, [], player
-
     def resume(self, run: Run) -> None:
         """Go on recording after `run`, which ends where the cursor is."""
-        self._run, self._packed, self.player = run, [], None
+        self._run, self._packed, self.player = run, len(run.input), None
         self._previous, self._between_ticks = None, False
-        self._unrecorded = steps_begun(self.loop) - self.cursor.steps
+        self._unrecorded = steps_begun(self.cursor.loop) - self.cursor.steps
         self.history.resume(run.history, run.saves)
 
     def retune(self, table: dict[str, Any]) -> None:
@@ -126,11 +83,10 @@ class RunRecorder:
 
     def so_far(self) -> Run:
         """Return a copy of the run that can be played to its end."""
-        run, loop = self._run, self.loop
+        run, loop = self._run, self.cursor.loop
         if self.player:
-            return run
-        spans = [*chain.from_iterable(map(_unpack, self._packed)), *run.input]
-        checksums = list(run.checksums)
+            return self.player.run
+        spans, checksums = list(run.input), list(run.checksums)
         if spans:
             spans[-1] = spans[-1].model_copy()  # The last one may yet grow.
             if not (in_step(loop) or aim_was_read(loop)):
@@ -158,9 +114,9 @@ class RunRecorder:
         elif (span := self._span(state)) is not None:
             self._drop_unread_aim()
             spans.append(span)
-            if len(spans) > _PACK_SIZE + 2:  # The last two may yet change.
-                self._packed.append(_pack(spans[:_PACK_SIZE]))
-                del spans[:_PACK_SIZE]
+            if len(spans) - self._packed > _PACK_SIZE + 2:  # The last two may yet change.
+                spans[self._packed : -2] = [pack_spans(spans[self._packed : -2])]
+                self._packed += 1
         else:
             return state
         self._previous = None if state.events else state
@@ -177,7 +133,7 @@ class RunRecorder:
             return None
 
     def _span_of(self, state: InputState) -> InputSpan | None:
-        known = tuple(event_classes(self.loop)) if state.events else ()
+        known = tuple(event_classes(self.cursor.loop)) if state.events else ()
         try:
             # An event that nothing listens for changes nothing.
             events = [event_to_data(e, known) for e in state.events if isinstance(e, known)]
@@ -198,13 +154,13 @@ class RunRecorder:
     def _drop_unread_aim(self) -> None:
         """A moving camera changes the aim at every step, so keep it only if the game reads it."""
         spans = self._run.input
-        if spans and spans[-1].aim is not None and not aim_was_read(self.loop):
+        if spans and spans[-1].aim is not None and not aim_was_read(self.cursor.loop):
             spans[-1].aim = None
             if len(spans) > 1 and vars(spans[-1]) | {"steps": 0} == vars(spans[-2]) | {"steps": 0}:
                 steps = spans.pop().steps
                 spans[-1] = spans[-1].model_copy(update={"steps": spans[-1].steps + steps})
 
-    def _on_tick(self) -> None:
+    def on_tick(self) -> None:
         self.ticks += 1
         self._between_ticks = True
         if self.player:
@@ -212,17 +168,16 @@ class RunRecorder:
         elif self.ticks == 1 or self.ticks % self._every == 0:
             self._run.checksums += self._checkpoint()
 
-    def _between_steps(self) -> None:
-        self.cursor.begin()
+    def catch_up(self) -> None:
         if self.player:
             self.player.catch_up()
 
-    def _on_snapshot(self, snapshot: LoopSnapshot) -> None:
+    def on_snapshot(self, snapshot: LoopSnapshot) -> None:
         self.history.note_snapshot(snapshot)
         if self.player:
             self.player.on_snapshot(snapshot)
 
-    def _on_restore(self, snapshot: LoopSnapshot) -> LoopSnapshot | None:
+    def on_restore(self, snapshot: LoopSnapshot) -> LoopSnapshot | None:
         if self.player:
             return self.player.on_restore(snapshot)
         self._between_ticks = False
@@ -240,7 +195,7 @@ class RunRecorder:
     def _checkpoint(self) -> list[Checkpoint]:
         """Return the present checksum, or nothing if the state has none. Its input still plays."""
         try:
-            checksum = self.loop.checksum(ignore=self._ignore)
+            checksum = self.cursor.loop.checksum(ignore=self._ignore)
         except Exception as error:
             if not (self._quiet or isinstance(error, TypeError)):
                 raise

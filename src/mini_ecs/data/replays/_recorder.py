@@ -8,9 +8,9 @@ from mini_ecs._errors import LifecycleError
 from mini_ecs._files import StrPath, locate, to_data
 from mini_ecs.data._config import Config, action_names, tags_of
 from mini_ecs.data._config_file import LoopSection, PhaseEntry
-from mini_ecs.data._replay import Replay, replay_from
-from mini_ecs.data._replay_file import ReplayFile, Run, write_replay
-from mini_ecs.data._run_recorder import RunRecorder
+from mini_ecs.data.replays._file import ReplayFile, Run, write_replay
+from mini_ecs.data.replays._replay import Replay, replay_from
+from mini_ecs.data.replays._run_recorder import RunRecorder
 from mini_ecs.loop import Loop
 from mini_ecs.loop._internal import steps_begun
 

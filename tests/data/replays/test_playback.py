@@ -9,7 +9,7 @@ from mini_ecs import Fixed, LifecycleError, Systems
 from mini_ecs.data import DivergenceError, FileError, Recorder, load_replay
 from tests.data.walker import CONFIG, Action, Tuning, Walker, build, record
 
-FIXTURES = Path(__file__).parent / "fixtures"
+FIXTURES = Path(__file__).parents[1] / "fixtures"
 
 
 @pytest.fixture
@@ -47,7 +47,8 @@ def test_the_recorded_tuning_and_rates_beat_todays_defaults(path):
 def test_a_version_1_replay_plays_whole():
     file = load_replay(FIXTURES / "replay_v1.json")
     assert (file.game, file.runs[0].level, file.runs[0].seed) == ("walker", "maps/one.tmx", 5)
-    walker = replay(FIXTURES / "replay_v1.json").unique(Walker)
+    with pytest.warns(UserWarning, match="checksums were not compared"):
+        walker = replay(FIXTURES / "replay_v1.json").unique(Walker)
     assert (walker.x, walker.taps, walker.slow_taps) == (65.29114701194156, 9, 9)
 
 
@@ -125,7 +126,7 @@ def test_misuse_is_refused(path):
 @pytest.mark.parametrize(
     ("change", "message"),
     [
-        (lambda d, r: d.update(format_version=3), "format 3 is newer"),
+        (lambda d, r: d.update(format_version=4), "format 4 is newer"),
         (lambda d, r: d.update(runs=[]), "runs: found"),
         (lambda d, r: r["input"].append({"steps": 10**8}), "over the limit of 100,000,000 steps"),
         (lambda d, r: r["input"].append({"steps": 0}), r"steps: found 0"),

@@ -11,7 +11,7 @@ from mini_ecs import Base, Fixed, Scope, Systems, on_event
 from mini_ecs.data import DivergenceError, FileError, Recorder, load_replay
 from tests.data.trader import CONFIG, SAVES, Action, Buy, Purse, build
 
-FIXTURES = Path(__file__).parent / "fixtures"
+FIXTURES = Path(__file__).parents[1] / "fixtures"
 
 
 @pytest.fixture(autouse=True)
@@ -82,7 +82,8 @@ def test_any_mix_of_input_rewinds_restores_and_loads_replays_at_any_frame_rate(s
 
 
 def test_a_format_2_replay_plays_whole():
-    _, purse = replay(FIXTURES / "replay_v2.json")
+    with pytest.warns(UserWarning, match="checksums were not compared"):
+        _, purse = replay(FIXTURES / "replay_v2.json")
     assert (purse.coins, purse.name, purse.place, purse.price) == (147, "\u0416\b", 120.0, 3)
 
 
@@ -101,7 +102,8 @@ def test_a_rewind_that_the_games_hooks_make_needs_no_entry():
     assert replay()[0] == checksum
 
 
-def test_checksums_see_more_than_the_world():
+@pytest.mark.parametrize("version", ["", "1"])
+def test_checksums_see_more_than_the_world(version):
     @dataclass
     class Count:
         by: int
@@ -110,13 +112,9 @@ def test_checksums_see_more_than_the_world():
         def update(self, ctx):
             self.total += self.by
 
-    record(rewind_by_key, lambda loop: Systems[Fixed].add_update(Count(1)))
-    with pytest.raises(DivergenceError, match=r"tick 1.*in the fixed phases'"):
+    record(rewind_by_key, lambda loop: Systems[Fixed].add_update(Count(1)), version)
+    with pytest.raises(DivergenceError, match="at tick 1,"):
         replay(extend=lambda loop: Systems[Fixed].add_update(Count(2)))
-    record(rewind_by_key, lambda loop: Systems[Fixed].add_update(Count(1)), version="")
-    with pytest.warns(UserWarning, match="the world matches") as caught:
-        replay(extend=lambda loop: Systems[Fixed].add_update(Count(2)))
-    assert len(caught) == 1
 
 
 def test_a_frame_system_that_restores_by_itself_does_so_on_the_recorded_step():
@@ -293,6 +291,7 @@ def test_a_recording_plays_without_a_file_and_goes_on():
         (lambda run: run["input"][0].update(aim=[1]), r"input\[0\].aim"),
     ],
 )
+@pytest.mark.filterwarnings("ignore:.*checksums were not compared")
 def test_a_damaged_replay_says_what_is_wrong(change, message):
     data = json.loads((FIXTURES / "replay_v2.json").read_text())
     change(data["runs"][0])

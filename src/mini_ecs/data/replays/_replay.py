@@ -1,25 +1,32 @@
 """Replays, and how to build and play each of their runs."""
 
+import warnings
 from collections.abc import Callable, Collection, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
-from functools import partial
 from pathlib import Path
 from typing import TypeVar
 
 from mini_ecs._errors import LifecycleError
-from mini_ecs._files import FileError, Place, StrPath, field_names, locate
+from mini_ecs._files import FileError, Place, StrPath, field_names, locate, show, suggest
 from mini_ecs.data._config import Config, actions_of, tags_of
 from mini_ecs.data._config_file import match_tags, with_phases, with_tuning
 from mini_ecs.data._controls import plain
-from mini_ecs.data._replay_checks import Verifier
-from mini_ecs.data._replay_file import ReplayFile, Run, read_replay
-from mini_ecs.data._replay_playback import Playback
 from mini_ecs.data._saves import SaveFormat
+from mini_ecs.data.replays._file import ReplayFile, Run, read_replay
+from mini_ecs.data.replays._history import StepCursor
+from mini_ecs.data.replays._input import InputReader
+from mini_ecs.data.replays._playback import Playback
+from mini_ecs.data.replays._player import RunPlayer
 from mini_ecs.loop import Loop
 from mini_ecs.loop._internal import steps_begun
 
 T = TypeVar("T")
+
+OLD_FORMAT_NOTICE = (
+    "checksums were not compared: an earlier mini_ecs recorded it; "
+    "renew it with --replay OLD --record NEW"
+)
 
 
 @dataclass(frozen=True, slots=True)
@@ -29,13 +36,14 @@ class RecordedRun:
     Attributes:
         level: The level's number or path, as given to `Recorder.record`.
         seed: The seed of the game's random numbers.
+        old_format: Whether mini_ecs 0.1 or 0.2 recorded it, so its checksums cannot be compared.
     """
 
     level: int | str | None
     seed: int
     _run: Run = field(repr=False)
     _place: Place = field(repr=False)
-    _version: str = field(default="", repr=False)
+    old_format: bool = False
 
     def config(self, defaults: Config[T], *, verify: bool = True) -> Config[T]:
         """Return `defaults` with the screen size, phases and tuning that the run began with.
@@ -48,7 +56,7 @@ class RecordedRun:
         if self._run.size is not None:
             window = defaults.window.model_copy(update={"size": tuple(self._run.size)})
             defaults = replace(defaults, window=window)
-        return self._tuned(self._phased(defaults, verify), self._run.tuning, verify)
+        return tuned(self._phased(defaults, verify), self._run.tuning, self._place, verify=verify)
 
     def play(
         self,
@@ -70,7 +78,8 @@ class RecordedRun:
             config: The game's config, whose bindings say what the actions are.
             retune: Called with the new tuning wherever the recorded run changed it.
             ignore: As for the `Recorder`.
-            verify: Whether a checksum that differs raises `DivergenceError` from the loop.
+            verify: Whether a checksum that differs raises `DivergenceError` from the loop. A run
+                of an old format gives a warning that they are not compared.
             saves: The game's save format, if the run loads a save. The replay holds the save.
 
         Raises:
@@ -78,21 +87,32 @@ class RecordedRun:
             ValueError: If the run needs `retune` or `saves`.
             FileError: If the run names an action that the game lacks.
         """
-        run = self._run
+        run, place, actions = self._run, self._place, actions_of(config)
         if steps_begun(loop):
             raise LifecycleError("RecordedRun.play: the loop has run. Play it from its start.")
         if verify and run.retunings and retune is None:
             raise ValueError("RecordedRun.play: the tuning changes in this run. Pass `retune`.")
         if self.loads_a_save and saves is None:
             raise ValueError("RecordedRun.play: this run loads a save. Pass `saves`.")
-        tunings = [
-            (each.step, self._tuned(config, each.tuning, verify).tuning)
-            for each in sorted(run.retunings, key=lambda each: each.step)
-        ]
-        retunings = [(step, partial(retune, tuning)) for step, tuning in tunings if retune]
-        path, strict = self._place.path, bool(self._version)
-        verifier = Verifier(loop, run, path, ignore, strict=strict) if verify else None
-        return Playback(loop, run, self._place, actions_of(config), retunings, saves, verifier)
+        for span in InputReader(run.input, place):
+            for name in (*span.held, *span.pressed, *span.released):
+                if name not in actions:
+                    problem = f"the game has no action {show(name)}; {suggest(name, actions)}"
+                    raise (place / "input").error(problem)
+        for each in run.retunings:
+            tuned(config, each.tuning, place, verify=verify)
+        if verify and self.old_format:
+            warnings.warn(f"{place.path}: {OLD_FORMAT_NOTICE}", stacklevel=2)
+
+        def apply(table: Mapping[str, object]) -> None:
+            assert retune is not None
+            retune(tuned(config, table, place, verify=verify).tuning)
+
+        ignored = ignore if verify and not self.old_format else None
+        cursor = StepCursor(loop)
+        return Playback(
+            RunPlayer(run, place, cursor, actions, saves, apply if retune else None, ignored, {})
+        )
 
     @property
     def loads_a_save(self) -> bool:
@@ -111,17 +131,21 @@ class RecordedRun:
         phases = [replace(p, hz=p.hz and (rates.get(p.tag) or p.hz)) for p in config.phases]
         return replace(config, phases=phases)
 
-    def _tuned(self, config: Config[T], table: Mapping[str, object], verify: bool) -> Config[T]:
-        try:
-            return with_tuning(config, table, self._place)
-        except FileError:
-            if verify:
-                raise
-        names = () if config.tuning is None else field_names(type(config.tuning))
-        for name in filter(table.__contains__, names):
-            with suppress(FileError):
-                config = with_tuning(config, {name: table[name]}, self._place)
-        return config
+
+def tuned(
+    config: Config[T], table: Mapping[str, object], place: Place, *, verify: bool
+) -> Config[T]:
+    """Return `config` with a recorded tuning: all of it or, without `verify`, what fits."""
+    try:
+        return with_tuning(config, table, place)
+    except FileError:
+        if verify:
+            raise
+    names = () if config.tuning is None else field_names(type(config.tuning))
+    for name in filter(table.__contains__, names):
+        with suppress(FileError):
+            config = with_tuning(config, {name: table[name]}, place)
+    return config
 
 
 @dataclass(frozen=True, slots=True)
@@ -148,7 +172,7 @@ def load_replay(path: StrPath) -> Replay:
 def replay_from(file: ReplayFile, path: Path) -> Replay:
     """Return a file's content as a `Replay`, whose errors name `path`."""
     runs = (
-        RecordedRun(run.level, run.seed, run, Place(path) / f"runs[{number}]", file.version)
+        RecordedRun(run.level, run.seed, run, Place(path) / f"runs[{number}]", file.old_format)
         for number, run in enumerate(file.runs)
     )
     return Replay(file.game, tuple(runs), file.version)

@@ -1,0 +1,1 @@
+"""Recording the input of runs, and playing it again."""
