@@ -361,11 +361,11 @@ def test_a_hundred_reloads_leave_no_old_code_and_flat_memory(bench, monkeypatch)
     bench.write("# setup", "Rewind(loop, 20, action=Action.BACK)", "# definitions", MENUS)
     bench.write("# options", "menus=lambda host: Flow(host).level,")
     bench.open().frames(30)
+    monkeypatch.setattr(bench.dev_runner._saves, "poll", lambda any_python: [])  # reloaded by hand
     classes, used = [], []
     for number in range(1, 101):
         bench.write(f"SPEED = {number}\n", f"SPEED = {number + 1}\n")
         bench.dev_runner.reload(["hopper.py"])
-        bench.dev_runner._saves._stamps.clear()  # It has been reloaded already.
         bench.frames()
         assert bench.loop.ticks == bench.timeline.position >= 30
         classes += [weakref.ref(bench.module.Hero), weakref.ref(bench.module.walk)]
