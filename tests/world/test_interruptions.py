@@ -15,6 +15,7 @@ CHANGES = {
     "owned spawn": lambda world: world.spawn(Health(), Position(), owner=1),
     "despawn": lambda world: world.despawn(3),
     "owned despawn": lambda world: world.despawn(2),
+    "despawn of a tree": lambda world: world.despawn(1),
     "add": lambda world: world.add(3, Flag()),
     "first add": lambda world: world.add(3, Velocity()),
     "remove": lambda world: world.remove(4, Flag),

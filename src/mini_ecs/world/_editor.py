@@ -6,6 +6,7 @@
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import partial
 from typing import Any, Literal
 
 from mini_ecs._errors import DuplicateComponentError
@@ -13,7 +14,8 @@ from mini_ecs.world._checks import require_handler, require_instance
 from mini_ecs.world._decorations import Decorations, made
 from mini_ecs.world._dispatch import Dispatcher, Handler, Subscription
 from mini_ecs.world._entity import Entity, Unique
-from mini_ecs.world._selection import Selection
+from mini_ecs.world._observers import Observer
+from mini_ecs.world._selection import RowMaker, Selection
 from mini_ecs.world._shapes import QueryListener, Registration, Shape
 from mini_ecs.world._storage import Storage
 from mini_ecs.world.packed._fields import Packed, plain_value, values_of
@@ -52,12 +54,6 @@ class Editor:
         self.dispatcher.drain()
         return entity
 
-    def announce_spawn(self, entity: Entity, shape: Shape) -> None:
-        """Notify the listeners of an entity that `World.spawn` has stored."""
-        for listener in self.listeners(shape.registrations):
-            listener.entered(entity)
-        self.dispatcher.drain()
-
     def create(
         self, entity: Entity, shape: Shape, components: Sequence[object], owner: Entity | None
     ) -> None:
@@ -71,10 +67,8 @@ class Editor:
             storage.shapes.pop(entity, None)
             storage.repair(entity)
             raise
-        for listener in self.listeners(shape.registrations):
-            listener.entered(entity)
-        if self.watchers:
-            self._report("spawn", entity, storage.components(entity, shape))
+        for call in shape.entered:
+            call(entity)
 
     @contextmanager
     def all_or_nothing(self) -> Iterator[None]:
@@ -97,22 +91,20 @@ class Editor:
             if not hasattr(root, "__index__"):
                 raise storage.dead("despawn", root)
             return False
-        ownership = storage.ownership
-        tied = root in ownership.ties
-        for entity in ownership.tree(root) if tied else (root,):
-            shape = storage.shapes[entity]
-            if not shape.plain:
-                for listener in self.listeners(shape.registrations):
-                    listener.exiting(entity)
-                if self.watchers:
-                    self._report("despawn", entity, storage.components(entity, shape))
-            try:
+        shapes, ownership = storage.shapes, storage.ownership
+        tree = ownership.tree(root)
+        try:
+            for entity in tree:
+                for call in shapes[entity].exiting:
+                    call(entity)
                 storage.erase(entity)
-                for handler in ownership.release(entity) if tied else ():
-                    self.dispatcher.post((handler,))
-            except BaseException:
-                storage.repair(entity)
-                raise
+            for handler in ownership.release(tree):
+                self.dispatcher.post((handler,))
+        except BaseException:
+            for entity in tree:
+                shapes.pop(entity, None)
+            storage.repair(*tree)
+            raise
         if self.dispatcher.queue:
             self.dispatcher.drain()
         return True
@@ -222,17 +214,32 @@ class Editor:
 
     def watch(self, call: Callable[[WorldChange], object]) -> Subscription:
         require_handler("watch", call)
-        self.storage.unpack(None)
-        watcher = Handler(call, unstoppable="watch")
+        storage, watcher = self.storage, Handler(call, unstoppable="watch")
+
+        def report(action: Action, entity: Entity) -> None:
+            components = storage.components(entity, storage.shapes[entity])
+            self.dispatcher.post((watcher,), WorldChange(action, entity, components))
+
+        everything = Selection.of_terms((Entity,))
+        observer = Observer(watcher, RowMaker(everything, self.graph.store), self.dispatcher)
+        calls = partial(report, "spawn"), partial(report, "despawn")
+        listening = self.listen(Registration(everything, observer.rows, lambda: observer, *calls))
         self.watchers.append(watcher)
         self.graph.mark_all_special(True)
 
         def cancel() -> None:
             watcher.active = False
+            listening.cancel()
             self.watchers.remove(watcher)
             self.graph.mark_all_special(bool(self.watchers))
 
         return Subscription(cancel)
+
+    def listen(self, registration: Registration) -> Subscription:
+        # Bulk entities come and go without notifications, so none may match a listener.
+        self.storage.unpack(registration.selection)
+        self.graph.register(registration)
+        return Subscription(lambda: self.graph.unregister(registration))
 
     def grown(
         self, operation: str, shape: Shape, added: Iterable[object], entity: Entity | None = None
@@ -273,17 +280,21 @@ class Editor:
     ) -> list[Any]:
         edge = self.graph.edge(source, target)
         registrations = edge.registrations
-        if not (source.registrations or target.registrations or self.watchers):
+        if not (source.registrations or target.registrations):
             return self.storage.cross(entity, edge, added, removed)
-        for listener in self.listeners(registrations.exits):
-            listener.exiting(entity)
+        for registration in registrations.exits:
+            if registration.exiting:
+                registration.exiting(entity)
         previous = [registration.rows.previous(entity) for registration in registrations.renews]
         lost = self.storage.cross(entity, edge, added, removed)
-        for listener in self.listeners(registrations.enters):
-            listener.entered(entity)
+        for registration in registrations.enters:
+            if registration.entered:
+                registration.entered(entity)
         self._announce(entity, registrations.renews, previous, touched=False)
-        gained = [self.storage.stores[type(component)][entity] for component in added]
-        self._report("add" if added else "remove", entity, (*gained, *lost))
+        for watcher in self.watchers:
+            gained = [self.storage.stores[type(component)][entity] for component in added]
+            change = WorldChange("add" if added else "remove", entity, (*gained, *lost))
+            self.dispatcher.post((watcher,), change)
         self.dispatcher.drain()
         return lost
 
@@ -298,10 +309,6 @@ class Editor:
         for registration, row in zip(registrations, previous, strict=True):
             for listener in self.listeners((registration,)):
                 listener.changed(entity, row, touched=touched)
-
-    def _report(self, action: Action, entity: Entity, components: tuple[object, ...]) -> None:
-        for watcher in self.watchers:
-            self.dispatcher.post((watcher,), WorldChange(action, entity, components))
 
 
 def _duplicate(operation: str, entity: Entity | None, name: str) -> DuplicateComponentError:

@@ -102,7 +102,7 @@ def on_despawn(world: World, entity: Entity, callback: Callable[[], object]) -> 
     """Call `callback` once the entity is despawned. A restore forgets it, uncalled."""
     world._storage.require("owner", entity)
     handler = Handler(callback)
-    handlers = world._storage.ownership.of(entity).on_despawn
+    handlers = world._storage.ownership.awaiting(entity)
     handlers[handler] = None
 
     def cancel() -> None:

@@ -1,6 +1,5 @@
 """The listeners behind `on_enter`, `on_exit` and `on_change`: each queues a user's handler."""
 
-from dataclasses import dataclass
 from typing import Any
 
 from mini_ecs.world._dispatch import Dispatcher, Handler
@@ -9,17 +8,26 @@ from mini_ecs.world._selection import RowMaker
 from mini_ecs.world.packed._fields import Packed
 
 
-@dataclass(slots=True)
 class Observer:
-    """Ignores every change. Each subclass queues its handler for one kind."""
+    """Queues a handler with rows. By itself it ignores rows that change."""
 
-    handler: Handler
-    rows: RowMaker
-    dispatcher: Dispatcher
+    __slots__ = ("dispatcher", "handlers", "rows")
 
-    def post(self, *rows: Any) -> None:
-        arguments = self._protected(list(rows)) if self.rows.packed else rows
-        self.dispatcher.queue.append(((self.handler,), arguments))
+    def __init__(self, handler: Handler, rows: RowMaker, dispatcher: Dispatcher) -> None:
+        self.handlers = (handler,)
+        self.rows = rows
+        self.dispatcher = dispatcher
+
+    def post_row(self, entity: Entity) -> None:
+        row = self.rows.one(entity)
+        self.dispatcher.queue.append(
+            (self.handlers, self._protected([row]) if self.rows.packed else (row,))
+        )
+
+    def post_change(self, *rows: Any) -> None:
+        self.dispatcher.queue.append(
+            (self.handlers, self._protected(list(rows)) if self.rows.packed else rows)
+        )
 
     def _protected(self, rows: list[Any]) -> list[Any]:
         """Arrange that a `replace` before the handler runs leaves these rows as they are."""
@@ -32,12 +40,6 @@ class Observer:
                 self.dispatcher.queued_handles.setdefault(id(value), []).append(swap)
         return rows
 
-    def entered(self, entity: Entity) -> None:
-        pass
-
-    def exiting(self, entity: Entity) -> None:
-        pass
-
     def changed(self, entity: Entity, previous: Any, *, touched: bool) -> None:
         pass
 
@@ -45,19 +47,9 @@ class Observer:
         pass
 
 
-class OnEnter(Observer):
-    def entered(self, entity: Entity) -> None:
-        self.post(self.rows.one(entity))
-
-
-class OnExit(Observer):
-    def exiting(self, entity: Entity) -> None:
-        self.post(self.rows.one(entity))
-
-
 class OnChange(Observer):
     def changed(self, entity: Entity, previous: Any, *, touched: bool) -> None:
-        self.post(previous, self.rows.one(entity))
+        self.post_change(previous, self.rows.one(entity))
 
 
 class OnDistinctChange(Observer):
@@ -65,7 +57,7 @@ class OnDistinctChange(Observer):
         current = self.rows.one(entity)
         # A touched component was edited in place, so there is no old value to compare with.
         if touched or _differs(previous, current):
-            self.post(previous, current)
+            self.post_change(previous, current)
 
 
 def _differs(previous: object, current: object) -> bool:

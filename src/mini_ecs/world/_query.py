@@ -13,10 +13,10 @@ from mini_ecs.world._dispatch import Handler, Subscription
 from mini_ecs.world._editor import Editor
 from mini_ecs.world._entity import Entity
 from mini_ecs.world._index import Index, IndexListener
-from mini_ecs.world._observers import Observer, OnChange, OnDistinctChange, OnEnter, OnExit
+from mini_ecs.world._observers import Observer, OnChange, OnDistinctChange
 from mini_ecs.world._rows import Loopable, RowCache
 from mini_ecs.world._selection import RowMaker, Selection, Term
-from mini_ecs.world._shapes import QueryListener, Registration
+from mini_ecs.world._shapes import Registration
 from mini_ecs.world.packed._chunk import Chunk, chunks_of
 
 A = TypeVar("A")
@@ -232,7 +232,7 @@ class Query(Loopable, Generic[Row]):
             >>> hero = world.spawn(Health(10))
             Health(points=10)
         """
-        return self._observe("on_enter", OnEnter, handler)
+        return self._observe("on_enter", Observer, handler)
 
     def on_exit(self, handler: Callable[[Row], object]) -> Subscription:
         """Call `handler(row)`, with the row as it was, whenever an entity ceases to match.
@@ -243,7 +243,7 @@ class Query(Loopable, Generic[Row]):
         Raises:
             TypeError: The handler is async or a generator.
         """
-        return self._observe("on_exit", OnExit, handler)
+        return self._observe("on_exit", Observer, handler)
 
     def on_change(
         self, handler: Callable[[Row, Row], object], *, distinct: bool = False
@@ -286,7 +286,7 @@ class Query(Loopable, Generic[Row]):
             [Health(points=10)]
         """
         log = ChangeLog(self._rows, self._ids if existing else tuple)
-        return Collector(log, self._listen(ref(log)))
+        return Collector(log, self._listen_weakly(ref(log)))
 
     def index(self, kind: type[A], key: Callable[[A], K]) -> Index[K]:
         """Start keeping the matches grouped by a key, to look them up in constant time.
@@ -319,7 +319,7 @@ class Query(Loopable, Generic[Row]):
         listener = IndexListener(
             lambda entity: key(component_of(entity)), source._ids, self._queries.editor.dispatcher
         )
-        return Index(listener, source._listen(ref(listener)))
+        return Index(listener, source._listen_weakly(ref(listener)))
 
     # ---- internals
 
@@ -342,25 +342,40 @@ class Query(Loopable, Generic[Row]):
         self._storage.unpack(self._selection)
         return sorted(self._storage.matches(self._selection))
 
-    def _listen(self, listener: Callable[[], QueryListener | None]) -> Subscription:
-        # Bulk entities come and go without notifications, so none may match a listener.
-        self._storage.unpack(self._selection)
+    def _listen_weakly(
+        self, listener: Callable[[], ChangeLog | IndexListener | None]
+    ) -> Subscription:
         graph = self._storage.graph
-        registration = Registration(self._selection, self._rows, listener)
-        graph.register(registration)
-        return Subscription(lambda: graph.unregister(registration))
+
+        def entered(entity: Entity) -> None:
+            if (alive := listener()) is None:
+                graph.unregister(None)
+            else:
+                alive.entered(entity)
+
+        def exiting(entity: Entity) -> None:
+            if (alive := listener()) is None:
+                graph.unregister(None)
+            else:
+                alive.exiting(entity)
+
+        registration = Registration(self._selection, self._rows, listener, entered, exiting)
+        return self._queries.editor.listen(registration)
 
     def _observe(
         self, operation: str, kind: type[Observer], call: Callable[..., object]
     ) -> Subscription:
         require_handler(operation, call)
-        observer = kind(
-            Handler(call, unstoppable=operation), self._rows, self._queries.editor.dispatcher
+        editor, handler = self._queries.editor, Handler(call, unstoppable=operation)
+        observer = kind(handler, self._rows, editor.dispatcher)
+        entered = observer.post_row if operation == "on_enter" else None
+        exiting = observer.post_row if operation == "on_exit" else None
+        listening = editor.listen(
+            Registration(self._selection, self._rows, lambda: observer, entered, exiting)
         )
-        listening = self._listen(lambda: observer)
 
         def cancel() -> None:
-            observer.handler.active = False
+            handler.active = False
             listening.cancel()
 
         return Subscription(cancel)

@@ -15,24 +15,28 @@ from mini_ecs.world._selection import RowMaker, Selection
 from mini_ecs.world.packed._fields import Packed
 
 Store = dict[Entity, Any]
+Call = Callable[[Entity], None]
 
 
 class QueryListener(Protocol):
-    """Called for each change to a query's matches, at a time when the row can be read."""
+    """Called for each change to a query's rows, at a time when the row can be read."""
 
-    def entered(self, entity: Entity) -> None: ...
-    def exiting(self, entity: Entity) -> None: ...
     def changed(self, entity: Entity, previous: Any, *, touched: bool) -> None: ...
     def restart(self) -> None: ...
 
 
 @dataclass(frozen=True, slots=True, eq=False)
 class Registration:
-    """A listener on a query. `listener()` gives None once a weakly held one is gone."""
+    """A listener on a query, with what to call for each entity that enters or is about to exit.
+
+    `listener()` gives None once a weakly held one is gone.
+    """
 
     selection: Selection
     rows: RowMaker
     listener: Callable[[], QueryListener | None]
+    entered: Call | None = None
+    exiting: Call | None = None
 
 
 Follower = TypeVar("Follower", RowCache, Registration)
@@ -43,11 +47,12 @@ class Shape:
         "adding",
         "caches",
         "edges",
+        "entered",
+        "exiting",
         "grown",
         "kinds",
         "order",
         "packed",
-        "plain",
         "registrations",
         "removing",
         "replacing",
@@ -63,8 +68,7 @@ class Shape:
         self.packed = tuple(kind for kind in self.order if issubclass(kind, Packed))
         self.tabled = self  # the shape whose packed table its entities are in
         self.caches: tuple[RowCache, ...] = ()
-        self.registrations: tuple[Registration, ...] = ()
-        self.plain = False  # nothing unique, decorated or listened to: the fast path
+        self.listen(())
         self.grown: dict[type, Shape] = {}  # this shape with one more class
         # Those that add a class which is not unique or decorated, with that class's store.
         self.steps: dict[type, tuple[Shape, Store]] = {}
@@ -73,6 +77,11 @@ class Shape:
         self.adding: dict[type, Shortcut | None] = {}
         self.removing: dict[type, Shortcut | None] = {}
         self.replacing: dict[type, tuple[RowCache, ...] | None] = {}
+
+    def listen(self, registrations: Iterable[Registration]) -> None:
+        self.registrations = tuple(registrations)
+        self.entered = tuple(each.entered for each in self.registrations if each.entered)
+        self.exiting = tuple(each.exiting for each in self.registrations if each.exiting)
 
 
 class Effect(Generic[Follower]):
@@ -98,7 +107,7 @@ class Edge:
         caches = self.caches = Effect(source.caches, target.caches, moved)
         self.target = target
         self.registrations = Effect(source.registrations, target.registrations, moved)
-        self.calls: tuple[Callable[[Entity], None], ...] = (
+        self.calls: tuple[Call, ...] = (
             *(cache.exit for cache in caches.exits),
             *(cache.enter for cache in caches.enters),
             *(cache.renew for cache in caches.renews),
@@ -115,7 +124,7 @@ class Shortcut:
         self.store = store
         self.enters = edge.caches.enters
         self.exits = edge.caches.exits
-        self.calls: tuple[Callable[[Entity], None], ...] = (
+        self.calls: tuple[Call, ...] = (
             *([partial(carry, edge.target)] if edge.target.packed else []),
             *(cache.renew for cache in edge.caches.renews),
         )
@@ -150,18 +159,13 @@ class ShapeGraph:
                 shape.tabled = self.shape(kinds - hidden)
             self._shapes[kinds] = shape
             shape.caches = tuple(c for c in self.caches if c.selection.accepts(kinds))
-            shape.registrations = tuple(
-                registration
-                for registration in self.registrations
-                if registration.selection.accepts(kinds)
-            )
-            shape.plain = self._is_plain(shape)
+            shape.listen(each for each in self.registrations if each.selection.accepts(kinds))
         return shape
 
     def grow(self, shape: Shape, kind: type) -> Shape:
         if kind not in shape.grown:
             shape.grown[kind] = self.shape(shape.kinds | {kind})
-        if kind not in shape.steps and not (self._all_special or kind in self._special):
+        if kind not in shape.steps and kind not in self._special:
             shape.steps[kind] = shape.grown[kind], self.stores[kind]
         return shape.grown[kind]
 
@@ -193,7 +197,7 @@ class ShapeGraph:
     def register(self, registration: Registration) -> None:
         self.registrations.append(registration)
         for shape in self.matching(registration.selection):
-            shape.registrations += (registration,)
+            shape.listen((*shape.registrations, registration))
         self.unregister(None)
 
     def unregister(self, registration: Registration | None) -> None:
@@ -205,7 +209,7 @@ class ShapeGraph:
         }
         self.registrations = [other for other in self.registrations if other not in gone]
         for shape in self._shapes.values() if gone else ():
-            shape.registrations = tuple(other for other in shape.registrations if other not in gone)
+            shape.listen(other for other in shape.registrations if other not in gone)
         self._forget_edges()
 
     def mark_special(self, kind: type) -> None:
@@ -217,12 +221,8 @@ class ShapeGraph:
         self._all_special = special
         self._forget_edges()
 
-    def _is_plain(self, shape: Shape) -> bool:
-        return not (shape.registrations or self._all_special or shape.kinds & self._special)
-
     def _forget_edges(self) -> None:
         for shape in self._shapes.values():
-            shape.plain = self._is_plain(shape)
             shape.steps.clear()
             shape.edges.clear()
             shape.adding.clear()

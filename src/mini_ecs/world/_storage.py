@@ -127,22 +127,21 @@ class Storage:
             raise
         return lost
 
-    def repair(self, entity: Entity) -> None:
+    def repair(self, *entities: Entity) -> None:
         """Finish or undo a change that Ctrl+C has cut short.
 
         Each change stores what is new, then sets the entity's shape, then drops what is old. So
         the shape says which way to go, and all that it names is stored.
         """
-        shape = self.shapes.get(entity)
-        if self.columns is not None or (shape and shape.packed):
-            self.packed().repair(entity, shape)
-        for kind, store in self.stores.items():
-            if shape is None or kind not in shape.kinds:
-                store.pop(entity, None)
-        if shape is None:
-            self.ownership.release(entity)
-        elif (owner := self.ownership.owner(entity)) is not None:
-            self.ownership.adopt(entity, owner)
+        for entity in entities:
+            shape = self.shapes.get(entity)
+            if self.columns is not None or (shape and shape.packed):
+                self.packed().repair(entity, shape)
+            for kind, store in self.stores.items():
+                if shape is None or kind not in shape.kinds:
+                    store.pop(entity, None)
+            if shape is None:
+                self.ownership.release((entity,))
         for cache in self.graph.caches:
             cache.repair()
 

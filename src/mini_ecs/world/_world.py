@@ -1,7 +1,8 @@
 """The world: entities, their components, and the ways to hear about changes.
 
 The commonest changes have a fast path here, written out inline because a Python call would add a
-fifth to their cost. `Editor` handles whatever is unique, decorated, listened to or mistaken.
+fifth to their cost. `Editor` handles whatever is unique, decorated, owned or mistaken, and
+adds and removes that are listened to.
 """
 
 from collections.abc import Callable, Collection, Iterator, Mapping
@@ -151,7 +152,7 @@ class World:
             True
         """
         shape = self._empty
-        if not shape.plain or not (owner is None or (type(owner) is int and owner in self._shapes)):
+        if not (owner is None or (type(owner) is int and owner in self._shapes)):
             return self._editor.spawn(components, owner, "spawn")
         storage = self._storage
         entity: Entity = storage.last_id + 1
@@ -174,7 +175,7 @@ class World:
                     cache.entered[entity] = None
                     if cache.watched:
                         cache.show(entity)
-                if shape.plain:
+                if not shape.entered:
                     return entity
         except BaseException:
             self._shapes.pop(entity, None)
@@ -182,7 +183,9 @@ class World:
             raise
         if storage.last_id != entity:
             return self._editor.spawn(components, owner, "spawn")
-        self._editor.announce_spawn(entity, shape)
+        for call in shape.entered:
+            call(entity)
+        self._editor.dispatcher.drain()
         return entity
 
     def spawn_many(self, count: int, *components: object) -> Chunk:
@@ -262,8 +265,12 @@ class World:
             shape = self._shapes[entity]
         except (KeyError, TypeError):
             shape = None
-        if shape is None or not shape.plain or entity in self._ties:
+        if shape is None or entity in self._ties:
             return self._editor.despawn(entity)
+        exiting = shape.exiting
+        if exiting:
+            for call in exiting:
+                call(entity)
         try:
             del self._shapes[entity]
             if shape.packed:
@@ -280,6 +287,8 @@ class World:
         except BaseException:
             self._storage.repair(entity)
             raise
+        if exiting:
+            self._editor.dispatcher.drain()
         return True
 
     def clear(self) -> None:

@@ -24,7 +24,7 @@ def spawn_many(editor: Editor, count: int, components: Sequence[object]) -> Chun
     shape = editor.grown("spawn_many", editor.graph.empty, components)
     for component in components:
         _require_shareable(component, count)
-    listened_to = editor.listeners(shape.registrations) or editor.watchers
+    listened_to = editor.listeners(shape.registrations)
     decorated = any(kind in shape.kinds for kind, _ in editor.decorations.rules)
     unique = any(issubclass(kind, Unique) for kind in shape.order)
     if count == 0:
