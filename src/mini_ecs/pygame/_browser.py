@@ -42,8 +42,12 @@ def browser_screen(size: tuple[int, int]) -> pygame.Surface:
 
 def prepare_premultiplied(image: pygame.Surface) -> None:
     """Change a premultiplied image in place, to be blitted with `premultiplied_flags()`."""
-    if not _WEB_ASSEMBLY:
-        return
+    if _WEB_ASSEMBLY:
+        unpremultiply(image)
+
+
+def unpremultiply(image: pygame.Surface) -> None:
+    """Give a premultiplied image plain alpha, in place."""
     alpha = pygame.surfarray.pixels_alpha(image)
     translucent = np.nonzero((alpha != 0) & (alpha != 255))
     if translucent[0].size:

@@ -83,6 +83,22 @@ def test_a_tiles_image_can_be_had_for_a_sprite(renderer_of, tmp_path):
     assert (image.get_size(), image.get_at((0, 0)), image.get_at((7, 0))) == ((8, 8), RED, BLUE)
 
 
+@pytest.mark.parametrize("smooth", [True, False])
+@pytest.mark.parametrize("side", [9000, 10**8])
+@pytest.mark.parametrize("rotation", [0, 1e-7])
+def test_a_vastly_stretched_object_is_drawn_in_little_memory(
+    renderer_of, tmp_path, smooth, side, rotation
+):
+    (tmp_path / "vast.tmx").write_text(
+        '<map width="1" height="1" tilewidth="8" tileheight="8"><tileset firstgid="1" '
+        'tilewidth="8" tileheight="8"><image source="sheet.png"/></tileset><objectgroup>'
+        f'<object gid="2" x="{-side // 2}" y="{side // 2}" width="{side}" height="{side}" '
+        f'rotation="{rotation}"/></objectgroup></map>'
+    )
+    screen = view(MapRenderer(load_map(tmp_path / "vast.tmx"), smooth=smooth), -20)
+    assert pygame.surfarray.array_green(screen).min() > 250
+
+
 def zoomed(renderer, zoom, x, **options):
     screen, camera = pygame.Surface((300, 40)), Camera((300, 40), zoom=zoom)
     camera.x = x

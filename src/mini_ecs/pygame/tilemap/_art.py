@@ -1,92 +1,87 @@
 """A map's images, cut into the pictures that its layers show."""
 
-from dataclasses import replace
-from functools import cached_property
+import math
+from functools import lru_cache, partial
 
-import numpy as np
 import pygame
 
-from mini_ecs.data import FileError
-from mini_ecs.pygame.tilemap._pixels import (
-    Color,
-    FinePixels,
-    Pixels,
-    faded,
-    premultiplied,
-    resampled,
-    squares,
-    tinted,
-    to_surface,
-)
+from mini_ecs._file_errors import FileError
+from mini_ecs.pygame._images import load_image
+from mini_ecs.pygame.tilemap._pixels import Color, Look, premultiplied, transformed, with_alpha
 from mini_ecs.tiled import Image, Tile
-from mini_ecs.tiled._internal import Placement
 
-# The pixels of scaled and rotated pictures that are prepared in advance: 128 MiB.
+# The pixels of scaled and turned pictures that are prepared in advance: 128 MiB.
 _MOST_PREPARED = 2**25
-
-
-class Picture:
-    """Pixels that are ready to be drawn, and how opaque to draw them."""
-
-    def __init__(self, pixels: Pixels | FinePixels, opacity: float) -> None:
-        self.pixels = pixels
-        self.opacity = opacity
-        self.height, self.width = pixels.shape[:2]
-        self._turned: dict[tuple[bool, bool, bool], Picture] = {}
-
-    @cached_property
-    def surface(self) -> pygame.Surface:
-        """The picture for a premultiplied blit."""
-        return to_surface(faded(self.pixels, self.opacity))
-
-    def turned(self, swap: bool, flip_x: bool, flip_y: bool) -> "Picture":
-        """Return it with rows and columns swapped, and then flipped."""
-        key = swap, flip_x, flip_y
-        if key not in self._turned:
-            pixels = self.pixels.swapaxes(0, 1) if swap else self.pixels
-            pixels = pixels[:: -1 if flip_y else 1, :: -1 if flip_x else 1]
-            self._turned[key] = Picture(pixels, self.opacity)
-        return self._turned[key]
+# A picture that is stretched beyond this many pixels is kept smaller, and enlarged part by part.
+_LARGEST = 2**22
+_LONGEST = 2**15  # pygame scales with 16 bits for the whole part of a position
+_MOST_RECENT = 16
 
 
 class Art:
     """Loads each image once, and cuts, tints and scales each tile once."""
 
     def __init__(self, *, smooth: bool) -> None:
-        self.smooth = smooth
-        self._prepared: dict[tuple[Picture, Placement], pygame.Surface] = {}
-        self._prepared_pixels = 0
-        self._images: dict[Image, Pixels] = {}
-        self._pictures: dict[tuple[Tile, Color, float], Picture] = {}
+        self._transformed = partial(transformed, smooth=smooth)
+        self._recent = lru_cache(_MOST_RECENT)(self._transformed)
+        self._prepared: dict[Look, pygame.Surface] = {}
+        self._room = _MOST_PREPARED
+        self._images: dict[Image, pygame.Surface] = {}
+        self._pictures: dict[tuple[Tile, Color, float], pygame.Surface] = {}
 
-    def image(self, image: Image) -> Pixels:
-        """Return the pixels of a whole image, or raise `FileError`."""
+    def image(self, image: Image) -> pygame.Surface:
+        """Return a whole image with plain alpha, or raise `FileError`."""
         if image not in self._images:
-            self._images[image] = _load(image)
+            surface = with_alpha(load_image(image.path))
+            if surface.get_size() != (image.width, image.height):
+                raise FileError(image.path, "", "its size has changed; load the map again")
+            if image.color_key is not None:
+                with pygame.PixelArray(surface) as pixels:
+                    pixels.replace(image.color_key, (0, 0, 0, 0))
+            self._images[image] = surface
         return self._images[image]
 
-    def tile(self, tile: Tile, tint: Color, opacity: float) -> Picture:
-        """Return the picture of a tile, unflipped."""
+    def tile(self, tile: Tile, tint: Color, opacity: float) -> pygame.Surface:
+        """Return the premultiplied picture of a tile, unflipped."""
         key = tile, tint, opacity
         if key not in self._pictures:
-            left, top, width, height = tile.area
-            pixels = self.image(tile.image)[top : top + height, left : left + width]
-            self._pictures[key] = Picture(tinted(pixels, tint), opacity)
+            image = self.image(tile.image).subsurface(tile.area)
+            self._pictures[key] = premultiplied(image, tint, opacity)
         return self._pictures[key]
 
-    def prepared(self, picture: Picture, at: Placement, rect: pygame.Rect) -> pygame.Surface | None:
-        """Return a picture scaled and rotated into `rect`, or None if there is no room for it."""
-        at = replace(at, x=at.x - rect.x, y=at.y - rect.y)
-        if (picture, at) not in self._prepared:
-            if self._prepared_pixels + rect.width * rect.height > _MOST_PREPARED:
+    def prepared(self, look: Look, rect: pygame.Rect) -> pygame.Surface | None:
+        """Return a picture that about fills `rect`, or None if there is no room to keep it."""
+        if look not in self._prepared:
+            plain = look == (look.picture, False, look.picture.get_size(), 0)
+            pixels = 0 if plain else rect.width * rect.height
+            if pixels > self._room or _coarseness(look, rect) > 1:
                 return None
-            self._prepared_pixels += rect.width * rect.height
-            surface = self._prepared[picture, at] = pygame.Surface(rect.size, pygame.SRCALPHA, 32)
-            for part in squares(surface.get_rect(), 256):
-                pixels = resampled(picture.pixels, at, part, 0, smooth=self.smooth)
-                image = Picture(pixels, picture.opacity).surface
-                surface.blit(image, part, special_flags=pygame.BLEND_PREMULTIPLIED)
-        return self._prepared[picture, at]
+            self._room -= pixels
+            self._prepared[look] = self._transformed(look)
+        return self._prepared[look]
+
+    def part(
+        self, look: Look, rect: pygame.Rect, area: pygame.Rect
+    ) -> tuple[pygame.Surface, tuple[int, int]]:
+        """Return what falls in `area` of a picture that was not prepared, and where in `area`."""
+        step = _coarseness(look, rect)
+        width, height = (math.ceil(side / step) for side in look.size)
+        image = self._recent(look._replace(size=(width, height)))
+        left = rect.left + (rect.width - image.width * step) // 2 - area.left
+        top = rect.top + (rect.height - image.height * step) // 2 - area.top
+        needed = (-left // step, -top // step, area.width // step + 2, area.height // step + 2)
+        part = image.get_rect().clip(needed)
+        covered = pygame.Rect([each * step for each in part]).move(left, top)
+        if step > area.width:  # One pixel may be larger than a screen.
+            covered = covered.clip((0, 0), area.size)
+        return pygame.transform.scale(image.subsurface(part), covered.size), covered.topleft
+
+
+def _coarseness(look: Look, rect: pygame.Rect) -> int:
+    """Return how many of the map's pixels each pixel of the kept picture is across."""
+    most = max(_LARGEST, 4 * look.picture.width * look.picture.height)
+    area, side = rect.width * rect.height, max(*rect.size, *look.size)
+    return max(1, math.ceil(math.sqrt(area / most)), math.ceil(side / _LONGEST))
 
 
 def frame_at(tile: Tile, milliseconds: int) -> Tile:
@@ -102,20 +97,3 @@ def frame_at(tile: Tile, milliseconds: int) -> Tile:
             return tile.tileset.tiles[tile_id]
         left -= duration
     return tile
-
-
-def _load(image: Image) -> Pixels:
-    try:
-        surface = pygame.image.load(image.path)
-    except (pygame.error, OSError) as error:
-        raise FileError(
-            image.path, "", f"pygame cannot read this image ({error}); save it again as PNG"
-        ) from None
-    if surface.get_size() != (image.width, image.height):
-        raise FileError(
-            image.path,
-            "",
-            f"the image is {surface.width} x {surface.height}, but the map has it as "
-            f"{image.width} x {image.height}; save the map again in Tiled, and reload it",
-        )
-    return np.ascontiguousarray(premultiplied(surface, image.color_key))

@@ -2,17 +2,16 @@
 
 import math
 from collections.abc import Sequence
+from itertools import product
 
-import numpy as np
 import pygame
 
-from mini_ecs._files import show, suggest
-from mini_ecs.data import FileError
-from mini_ecs.pygame._browser import premultiplied_flags
+from mini_ecs._file_errors import FileError, show, suggest
+from mini_ecs.pygame._browser import premultiplied_flags, unpremultiply
 from mini_ecs.pygame._camera import Camera
 from mini_ecs.pygame.tilemap._art import Art
 from mini_ecs.pygame.tilemap._blocks import BlockCache
-from mini_ecs.pygame.tilemap._pixels import blend, faded, squares, to_surface
+from mini_ecs.pygame.tilemap._pixels import transposed
 from mini_ecs.pygame.tilemap._stamps import Stamper, stamper_for, whole_pixels
 from mini_ecs.systems._internal import require_number
 from mini_ecs.tiled import Layer, Tile, TiledMap
@@ -20,6 +19,7 @@ from mini_ecs.tiled._internal import layer_and_groups
 
 # The largest picture that `render` makes: 16384 x 8192, which takes 512 MiB.
 _MAX_RENDER_PIXELS = 2**27
+_SQUARE = 512  # It is painted in parts, so that the work takes little more.
 
 
 class MapRenderer:
@@ -40,7 +40,6 @@ class MapRenderer:
         if not isinstance(level, TiledMap):
             raise TypeError(f"MapRenderer needs a map, not {show(level)}; pass load_map(path)")
         self._level = level
-        self._smooth = smooth
         self._art = Art(smooth=smooth)
         self._stampers: dict[Layer, Stamper] = {
             layer: stamper_for(layer, level, self._art) for layer in level.layers
@@ -85,28 +84,26 @@ class MapRenderer:
     def render(self, *, time: float = 0.0, layers: Sequence[str] | None = None) -> pygame.Surface:
         """Return the whole map as Tiled's `tmxrasterizer` draws it: no parallax, no background.
 
-        It is slower than `draw`, and exact where layers are translucent. The picture grows to hold
-        layers that have an offset. Raises `FileError` for a map too large for one picture.
+        The picture grows to hold layers that have an offset. Raises `FileError` for a map too
+        large for one picture.
         """
         now = _milliseconds("MapRenderer.render", time)
         whole = self._whole_area()
-        canvas = np.zeros((whole.height, whole.width, 4), np.uint8)
-        for layer in self._choose(layers):
-            for area in squares(whole, 512):
-                for stamp in self._stampers[layer].stamps(area, now, {}):
-                    picture, rect = stamp.clipped(whole).within(area, smooth=self._smooth)
-                    part = rect.clip(area)
-                    over = faded(picture.pixels[_slices(part, rect)], picture.opacity)
-                    blend(canvas[_slices(part, whole)], over)
-        return pygame.image.frombytes(canvas.tobytes(), whole.size, "RGBA")
+        canvas = pygame.Surface(whole.size, pygame.SRCALPHA, 32)
+        chosen = [self._stampers[layer] for layer in self._choose(layers)]
+        for x, y in product(range(0, whole.width, _SQUARE), range(0, whole.height, _SQUARE)):
+            area = whole.clip(whole.x + x, whole.y + y, _SQUARE, _SQUARE)
+            square = canvas.subsurface((x, y), area.size)
+            for stamper in chosen:
+                square.fblits(stamper.blits(area, now, {}), pygame.BLEND_PREMULTIPLIED)
+            unpremultiply(square)
+        return canvas
 
     def tile_image(self, tile: Tile) -> pygame.Surface:
         """Return a new surface with a tile's image, flipped as it was placed, for a sprite."""
-        picture = self._art.tile(tile, (255, 255, 255, 255), 1.0)
-        pixels = picture.turned(tile.flip_diagonal, tile.flip_x, tile.flip_y).pixels
-        plain = np.zeros(pixels.shape, np.uint8)
-        blend(plain, faded(pixels, 1.0))
-        return to_surface(plain)
+        image = self._art.image(tile.image).subsurface(tile.area)
+        image = transposed(image) if tile.flip_diagonal else image
+        return pygame.transform.flip(image, tile.flip_x, tile.flip_y)
 
     def _choose(self, names: Sequence[str] | None) -> list[Layer]:
         key = None if names is None else (names,) if isinstance(names, str) else tuple(names)
@@ -144,8 +141,3 @@ class MapRenderer:
 
 def _milliseconds(operation: str, seconds: float) -> int:
     return round(require_number(operation, "time", seconds) * 1000)
-
-
-def _slices(part: pygame.Rect, whole: pygame.Rect) -> tuple[slice, slice]:
-    x, y = part.x - whole.x, part.y - whole.y
-    return slice(y, y + part.height), slice(x, x + part.width)

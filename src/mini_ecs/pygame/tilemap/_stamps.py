@@ -3,14 +3,12 @@
 import math
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
-from typing import TypeAlias
+from typing import NamedTuple, TypeAlias
 
-import numpy as np
 import pygame
 
-from mini_ecs.pygame.tilemap._art import Art, Picture, frame_at
-from mini_ecs.pygame.tilemap._pixels import premultiplied, resampled, tinted
+from mini_ecs.pygame.tilemap._art import Art, frame_at
+from mini_ecs.pygame.tilemap._pixels import WHITE, Look, premultiplied
 from mini_ecs.pygame.tilemap._text import render_text
 from mini_ecs.tiled import ImageLayer, Layer, MapObject, ObjectLayer, Tile, TiledMap, TileLayer
 from mini_ecs.tiled._internal import Placement, cell_box, cos_and_sin, fit, used_tiles
@@ -21,59 +19,39 @@ _PATTERN_SIZE = 128
 _FAR = 2**29
 
 Blit: TypeAlias = tuple[pygame.Surface, tuple[int, int]]
+_Placed: TypeAlias = "list[tuple[Stamp, int, int]]"
 
 
-@dataclass(frozen=True, slots=True)
-class Stamp:
-    """A picture and the map pixels that it covers. Without a placement, it is copied as it is."""
+class Stamp(NamedTuple):
+    """A picture and the map pixels that it covers."""
 
-    picture: Picture
+    look: Look
     rect: pygame.Rect
-    placement: Placement | None = None
-    surface: pygame.Surface | None = None
+    surface: pygame.Surface | None
     """All of `rect`, ready to blit, unless that would take too much memory."""
-
-    def moved(self, x: int, y: int) -> "Stamp":
-        """Return the same stamp, whole pixels away."""
-        at = self.placement and replace(
-            self.placement, x=self.placement.x + x, y=self.placement.y + y
-        )
-        return Stamp(self.picture, self.rect.move(x, y), at, self.surface)
-
-    def clipped(self, area: pygame.Rect) -> "Stamp":
-        """Return it as drawn on a canvas of that area, whose edge affects resampling."""
-        return replace(self, rect=self.rect.clip(area)) if self.placement else self
-
-    def within(self, area: pygame.Rect, *, smooth: bool) -> tuple[Picture, pygame.Rect]:
-        """Return a picture that can be copied as it is, and where. It is right inside `area`."""
-        if self.placement is None:
-            return self.picture, self.rect
-        rect = self.rect.clip(area)
-        pixels = resampled(self.picture.pixels, self.placement, rect, self.rect.left, smooth=smooth)
-        return Picture(pixels, self.picture.opacity), rect
 
 
 class Stamper(ABC):
     """One layer's stamps, which all lie within `bounds`."""
 
     def __init__(self, art: Art, bounds: pygame.Rect) -> None:
-        self._smooth = art.smooth
+        self._art = art
         self.bounds = bounds
 
-    @abstractmethod
-    def stamps(self, area: pygame.Rect, time: int, animated: dict[Tile, Tile]) -> Iterator[Stamp]:
-        """Yield those that touch `area`, back to front, noting the frame of each animated tile."""
-
     def blits(self, area: pygame.Rect, time: int, animated: dict[Tile, Tile]) -> list[Blit]:
-        """Like `stamps`, but as premultiplied surfaces, placed from the top left of `area`."""
-        blits = []
-        for stamp in self.stamps(area, time, animated):
-            surface, rect = stamp.surface, stamp.rect
-            if surface is None:
-                picture, rect = stamp.within(area, smooth=self._smooth)
-                surface = picture.surface
-            blits.append((surface, (rect.x - area.x, rect.y - area.y)))
-        return blits
+        """Return what paints `area`, from its top left, noting the frame of each animated tile."""
+        left, top = area.topleft
+        return [
+            (surface, (rect.x + x - left, rect.y + y - top))
+            if surface
+            else self._art.part(look, rect.move(x, y), area)
+            for (look, rect, surface), x, y in self._stamps(area, time, animated)
+            if rect
+        ]
+
+    @abstractmethod
+    def _stamps(self, area: pygame.Rect, time: int, animated: dict[Tile, Tile]) -> _Placed:
+        """Return the stamps that may touch `area`, back to front, and how far to move each."""
 
 
 def stamper_for(layer: TileLayer | ObjectLayer | ImageLayer, level: TiledMap, art: Art) -> Stamper:
@@ -92,10 +70,9 @@ class _Cells(Stamper):
             box = cell_box(tile, (level.tile_width, level.tile_height), layer.offset)
             for frame in _frames(tile):
                 picture = art.tile(frame, layer.tint, layer.opacity)
-                at = fit(tile, (picture.width, picture.height), box)
+                at = fit(tile, picture.get_size(), box)
                 self._first[tile, frame] = _stamp(picture, at, art)
         self._reach = reach = _union([stamp.rect for stamp in self._first.values()])
-        self._prepared = all(stamp.surface for stamp in self._first.values())
         x, y, width, height = level.box
         left, top = whole_pixels(x + reach.left), whole_pixels(y + reach.top)
         right = whole_pixels(x + width - level.tile_width + reach.right)
@@ -103,27 +80,7 @@ class _Cells(Stamper):
         bounds = pygame.Rect(left, top, right - left, bottom - top)
         super().__init__(art, bounds if self._first else pygame.Rect())
 
-    def stamps(self, area: pygame.Rect, time: int, animated: dict[Tile, Tile]) -> Iterator[Stamp]:
-        for first, x, y in self._cells(area, time, animated):
-            stamp = first.moved(x, y)
-            if stamp.rect.colliderect(area):
-                yield stamp
-
-    def blits(self, area: pygame.Rect, time: int, animated: dict[Tile, Tile]) -> list[Blit]:
-        if not self._prepared:
-            return super().blits(area, time, animated)
-        # A block has many cells, and making a stamp for each would take most of the time.
-        left, top = area.topleft
-        return [
-            (first.surface, (first.rect.x + x - left, first.rect.y + y - top))
-            for first, x, y in self._cells(area, time, animated)
-            if first.surface
-        ]
-
-    def _cells(
-        self, area: pygame.Rect, time: int, animated: dict[Tile, Tile]
-    ) -> list[tuple[Stamp, int, int]]:
-        """Return the stamp of each cell that may touch `area`, and how far to move it."""
+    def _stamps(self, area: pygame.Rect, time: int, animated: dict[Tile, Tile]) -> _Placed:
         level, reach = self._level, self._reach
         width, height = level.tile_width, level.tile_height
         left, top = level.first_cell
@@ -159,44 +116,39 @@ class _Objects(Stamper):
         self._rects = [each[0].unionall(each) for each in rects]
         super().__init__(art, _union(self._rects))
 
-    def stamps(self, area: pygame.Rect, time: int, animated: dict[Tile, Tile]) -> Iterator[Stamp]:
-        for index in area.collidelistall(self._rects):
-            tile, frames = self._objects[index]
-            stamp = frames[tile and _frame(tile, time, animated)]
-            if stamp.rect.colliderect(area):
-                yield stamp
+    def _stamps(self, area: pygame.Rect, time: int, animated: dict[Tile, Tile]) -> _Placed:
+        near = (self._objects[index] for index in area.collidelistall(self._rects))
+        return [(frames[tile and _frame(tile, time, animated)], 0, 0) for tile, frames in near]
 
 
 class _Backdrop(Stamper):
     def __init__(self, layer: ImageLayer, art: Art) -> None:
         self._layer = layer
-        self._picture = None
+        self._stamp = None
         bounds = pygame.Rect()
         if image := layer.image:
-            across = math.ceil(_PATTERN_SIZE / image.width) if layer.repeat_x else 1
-            down = math.ceil(_PATTERN_SIZE / image.height) if layer.repeat_y else 1
-            pixels = np.tile(tinted(art.image(image), layer.tint), (down, across, 1))
-            self._picture = Picture(pixels, layer.opacity)
-            self._surface = self._picture.surface
-            bounds = pygame.Rect([*map(whole_pixels, layer.offset), image.width, image.height])
+            picture = premultiplied(art.image(image), layer.tint, layer.opacity)
+            xs = range(0, _PATTERN_SIZE if layer.repeat_x else 1, image.width)
+            ys = range(0, _PATTERN_SIZE if layer.repeat_y else 1, image.height)
+            size = len(xs) * image.width, len(ys) * image.height
+            pattern = pygame.Surface(size, pygame.SRCALPHA, 32)
+            pattern.fblits([(picture, (x, y)) for x in xs for y in ys])
+            bounds = pygame.Rect([*map(whole_pixels, layer.offset), *size])
+            self._stamp = Stamp(Look(pattern, False, size, 0), bounds.copy(), pattern)
             if layer.repeat_x:
                 bounds.left, bounds.width = -_FAR, 2 * _FAR
             if layer.repeat_y:
                 bounds.top, bounds.height = -_FAR, 2 * _FAR
         super().__init__(art, bounds)
 
-    def stamps(self, area: pygame.Rect, time: int, animated: dict[Tile, Tile]) -> Iterator[Stamp]:
-        layer, picture = self._layer, self._picture
-        if picture is None:
-            return
-        width, height = picture.width, picture.height
-        x, y = map(whole_pixels, layer.offset)
-        xs = range(area.left - (area.left - x) % width, area.right, width)
-        ys = range(area.top - (area.top - y) % height, area.bottom, height)
-        for top in ys if layer.repeat_y else (y,):
-            for left in xs if layer.repeat_x else (x,):
-                if area.colliderect(rect := pygame.Rect(left, top, width, height)):
-                    yield Stamp(picture, rect, None, self._surface)
+    def _stamps(self, area: pygame.Rect, time: int, animated: dict[Tile, Tile]) -> _Placed:
+        layer, stamp = self._layer, self._stamp
+        if stamp is None:
+            return []
+        area, (width, height) = area.move(-stamp.rect.x, -stamp.rect.y), stamp.rect.size
+        xs = range(area.left // width * width, area.right, width) if layer.repeat_x else (0,)
+        ys = range(area.top // height * height, area.bottom, height) if layer.repeat_y else (0,)
+        return [(stamp, x, y) for y in ys for x in xs]
 
 
 def _union(rects: list[pygame.Rect]) -> pygame.Rect:
@@ -219,10 +171,10 @@ def _object_stamps(each: MapObject, layer: Layer, art: Art) -> Iterator[tuple[Ti
         for frame in _frames(each.tile):
             picture = art.tile(frame, layer.tint, opacity)
             box = each.x, each.y, each.width, each.height
-            at = fit(each.tile, (picture.width, picture.height), box)
+            at = fit(each.tile, picture.get_size(), box)
             yield frame, _stamp(picture, _rotate(at, each), art)
     elif each.text is not None:
-        picture = Picture(premultiplied(render_text(each.text, each.width, each.height)), opacity)
+        picture = premultiplied(render_text(each.text, each.width, each.height), WHITE, opacity)
         at = Placement(each.x + picture.width / 2, each.y + picture.height / 2, (1, 0), (0, 1))
         yield None, _stamp(picture, _rotate(at, each), art)
 
@@ -239,24 +191,26 @@ def _rotate(at: Placement, each: MapObject) -> Placement:
     return Placement(each.pivot[0] + x, each.pivot[1] + y, turn(*at.right), turn(*at.down))
 
 
-def _stamp(picture: Picture, at: Placement, art: Art) -> Stamp:
+def _stamp(picture: pygame.Surface, at: Placement, art: Art) -> Stamp:
     (a, b), (c, d) = at.right, at.down
     width = abs(a) * picture.width + abs(c) * picture.height
     height = abs(b) * picture.width + abs(d) * picture.height
     x, y = at.x - width / 2, at.y - height / 2
     left, top = whole_pixels(x), whole_pixels(y)
     rect = pygame.Rect(left, top, whole_pixels(x + width) - left, whole_pixels(y + height) - top)
-    if abs(a * d - b * c) < 1e-12:  # Squashed flat.
-        return Stamp(picture, pygame.Rect(left, top, 0, 0))
-    # Tiled moves a plain picture to the nearest pixel, but resamples a flipped one between pixels.
-    if (a, b, c, d) == (1, 0, 0, 1):
-        return Stamp(
-            picture, pygame.Rect(left, top, picture.width, picture.height), None, picture.surface
-        )
-    if (left, top) == (x, y) and sorted(map(abs, (a, b, c, d))) == [0, 0, 1, 1]:
-        turned = picture.turned(a == 0, a + c < 0, b + d < 0)
-        return Stamp(turned, rect, None, turned.surface)
-    return Stamp(picture, rect, at, art.prepared(picture, at, rect))
+    degrees = math.degrees(math.atan2(b, a))
+    if degrees % 90:
+        size = round(math.hypot(a, b) * picture.width), round(math.hypot(c, d) * picture.height)
+    else:  # Neighbours round their shared edge alike, so they leave no seam.
+        size = (rect.height, rect.width) if degrees % 180 else rect.size
+    look = Look(picture, a * d < b * c, size, degrees)
+    if not all(size):  # Squashed flat.
+        return Stamp(look, pygame.Rect(left, top, 0, 0), None)
+    surface = art.prepared(look, rect)
+    if surface and degrees % 90:
+        corner = whole_pixels(at.x - surface.width / 2), whole_pixels(at.y - surface.height / 2)
+        rect = surface.get_rect(topleft=corner)
+    return Stamp(look, rect, surface)
 
 
 def whole_pixels(value: float) -> int:
