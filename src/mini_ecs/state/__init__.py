@@ -1,0 +1,44 @@
+"""The one walk of game state. It is private: users meet it as snapshots, checksums and saves.
+
+`layout` says how a class comes apart into columns, and `Walk` follows those from some roots. An
+`Image` is what a snapshot keeps of a walk, and a `Fingerprint` is what a checksum reads of one.
+"""
+
+from mini_ecs.state._copying import Copier, Template, copies
+from mini_ecs.state._deltas import Alignment, Column, Rows
+from mini_ecs.state._fingerprint import Difference, Fingerprint, difference, is_inert
+from mini_ecs.state._image import Image, Table, freeze
+from mini_ecs.state._layout import UNSET, Layout, attributes, layout, parts, per_class
+from mini_ecs.state._markers import Fixture, Handle, SetUp, Stateful
+from mini_ecs.state._places import Places, constants
+from mini_ecs.state._walk import RefusedValueError, Root
+
+__all__ = [
+    "UNSET",
+    "Alignment",
+    "Column",
+    "Copier",
+    "Difference",
+    "Fingerprint",
+    "Fixture",
+    "Handle",
+    "Image",
+    "Layout",
+    "Places",
+    "RefusedValueError",
+    "Root",
+    "Rows",
+    "SetUp",
+    "Stateful",
+    "Table",
+    "Template",
+    "attributes",
+    "constants",
+    "copies",
+    "difference",
+    "freeze",
+    "is_inert",
+    "layout",
+    "parts",
+    "per_class",
+]

@@ -1,0 +1,152 @@
+"""Making new objects from an image: for clones, for prefabs, and for another world."""
+
+from collections.abc import Iterable, Sequence
+from operator import is_
+from types import CellType
+from typing import Any
+
+from mini_ecs.state._contents import Columns
+from mini_ecs.state._deltas import Rows
+from mini_ecs.state._image import Image, Table, in_filling_order
+from mini_ecs.state._layout import Layout, layout
+from mini_ecs.state._walk import Root, Walk, classes_in, flat
+
+
+class Copier:
+    """Gives each object of an image a counterpart: the one that is in `memo`, or else a new one.
+
+    Attributes:
+        memo: The counterpart of each object, by the object's id.
+        stranded: The fixtures that had no counterpart, and that it therefore left as they are.
+    """
+
+    def __init__(self, memo: dict[int, Any] | None = None) -> None:
+        self.memo = {} if memo is None else memo
+        self.stranded: list[object] = []
+
+    def image(self, image: Image) -> Image:
+        """Return the image whose `restore` gives the counterparts their contents."""
+        tables = [table for each in image.tables if (table := self._allocate(each))]
+        return Image(
+            [
+                Table(kind, Rows.of(self.values(objects), self.columns(columns)))
+                for kind, objects, columns in tables
+            ]
+        )
+
+    def _allocate(self, table: Table) -> tuple[type, Sequence[Any], Columns] | None:
+        """Make the table's blank objects, and return the part of it that has counterparts."""
+        found, objects, columns, memo = layout(table.kind), table.objects, table.columns, self.memo
+        rows = [row for row, each in enumerate(objects) if id(each) not in memo]
+        if found.role == "object":
+            self.allocate(found, [objects[row] for row in rows], columns, rows)
+        elif rows:  # An immutable one is made when it is needed, if it is.
+            self.stranded += [objects[row] for row in rows if found.role == "fixture"]
+            paired = [row for row, each in enumerate(objects) if id(each) in memo]
+            objects = [objects[row] for row in paired]
+            columns = {name: [column[row] for row in paired] for name, column in columns.items()}
+        return (table.kind, objects, columns) if objects else None
+
+    def allocate(
+        self, found: Layout, objects: Sequence[Any], columns: Columns, rows: Iterable[int]
+    ) -> list[Any]:
+        """Give these mutable objects, which are in these rows, blank counterparts."""
+        blanks = found.blanks(objects)
+        self.memo.update(zip(map(id, objects), blanks, strict=True))
+        if found.kind.__hash__ not in (None, object.__hash__):  # It may be hashed before it is filled.
+            rows = list(rows)
+            found.fill(blanks, {name: [each[row] for row in rows] for name, each in columns.items()})
+        return blanks
+
+    def columns(self, columns: Columns) -> Columns:
+        """Return the columns with the counterpart of each value."""
+        return {
+            name: [tuple(self.values(items)) for items in column]
+            if name[0] == "["
+            else self.values(column)
+            for name, column in columns.items()
+        }
+
+    def values(self, values: Sequence[Any]) -> list[Any]:
+        """Return the counterpart of each value. One that holds nothing new is its own."""
+        memo = self.memo
+        for value in values:
+            if id(value) not in memo and not layout(type(value)).is_leaf:
+                self._rebuild(value)
+        return list(map(memo.get, map(id, values), values))
+
+    def _rebuild(self, root: object) -> None:
+        """Find the counterpart of an immutable value, those of its parts first."""
+        memo = self.memo
+        stack: list[tuple[Any, Columns | None]] = [(root, None)]
+        while stack:
+            value, columns = stack.pop()
+            found = layout(type(value))
+            if columns is not None:
+                old = [part for name, each in columns.items() for part in flat(name, each)]
+                if not all(map(is_, old, map(memo.get, map(id, old), old))):
+                    memo[id(value)] = found.make(value, self.columns(columns))
+            elif id(value) not in memo:
+                memo[id(value)] = value  # until it proves to hold something new
+                memo.setdefault(id(memo), []).append(value)  # keeps its id in use
+                if found.role in ("value", "code") or isinstance(value, CellType):
+                    columns = found.split([value])
+                    stack.append((value, columns))
+                    held = (part for name, each in columns.items() for part in flat(name, each))
+                    stack += [(part, None) for part in held if not layout(type(part)).is_leaf]
+
+
+class _CloningWalk(Walk):
+    """Stops where a clone shares: a callback goes on calling the object that it was made for."""
+
+    def __init__(self, operation: str) -> None:
+        super().__init__(operation)
+        self.copying_themselves: list[Any] = []
+
+    def _follows(self, found: Layout) -> bool:
+        return found.role in ("value", "object") and not found.copies_itself
+
+    def _meet(self, source: Any, via: str, values: Sequence[Any]) -> None:
+        super()._meet(source, via, values)
+        for kind in classes_in(values):
+            if layout(kind).copies_itself:
+                self.copying_themselves += [each for each in values if type(each) is kind]
+
+
+class Template:
+    """Some values as they are now, of which any number of separate copies can be made."""
+
+    def __init__(self, operation: str, values: Sequence[Any]) -> None:
+        walk = _CloningWalk(operation)
+        walk.run([Root(values)])
+        self._values = tuple(values)
+        self._copying_themselves = walk.copying_themselves
+        self._tables = []
+        for table in in_filling_order(Image.of(walk.groups).tables):
+            if (found := layout(table.kind)).role == "object":
+                columns = table.columns
+                linked = {n: c for n, c in columns.items() if not _are_leaves(flat(n, c))}
+                self._tables.append((found, table.objects, columns, linked))
+
+    def copies(self) -> list[Any]:
+        """Return a copy of each value. They share among themselves what the values shared."""
+        copier = Copier()
+        blanks = [
+            copier.allocate(found, objects, columns, range(len(objects)))
+            for found, objects, columns, _ in self._tables
+        ]
+        for each in self._copying_themselves:
+            if id(each) not in copier.memo:
+                copier.memo[id(each)] = each.__deepcopy__(copier.memo)
+        for new, (found, _, columns, linked) in zip(blanks, self._tables, strict=True):
+            found.fill(new, columns | copier.columns(linked) if linked else columns)
+        return copier.values(self._values)
+
+
+def copies(operation: str, values: Sequence[Any]) -> list[Any]:
+    """Return copies that share no mutable data with the values, or raise `RefusedValueError`."""
+    return Template(operation, values).copies()
+
+
+def _are_leaves(values: Sequence[Any]) -> bool:
+    return all(layout(kind).is_leaf for kind in classes_in(values))

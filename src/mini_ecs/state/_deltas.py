@@ -1,0 +1,169 @@
+"""Columns of a snapshot, which can be stored as their difference from the next snapshot's.
+
+The newest column is whole, and the one before it becomes a delta against it. So the oldest
+snapshot can be dropped at no cost, and going back one step applies one delta.
+"""
+
+from array import array
+from bisect import bisect_right
+from collections import deque
+from collections.abc import Iterable, Mapping, Sequence
+from itertools import accumulate, chain, compress, count, islice, repeat
+from operator import and_, eq, is_, is_not, ne, sub
+from typing import Any, NamedTuple
+
+# After this many deltas in a row a column stays whole. That bounds the time to read an old
+# snapshot, and how many later ones it keeps alive.
+_LONGEST_CHAIN = 100
+# How many levels of tuples are compared item by item.
+_DEPTH = 3
+
+
+class Alignment(NamedTuple):
+    """Where the rows of an old column are in a new one, after some have come and gone."""
+
+    runs: Sequence[int] | None
+    """Pairs of a first row and a length, where -1 is a row that has gone. None if none moved."""
+
+    @classmethod
+    def between(cls, old: Sequence[object], new: Sequence[object]) -> "Alignment":
+        """Return the alignment of two lists of objects, by their identities."""
+        if same_objects(old, new):
+            return cls(None)
+        # -2, so that the row after one that has gone never seems to continue its run.
+        rows = list(map(dict(zip(map(id, new), count())).get, map(id, old), repeat(-2)))
+        steps = map(sub, islice(rows, 1, None), rows)
+        starts = [0, *compress(count(1), map(ne, steps, repeat(1)))] if rows else []
+        runs = array("i")
+        for start, end in zip(starts, [*starts[1:], len(rows)], strict=False):
+            runs.extend((max(rows[start], -1), end - start))
+        return cls(runs)
+
+    def apply(self, values: Sequence[Any]) -> list[Any]:
+        """Return a new column's values in the old one's rows, with None for those that have gone."""
+        if self.runs is None:
+            return list(values)
+        aligned: list[Any] = []
+        for start, length in zip(self.runs[::2], self.runs[1::2], strict=True):
+            aligned += values[start : start + length] if start >= 0 else [None] * length
+        return aligned
+
+
+class Column:
+    """Values that never change, held whole or as a delta against a later column."""
+
+    __slots__ = ("_chain", "_delta", "_later", "_values")
+
+    def __init__(self, values: Any) -> None:
+        # The garbage collector stops walking a tuple of atoms, but never a list.
+        self._values: Any = tuple(values) if type(values) is list else values
+        self._later: Column | None = None
+        self._delta: Any = None
+        self._chain = 0  # how many deltas in a row lead to this column
+
+    def values(self) -> Any:
+        """Return the values, which it holds whole from now on. Do not change them."""
+        if self._later is not None:
+            deltas, column = [], self
+            while column._later is not None:
+                deltas.append(column._delta)
+                column = column._later
+            self._values = self._patched(column._values, deltas[::-1])
+            self._later = self._delta = None
+        return self._values
+
+    def following(self, old: "Column", alignment: Alignment) -> "Column":
+        """Return `old` if nothing changed, or else this, having made `old` a delta on it."""
+        rows, changed = self._changes(old.values(), alignment)
+        if alignment.runs is None and len(rows) == 0:
+            return old  # most columns, in most steps
+        if old._chain < _LONGEST_CHAIN and 2 * len(rows) <= len(old._values):
+            self._chain = old._chain + 1
+            old._delta, old._later, old._values = (alignment, rows, changed), self, None
+        return self
+
+    def _changes(self, old: Any, alignment: Alignment) -> tuple[Any, Any]:
+        """Return the rows in which `old` differs from this column, and its values there."""
+        rows = changed_rows(old, self._values if alignment.runs is None else alignment.apply(self._values))
+        if not rows:
+            return (), ()
+        changed = tuple(take(old, rows))
+        # An array holds a float in 8 bytes, where a tuple and its float take 32.
+        return array("i", rows), array("d", changed) if {*map(type, changed)} == {float} else changed
+
+    def _patched(self, values: Any, deltas: list[Any]) -> Any:
+        values = list(values)
+        for alignment, rows, changed in deltas:
+            if alignment.runs is not None:
+                values = alignment.apply(values)
+            deque(map(values.__setitem__, rows, changed), maxlen=0)
+        return tuple(values)
+
+
+class Rows(NamedTuple):
+    """Columns whose rows go by the objects in `keys`."""
+
+    keys: Column
+    columns: Mapping[Any, Column]
+
+    @classmethod
+    def of(cls, keys: Sequence[object], columns: Mapping[Any, Sequence[object]]) -> "Rows":
+        """Return rows that hold these very sequences."""
+        return cls(Column(keys), {name: Column(each) for name, each in columns.items()})
+
+    def following(self, old: "Rows | None", alignment: Alignment | None = None) -> "Rows":
+        """Return the same rows, sharing what they can with those of an earlier snapshot."""
+        if old is None:
+            return self
+        alignment = alignment or Alignment.between(old.keys.values(), self.keys.values())
+        rows = Rows(
+            old.keys if alignment.runs is None else self.keys.following(old.keys, alignment),
+            {
+                name: column.following(old.columns[name], alignment) if name in old.columns else column
+                for name, column in self.columns.items()
+            },
+        )
+        return old if rows == old else rows
+
+
+def take(values: Sequence[Any], rows: Iterable[int]) -> list[Any]:
+    """Return the values in these rows."""
+    return list(map(values.__getitem__, rows))
+
+
+def same_objects(old: Sequence[object], new: Sequence[object]) -> bool:
+    """Whether two sequences hold the very same objects."""
+    return len(old) == len(new) and all(map(is_, old, new))
+
+
+def changed_rows(old: Sequence[Any], new: Sequence[Any], depth: int = _DEPTH) -> list[int]:
+    """Return the rows in which one value cannot stand for the other, as 1 cannot for 1.0."""
+    if all(map(is_, old, new)):
+        return []
+    rows = list(compress(count(), map(is_not, old, new)))
+    olds, news = take(old, rows), take(new, rows)
+    # `x += 0.0` and `previous = x, y` make equal objects anew. Those are not changes.
+    kinds = {*map(type, olds), *map(type, news)}
+    same: set[int] = set()
+    for kind in kinds & {int, float, str, bytes, tuple if depth else int}:
+        alike, ours, theirs = rows, olds, news
+        if len(kinds) > 1:
+            both = list(map(and_, *(map(is_, map(type, each), repeat(kind)) for each in (olds, news))))
+            alike, ours, theirs = (list(compress(each, both)) for each in (rows, olds, news))
+        same.update(compress(alike, _are_equal(kind, ours, theirs, depth)))
+    return [row for row in rows if row not in same] if same else rows
+
+
+def _are_equal(kind: type, olds: list[Any], news: list[Any], depth: int) -> Iterable[bool]:
+    if kind is float:  # by their bits, so that -0.0 differs from 0.0
+        return map(eq, *(array("q", array("d", each).tobytes()) for each in (olds, news)))
+    if kind is not tuple:
+        return map(eq, olds, news)
+    equal = list(map(eq, map(len, olds), map(len, news)))
+    items = (list(chain.from_iterable(compress(each, equal))) for each in (olds, news))
+    if differing := changed_rows(next(items), next(items), depth - 1):
+        rows = list(compress(count(), equal))
+        ends = list(accumulate(map(len, take(olds, rows))))
+        for index in set(map(bisect_right, repeat(ends), differing)):
+            equal[rows[index]] = False
+    return equal

@@ -1,0 +1,249 @@
+"""What a checksum reads of a walk, and where two of those readings differ.
+
+It depends on values alone: not on hash seeds, addresses, module names or a world's history.
+"""
+
+import reprlib
+import weakref
+from collections.abc import Callable, Iterable, Sequence
+from hashlib import blake2b
+from itertools import compress, count, repeat, zip_longest
+from operator import is_, ne
+from types import CellType, FunctionType, NoneType
+from typing import Any, NamedTuple
+
+from mini_ecs.state._encoding import counts_as, encode, integers
+from mini_ecs.state._layout import UNSET, Layout, attributes, layout, parts
+from mini_ecs.state._walk import Group, Root, Walk, classes_in, flat, locate, values_in
+
+# An immutable value counts by what it holds, and not by who else holds it. Below this many levels
+# it counts as an object does, or parts that are shared at every level would be read for ever.
+_DEEPEST_VALUE = 8
+
+
+class _Mark(NamedTuple):
+    """The bytes of one column."""
+
+    source: Group | Root
+    via: str
+    data: bytes
+
+
+class Difference(NamedTuple):
+    """The first place where two states differ, and how it reads in each."""
+
+    root: Root
+    row: int
+    path: str
+    first: str
+    second: str
+
+
+class Fingerprint(Walk):
+    """A walk that notes the bytes of each column.
+
+    Args:
+        operation: Starts the message for a refused value. With None, such a value is a handle.
+        hidden: Says which classes count as None, as handles do.
+        exact: Whether 3 differs from 3.0, and a handle from None.
+    """
+
+    def __init__(
+        self,
+        operation: str | None,
+        hidden: Callable[[type], bool] = lambda kind: False,
+        *,
+        exact: bool = False,
+    ) -> None:
+        super().__init__(operation)
+        self._hidden = hidden
+        self._exact = exact
+        self._marks: list[_Mark] = []
+        self._digested = 0
+        self._sets: list[Group] = []
+
+    def digest(self, roots: Iterable[Root]) -> str:
+        """Walk from these roots too, and return 32 hexadecimal digits for what that added."""
+        self.run(roots)
+        # Sets wait, so that an object in one has a number from somewhere else if it can.
+        while self._sets:
+            waiting, self._sets = self._sets, []
+            for group in waiting:
+                group.columns["[]"] = [self._in_order(items) for items in group.columns["[]"]]
+                self._read(group)
+            self._catch_up()
+        result = blake2b(digest_size=16)
+        for _, via, data in self._marks[self._digested :]:
+            result.update(f"{via} {len(data)} ".encode())
+            result.update(data)
+        self._digested = len(self._marks)
+        return result.hexdigest()
+
+    def difference(self, other: "Fingerprint") -> Difference | None:
+        """Return where this first differs from another, which began from like roots."""
+        for ours, theirs in zip_longest(self._marks, other._marks):
+            if ours is None or theirs is None or ours[1:] != theirs[1:]:
+                return self._explain(ours, theirs, other)
+        return None
+
+    # ---- walking
+
+    def _enter(self, root: Root) -> None:
+        self._meet(root, "", root.values)
+
+    def _open(self, group: Group) -> None:
+        found = group.layout
+        columns = found.split(group.objects)
+        group.columns = {name: columns[name] for name in sorted(columns.keys() - found.caches)}
+        if issubclass(found.kind, set | frozenset):
+            self._sets.append(group)
+        else:
+            self._read(group)
+
+    def _read(self, group: Group) -> None:
+        for name, column in group.columns.items():
+            self._meet(group, name, flat(name, column))
+
+    def _meet(self, source: Group | Root, via: str, values: Sequence[Any]) -> None:
+        data = []
+        if isinstance(source, Group) and via[0] == "[":
+            data.append(integers(list(map(len, source.columns[via]))))
+        known = source.kind if isinstance(source, Root) else None
+        counted = {kind: self._counts_as(kind) for kind in ((known,) if known else classes_in(values))}
+        order = dict(zip(dict.fromkeys(counted.values()), count()))
+        if len(order) > 1:
+            number_of = {kind: order[each] for kind, each in counted.items()}
+            choices = list(map(number_of.__getitem__, map(type, values)))
+            data.append(bytes(choices) if len(order) <= 256 else integers(choices))
+        for kind, number in order.items():
+            part = values
+            if len(order) > 1:
+                part = tuple(compress(values, map(number.__eq__, choices)))
+            data += [f"{kind.__name__} {len(part)} ".encode(), self._bytes(kind, part, source, via)]
+        self._marks.append(_Mark(source, via, b"".join(data)))
+
+    def _counts_as(self, kind: type) -> type:
+        if self._hidden(kind):
+            return NoneType
+        return kind if self._exact else counts_as(kind)
+
+    def _bytes(self, kind: type, values: Sequence[Any], source: Group | Root, via: str) -> bytes:
+        """Return the bytes for values of one class, and queue those that hold more."""
+        found = layout(kind)
+        if found.role == "refused":
+            self._refuse(source, via, values[0])
+        if found.is_leaf:
+            return _leaf_bytes(found, values)
+        depth = source.depth + 1 if isinstance(source, Group) else 1
+        if found.role in ("object", "fixture"):
+            new, depth = self._unseen(kind, values), 0
+        else:
+            new = values if depth <= _DEEPEST_VALUE else self._unseen(kind, values)
+        if new:
+            self.groups.append(Group(found, new, source, via, depth))
+        if new is values:
+            return b""
+        return integers(list(map(self._numbers[kind].__getitem__, map(id, values))))
+
+    def _in_order(self, items: tuple[Any, ...]) -> tuple[Any, ...]:
+        """Sort a set's items by something that is the same in every process."""
+        if classes_in(items) in ((int,), (str,)):
+            return tuple(sorted(items))
+        return tuple(sorted(items, key=self._outline))
+
+    def _outline(self, value: Any, levels: int = 4) -> bytes:
+        kind = self._counts_as(type(value))
+        found, name = layout(kind), kind.__name__.encode()
+        if found.is_leaf:
+            return name + _leaf_bytes(found, [value])
+        if (number := self._numbers.get(kind, {}).get(id(value))) is not None:
+            return name + integers([number])
+        held = parts(value).items() if levels else ()
+        if isinstance(value, set | frozenset):
+            return name + b"".join(sorted(self._outline(part, 0) for _, part in held))
+        return name + b"".join(sorted(s.encode() + self._outline(p, levels - 1) for s, p in held))
+
+    # ---- explaining
+
+    def _explain(
+        self, ours: _Mark | None, theirs: _Mark | None, other: "Fingerprint"
+    ) -> Difference:
+        """Find the first row that differs in the first column that does."""
+        mark = min(filter(None, (ours, theirs)), key=lambda each: self._rank(each, other))
+        columns = [
+            _entries(each) if each and self._rank(each, other) == self._rank(mark, other) else ()
+            for each in (ours, theirs)
+        ]
+        if mark.via[:1] == "[" and isinstance(mark.source, Group):
+            lengths = (map(len, each) for each in columns)
+            for row in compress(count(), map(ne, *lengths)):
+                owner, first, second = mark.source.objects[row], columns[0][row], columns[1][row]
+                source, via = mark.source.source, mark.source.via
+                index = next(compress(count(), map(is_, values_in(source, via), repeat(owner))))
+                return Difference(*locate(source, via, index), _shown([*first]), _shown([*second]))
+            columns = [flat(mark.via, each) for each in columns]
+        pairs = list(zip_longest(*columns, fillvalue=UNSET))
+        for index, (first, second) in enumerate(pairs):
+            if self._outline(first, 0) != other._outline(second, 0):
+                holder = ours if ours and index < len(columns[0]) else theirs
+                assert holder is not None
+                where = locate(holder.source, holder.via, index)
+                shown = _shown(first), _shown(second)
+                return Difference(*where, *shown[:1], shown[1] + " (another)" * (shown[0] == shown[1]))
+        return Difference(*locate(mark.source, mark.via, 0), "held once", "shared")
+
+    def _rank(self, mark: _Mark, other: "Fingerprint") -> tuple[int, str]:
+        """Order marks as the walks made them, where one has a column that the other lacks."""
+        for walk in (self, other):
+            if isinstance(mark.source, Group) and mark.source in walk.groups:
+                return walk.groups.index(mark.source), mark.via
+        return -1, mark.via
+
+
+def difference(first: object, second: object, *, exact: bool = False) -> Difference | None:
+    """Return where two values first differ, as a checksum sees them."""
+    ours, theirs = Fingerprint(None, exact=exact), Fingerprint(None, exact=exact)
+    ours.digest([Root([first])])
+    theirs.digest([Root([second])])
+    return ours.difference(theirs)
+
+
+def is_inert(value: object, levels: int = 6) -> bool:
+    """Whether a system or a handler holds nothing but handles and functions."""
+    found = layout(type(value))
+    if found.is_leaf or levels == 0:
+        return value is None or found.role == "handle" or isinstance(value, type)
+    held = parts(value)
+    if found.role == "code":
+        held.pop(".name", None)
+        if isinstance(value, FunctionType):
+            held |= held.pop(".attributes")  # type: ignore[call-overload]
+    elif found.contents is not None and not isinstance(value, CellType):
+        return False
+    return all(is_inert(part, levels - 1) for part in held.values())
+
+
+def _entries(mark: _Mark) -> Sequence[Any]:
+    return mark.source.values if isinstance(mark.source, Root) else mark.source.columns[mark.via]
+
+
+def _shown(value: object) -> str:
+    return reprlib.repr(value)
+
+
+def _leaf_bytes(found: Layout, values: Sequence[Any]) -> bytes:
+    if found.role == "set-up":
+        return "".join(map(_digest_once, values)).encode()
+    return encode(counts_as(found.kind), values) if found.role == "atom" else b""
+
+
+_digests: dict[int, str] = {}  # of the set-up objects that are alive, by id
+
+
+def _digest_once(value: Any) -> str:
+    if id(value) not in _digests:
+        _digests[id(value)] = ""  # for a part that refers back to it
+        weakref.finalize(value, _digests.pop, id(value)).atexit = False
+        names = sorted(attributes(value)) if value._counted is None else value._counted
+        _digests[id(value)] = Fingerprint(None).digest([Root([getattr(value, n) for n in names])])
+    return _digests[id(value)]

@@ -1,0 +1,231 @@
+"""Taking the instances of a class apart into columns, and putting columns into instances."""
+
+import copy
+from collections import defaultdict, deque
+from collections.abc import Callable, Iterable, Sequence
+from enum import Enum
+from functools import cached_property, lru_cache, partial
+from itertools import chain, repeat
+from operator import attrgetter, is_, itemgetter
+from types import FunctionType, SimpleNamespace
+from typing import Any, Final, TypeVar
+
+from mini_ecs.state._contents import Columns, contents_of
+from mini_ecs.state._deltas import changed_rows, take
+from mini_ecs.state._markers import Stateful
+from mini_ecs.state._roles import (
+    Role,
+    coordinates,
+    copies_itself,
+    is_frozen,
+    is_pure_python,
+    role_of,
+    slot_names,
+)
+
+A = TypeVar("A")
+
+
+class _Unset(Enum):
+    UNSET = "unset"
+
+    def __repr__(self) -> str:
+        return "nothing"
+
+
+UNSET: Final = _Unset.UNSET
+"""The entry of an object that lacks an attribute which others in its column have."""
+
+_run: Callable[[Iterable[object]], object] = partial(deque, maxlen=0)
+# What `Generic` and pydantic note on an instance, which no program's course depends on.
+_NOTES = ("__orig_class__", "__pydantic_fields_set__")
+
+
+def per_class(function: Callable[[type], A]) -> Callable[[type], A]:
+    """Cache a function's answer for each class. The cache is bounded, as classes can be made."""
+    return lru_cache(4096)(function)
+
+
+class Layout:
+    """How the instances of one class come apart: into their contents, and their attributes.
+
+    A column has one entry for each instance. If its name is in brackets, each is a tuple of items.
+
+    Attributes:
+        role: The part that they play.
+        is_leaf: Whether a walk stops at them.
+        can_change: Whether a restore has anything to put back in them.
+        frozen: Whether the class is a frozen dataclass or model.
+        copies_itself: Whether a clone is made by the class's own `__deepcopy__`.
+        caches: The attributes that a restore brings back, but that no checksum or save includes.
+    """
+
+    def __init__(self, kind: Any) -> None:
+        self.kind = kind
+        self.role: Role = role_of(kind)
+        self.is_leaf = self.role in ("atom", "handle", "set-up", "refused")
+        self.contents = None if self.is_leaf else contents_of(kind)
+        self.frozen = is_frozen(kind)
+        self.copies_itself = not self.is_leaf and copies_itself(kind)
+        members = {n: m for base in reversed(kind.__mro__) for n, m in vars(base).items()}
+        self.caches = {*_NOTES, *(n for n, m in members.items() if isinstance(m, cached_property))}
+        declared = kind._state_names if issubclass(kind, Stateful) else None
+        factory = ("default_factory",) if issubclass(kind, defaultdict) else ()
+        own = () if self.role == "code" else (*coordinates(kind), *factory, *slot_names(kind))
+        self._names: tuple[str, ...] = own if declared is None else declared
+        self._has_dict = declared is None and self.role != "code" and kind.__dictoffset__ != 0
+        self._descriptors = {n for n, m in members.items() if hasattr(type(m), "__set__")}
+        self._descriptors -= set(self._names)
+        # A class's own `__setattr__` must not run, and the built-in is the faster where it has none.
+        guarded = kind.__setattr__ is not object.__setattr__ and not coordinates(kind)
+        self._set: Callable[[Any, str, Any], None] = object.__setattr__ if guarded else setattr
+        refillable = self.contents is not None and self.contents.refill is not None
+        self.can_change = refillable or self._has_dict or bool(self._names)
+
+    # ---- reading
+
+    def split(self, objects: Sequence[Any]) -> Columns:
+        """Return the columns of one or more instances. It runs none of the game's code."""
+        columns: Columns = {}
+        for name, read in self.contents.readers.items() if self.contents else ():
+            columns[name] = tuple(map(read, objects))
+        for name in self._names:
+            try:
+                columns[name] = tuple(map(attrgetter(name), objects))
+            except AttributeError:
+                columns[name] = tuple(getattr(each, name, UNSET) for each in objects)
+        if self._has_dict:
+            columns |= _dict_columns(list(map(vars, objects)))
+        return columns
+
+    def steps(self, owner: Any, columns: Columns, row: int, name: str) -> list[str]:
+        """Return the step that reaches each thing in one entry, such as `.x`, `[2]` or `['a']`."""
+        if not name.startswith("["):
+            return [f".{name}"]
+        count = len(columns[name][row])
+        if name == "[variable]":
+            return [""] * count
+        if name == "[closure]" and isinstance(owner, FunctionType):
+            return [f".{variable}" for variable in owner.__code__.co_freevars]
+        if name == "[]" and "[keys]" in columns:
+            return [f"[{_key_text(key, n)}]" for n, key in enumerate(columns["[keys]"][row])]
+        if name == "[]" and isinstance(owner, tuple) and hasattr(owner, "_fields"):
+            return [f".{field}" for field in owner._fields]
+        prefix = "" if name == "[]" else f".{name[1:-1]}"
+        return [f"{prefix}[{index}]" for index in range(count)]
+
+    # ---- making
+
+    def blanks(self, originals: Sequence[Any]) -> list[Any]:
+        """Return an instance to `fill` for each of some mutable ones, which may be of another class."""
+        kind = self.kind
+        if self.contents and self.contents.blank:
+            return list(map(self.contents.blank, repeat(kind), originals))
+        return list(map(self._blank, originals))
+
+    @cached_property
+    def _blank(self) -> Callable[[Any], Any]:
+        kind = self.kind
+        if coordinates(kind):
+            return copy.copy
+        if issubclass(kind, Stateful):
+            return lambda _: kind._blank()
+        new = object.__new__ if is_pure_python(kind) and kind is not SimpleNamespace else kind.__new__
+        return lambda _: new(kind)
+
+    def make(self, original: Any, columns: Columns) -> Any:
+        """Return an immutable instance like `original`, from columns of one row."""
+        if self.contents and self.contents.make:
+            entries = (columns[name][0] for name in self.contents.readers)
+            result = self.contents.make(self.kind, original, *entries)
+        else:
+            result = self._blank(original)
+        self._put_attributes([result], columns)
+        return result
+
+    # ---- writing
+
+    def fill(self, blanks: Sequence[Any], columns: Columns) -> None:
+        """Give new instances these columns."""
+        self._put_attributes(blanks, columns)
+        if self.contents and self.contents.refill:
+            _run(map(self.contents.refill, blanks, *(columns[n] for n in self.contents.readers)))
+
+    def put_back(self, objects: Sequence[Any], columns: Columns) -> None:
+        """Make instances hold these columns and no other attribute, touching only what differs."""
+        now = self.split(objects)
+        readers = self.contents.readers if self.contents else {}
+        for name in [*columns, *(name for name in now if name not in columns)]:
+            if name not in readers:
+                self._put(objects, name, columns.get(name) or [UNSET] * len(objects), now.get(name))
+        if self.contents and self.contents.refill:
+            rows = sorted({row for n in readers for row in changed_rows(columns[n], now[n])})
+            entries = (take(columns[name], rows) for name in readers)
+            _run(map(self.contents.refill, take(objects, rows), *entries))
+
+    def _put_attributes(self, objects: Sequence[Any], columns: Columns) -> None:
+        for name, column in columns.items():
+            if not (self.contents and name in self.contents.readers):
+                self._put(objects, name, column, None)
+
+    def _put(
+        self, objects: Sequence[Any], name: str, column: Sequence[Any], now: Sequence[Any] | None
+    ) -> None:
+        if now is not None and all(map(is_, column, now)):
+            return
+        put = _set_in_dict if name in self._descriptors else self._set
+        if not any(map(is_, column, repeat(UNSET))):
+            _run(map(put, objects, repeat(name), column))
+            return
+        for each, value, present in zip(objects, column, now or repeat(UNSET), strict=False):
+            if value is not UNSET:
+                put(each, name, value)
+            elif present is not UNSET:
+                object.__delattr__(each, name)
+
+
+layout: Callable[[type], Layout] = per_class(Layout)
+"""Return how the instances of a class come apart."""
+
+
+def parts(value: object) -> dict[str, object]:
+    """Return what one value holds, each part under the step that reaches it."""
+    found = layout(type(value))
+    columns = {} if found.is_leaf else found.split([value])
+    return {
+        step: part
+        for name, (entry,) in columns.items()
+        if name != "[keys]" and name not in found.caches
+        for step, part in zip(
+            found.steps(value, columns, 0, name), entry if name[0] == "[" else [entry], strict=True
+        )
+        if part is not UNSET
+    }
+
+
+def attributes(thing: object) -> dict[str, Any]:
+    """Return the slots and attributes that are set on any instance."""
+    slots = {name: getattr(thing, name) for name in _slots(type(thing)) if hasattr(thing, name)}
+    return slots | getattr(thing, "__dict__", {})
+
+
+_slots = per_class(slot_names)
+
+
+def _dict_columns(dicts: list[dict[str, Any]]) -> Columns:
+    if sum(map(len, dicts)) == len(dicts) * len(dicts[0]):
+        try:
+            return {name: tuple(map(itemgetter(name), dicts)) for name in dicts[0]}
+        except KeyError:
+            pass
+    names = dict.fromkeys(chain.from_iterable(dicts))
+    return {name: tuple(map(dict.get, dicts, repeat(name), repeat(UNSET))) for name in names}
+
+
+def _set_in_dict(target: object, name: str, value: object) -> None:
+    vars(target)[name] = value  # and not through the property of the same name
+
+
+def _key_text(key: object, index: int) -> str:
+    is_plain = layout(type(key)).role == "atom" or type(key) is tuple
+    return repr(key) if is_plain else f"#{index}"

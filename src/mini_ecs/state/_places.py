@@ -1,0 +1,95 @@
+"""Places: paths that name the same object in two runs which were set up in the same way."""
+
+import sys
+from collections.abc import Collection, Iterable, Iterator, Mapping
+from functools import cached_property
+from typing import Any
+
+from mini_ecs.state._image import Image
+from mini_ecs.state._layout import layout
+from mini_ecs.state._walk import Group, Root, Walk, classes_in, flat
+
+
+class Places:
+    """All that some named values hold at this moment, but for atoms and the items of sets.
+
+    Attributes:
+        image: The mutable objects among them, with what they held.
+    """
+
+    def __init__(self, named: Mapping[str, object]) -> None:
+        walk = Walk(None)  # A value that is refused is refused when a snapshot is taken.
+        walk.run([Root(tuple(named.values()))])
+        self.image = Image.of(walk.groups)
+        self._named = dict(named)
+        self._groups = walk.groups
+
+    @cached_property
+    def by_path(self) -> dict[str, Any]:
+        """Each object under each path to it that goes by way of its holder's first path."""
+        found = {path: each for path, each in self._named.items() if _has_identity(type(each))}
+        first = {id(each): path for path, each in reversed(found.items())}
+        for group in self._groups:
+            for path, each in _held_by(group, first):
+                found[path] = each
+                first.setdefault(id(each), path)
+        return found
+
+    @cached_property
+    def _paths(self) -> dict[int, str]:
+        return {id(each): path for path, each in reversed(self.by_path.items())}
+
+    def path_of(self, value: object) -> str | None:
+        """Return the first path to this very object, if it has a place."""
+        return self._paths.get(id(value))
+
+    def counterparts(self, other: "Places") -> dict[int, Any]:
+        """Return, by the id of each of these objects, the one of its class in its place there."""
+        pairs: dict[int, Any] = {}
+        taken = set()
+        for path, ours in self.by_path.items():
+            theirs = other.by_path.get(path)
+            if type(theirs) is type(ours) and id(ours) not in pairs and id(theirs) not in taken:
+                pairs[id(ours)] = theirs
+                taken.add(id(theirs))
+        return pairs
+
+
+def constants(packages: Collection[str]) -> Places:
+    """Return the places of the UPPER_CASE names of the modules and classes in a game's packages.
+
+    A path, such as `POTION` or `Item.POTION`, names no module unless two have that name.
+    """
+    named: dict[str, object] = {}
+    for module_name, module in sorted(sys.modules.items(), key=lambda pair: pair[0]):
+        if module_name.partition(".")[0] in packages:
+            for name, value in _constants_in(module_name, getattr(module, "__dict__", {})):
+                if named.setdefault(name, value) is not value:
+                    named[f"{module_name.rpartition('.')[2]}.{name}"] = value
+    return Places(named)
+
+
+def _constants_in(module: str, names: Mapping[str, object]) -> Iterator[tuple[str, object]]:
+    for name, value in list(names.items()):
+        if isinstance(value, type) and value.__module__ == module:
+            yield from ((f"{name}.{n}", each) for n, each in vars(value).items() if n.isupper())
+        elif name.isupper():
+            yield name, value
+
+
+def _held_by(group: Group, paths: Mapping[int, str]) -> Iterable[tuple[str, object]]:
+    if issubclass(group.layout.kind, set | frozenset):
+        return
+    for name, column in group.columns.items():
+        if not any(map(_has_identity, classes_in(flat(name, column)))):
+            continue
+        for row, (owner, entry) in enumerate(zip(group.objects, column, strict=True)):
+            if id(owner) in paths:
+                steps = group.layout.steps(owner, group.columns, row, name)
+                for step, each in zip(steps, entry if name[0] == "[" else [entry], strict=True):
+                    if _has_identity(type(each)):
+                        yield paths[id(owner)] + (step or "'"), each
+
+
+def _has_identity(kind: type) -> bool:
+    return layout(kind).role != "atom"

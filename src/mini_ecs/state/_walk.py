@@ -1,0 +1,201 @@
+"""The walk: from some roots to all that they hold, breadth first and a class at a time.
+
+Its cost for each value is that of a few built-in calls, and no depth or cycle troubles it.
+"""
+
+from bisect import bisect_right
+from collections.abc import Iterable, Sequence
+from itertools import accumulate, chain, compress, count, repeat
+from operator import countOf, is_
+from typing import Any, NamedTuple
+
+from mini_ecs.state._contents import Columns
+from mini_ecs.state._layout import Layout, layout
+
+_LONGEST_PATH = 12
+
+
+class RefusedValueError(TypeError):
+    """A value has mutable state that cannot be read."""
+
+
+class Root(NamedTuple):
+    """Values that a walk starts from.
+
+    Attributes:
+        values: The values.
+        keys: What each goes by, such as its entity.
+        title: Names one in a message, with {} in the place of its key.
+        kind: The class of them all, if they are known to have one.
+    """
+
+    values: Sequence[Any]
+    keys: Sequence[object] = ()
+    title: str = "{}"
+    kind: type | None = None
+
+    def name(self, row: int) -> str:
+        """Return what to call one of the values."""
+        key = self.keys[row] if self.keys else type(self.values[row]).__name__
+        return self.title.replace("{}", str(key))
+
+
+class Group:
+    """Instances of one class that were met in one column, or in a root."""
+
+    __slots__ = ("columns", "depth", "layout", "objects", "source", "via")
+
+    def __init__(
+        self, layout: Layout, objects: Sequence[Any], source: "Group | Root", via: str, depth: int
+    ) -> None:
+        self.layout = layout
+        self.objects = objects
+        self.source = source
+        self.via = via  # the source's column
+        self.depth = depth  # how many immutable values in a row lead here
+        self.columns: Columns = {}
+
+
+class Walk:
+    """Finds each object that the roots hold, once.
+
+    Args:
+        operation: Starts the message for a refused value. With None, such a value is a handle.
+    """
+
+    def __init__(self, operation: str | None) -> None:
+        self.groups: list[Group] = []
+        self._operation = operation
+        self._done = 0
+        self._numbers: dict[type, dict[int, int]] = {}  # by id, in the order met
+        self._unnumbered: dict[type, list[Sequence[Any]]] = {}
+
+    def run(self, roots: Iterable[Root]) -> None:
+        """Walk from these roots too."""
+        for root in roots:
+            if root.values:
+                self._enter(root)
+        self._catch_up()
+
+    def _catch_up(self) -> None:
+        groups = self.groups
+        while self._done < len(groups):
+            self._done += 1
+            self._open(groups[self._done - 1])
+
+    def _enter(self, root: Root) -> None:
+        found = None if root.kind is None else layout(root.kind)
+        if found is None or not self._follows(found):
+            self._meet(root, "", root.values)
+        else:
+            # Few components are held anywhere else, so they are numbered only if one of theirs is.
+            self._unnumbered.setdefault(found.kind, []).append(root.values)
+            self.groups.append(Group(found, root.values, root, "", 0))
+
+    def _open(self, group: Group) -> None:
+        group.columns = group.layout.split(group.objects)
+        for name, column in group.columns.items():
+            self._meet(group, name, flat(name, column))
+
+    def _meet(self, source: Group | Root, via: str, values: Sequence[Any]) -> None:
+        kinds = classes_in(values)
+        for kind in kinds:
+            found = layout(kind)
+            if self._follows(found):
+                part = values if len(kinds) == 1 else of_class(kind, values)
+                if new := self._unseen(kind, part):
+                    self.groups.append(Group(found, new, source, via, 0))
+            elif found.role == "refused":
+                self._refuse(source, via, of_class(kind, values)[0])
+
+    def _follows(self, found: Layout) -> bool:
+        return not found.is_leaf
+
+    def _unseen(self, kind: type, objects: Sequence[Any]) -> Sequence[Any]:
+        """Number the objects that have not been met before, and return them."""
+        numbers = self._numbers.setdefault(kind, {})
+        for roots in self._unnumbered.pop(kind, ()):
+            numbers.update(dict.fromkeys(map(id, roots), 0))
+        met = dict(zip(map(id, objects), count(len(numbers))))
+        if len(met) < len(objects) or not met.keys().isdisjoint(numbers.keys()):
+            distinct = dict(zip(map(id, objects), objects, strict=True))
+            objects = tuple(each for key, each in distinct.items() if key not in numbers)
+            met = dict(zip(map(id, objects), count(len(numbers))))
+        if numbers:
+            numbers.update(met)
+        else:
+            self._numbers[kind] = met
+        return objects
+
+    def _refuse(self, source: Group | Root, via: str, value: object) -> None:
+        if self._operation is None:
+            return
+        root, row, path = locate(source, via, _index_of(value, values_in(source, via)))
+        kind = type(value)
+        name = f"{kind.__module__.lstrip('_')}.{kind.__name__}".removeprefix("builtins.")
+        raise RefusedValueError(
+            f"{self._operation}: {root.name(row)}{path} holds a value of type {name}, whose state "
+            f"cannot be read. {_remedy(kind)}. If it is not game state, keep it in static data, or "
+            "wrap it in a class whose __deepcopy__ returns self."
+        )
+
+
+def flat(name: str, column: Sequence[Any]) -> Sequence[Any]:
+    """Return the values in a column: its entries, or else the items of them all."""
+    if name[:1] != "[":
+        return column
+    return column[0] if len(column) == 1 else tuple(chain.from_iterable(column))
+
+
+def values_in(source: Group | Root, via: str) -> Sequence[Any]:
+    """Return the values in a root, or in one column of a group."""
+    return source.values if isinstance(source, Root) else flat(via, source.columns[via])
+
+
+def classes_in(values: Sequence[Any]) -> Sequence[type]:
+    """Return the classes of the values, in the order met."""
+    if not values:
+        return ()
+    first = type(values[0])
+    if len(values) == 1 or countOf(map(type, values), first) == len(values):
+        return (first,)
+    return tuple(dict.fromkeys(map(type, values)))
+
+
+def of_class(kind: type, values: Sequence[Any]) -> Sequence[Any]:
+    """Return the values of exactly this class."""
+    return tuple(compress(values, map(is_, map(type, values), repeat(kind))))
+
+
+def locate(source: Group | Root, via: str, index: int) -> tuple[Root, int, str]:
+    """Return the root, the row there and the path from it that lead to one value of a column."""
+    steps = []
+    while isinstance(source, Group):
+        row, item = index, 0
+        if via.startswith("["):
+            ends = [0, *accumulate(map(len, source.columns[via]))]
+            row = bisect_right(ends, index) - 1
+            item = index - ends[row]
+        owner = source.objects[row]
+        steps.append(source.layout.steps(owner, source.columns, row, via)[item])
+        source, via = source.source, source.via
+        index = _index_of(owner, values_in(source, via))
+    if len(steps) > _LONGEST_PATH:
+        steps[4:-4] = [".."]
+    return source, index, "".join(reversed(steps))
+
+
+def _index_of(value: object, values: Sequence[Any]) -> int:
+    return next(compress(count(), map(is_, values, repeat(value))))
+
+
+def _remedy(kind: type) -> str:
+    if hasattr(kind, "put_nowait"):
+        return "Use a collections.deque"
+    if kind.__name__.startswith("Weak"):
+        return "Use a dict or a set of entity ids"
+    if hasattr(kind, "getvalue"):
+        return "Use a str or a bytearray"
+    if hasattr(kind, "__next__"):
+        return "Keep a counter, or a list and an index"
+    return "Keep the data in a list, a dict or a dataclass"
