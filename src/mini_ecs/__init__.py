@@ -30,7 +30,6 @@ from mini_ecs.world import (
     Propagation,
     Query,
     Reader,
-    Rewind,
     Snapshot,
     Subscription,
     Unique,
@@ -42,7 +41,7 @@ from mini_ecs.world import (
 )
 
 if TYPE_CHECKING:
-    from mini_ecs.loop import InputFeed, Loop, LoopSnapshot, Phase, Scene, SceneStack, Viewpoint
+    from mini_ecs.loop import InputFeed, Loop, LoopSnapshot, Phase, Rewind, Scene, SceneStack, Viewpoint
     from mini_ecs.systems import (
         Base,
         Batch,

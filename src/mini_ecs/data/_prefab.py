@@ -5,13 +5,14 @@ from typing import TypeVar, cast
 
 from mini_ecs._errors import DuplicateComponentError, MissingComponentError
 from mini_ecs._files import show
+from mini_ecs.state import SetUp, Template, copies
 from mini_ecs.world import Entity, World
-from mini_ecs.world._internal import all_or_nothing, copy_value, require_instance
+from mini_ecs.world._internal import all_or_nothing, require_instance
 
 T = TypeVar("T")
 
 
-class Prefab:
+class Prefab(SetUp):
     """A recipe for an entity. It never changes, and each spawn gets its own copy of everything.
 
     Args:
@@ -31,12 +32,13 @@ class Prefab:
         [Health(points=3)]
     """
 
-    __slots__ = ("_children", "_components")
+    __slots__ = ("_children", "_components", "_template")
+    _counted = ("_components", "_children")
     _instead_of_component = "Call its spawn or derive, or list it in children."
 
     def __init__(self, *components: object, children: Iterable["Prefab"] = ()) -> None:
-        given = _by_class("Prefab", components)
-        self._components = {kind: copy_value(component) for kind, component in given.items()}
+        self._components = _by_class("Prefab", copies("Prefab", components))
+        self._template = Template("Prefab", list(self._components.values()))
         self._children = _prefabs("Prefab", children)
 
     def __repr__(self) -> str:
@@ -53,7 +55,7 @@ class Prefab:
     def get(self, kind: type[T]) -> T:
         """Return a copy of one component, to read or to change into an override."""
         self._require("Prefab.get", kind)
-        return cast("T", copy_value(self._components[kind]))
+        return cast("T", copies("Prefab.get", [self._components[kind]])[0])
 
     def derive(
         self, *components: object, without: Iterable[type] = (), children: Iterable["Prefab"] = ()
@@ -67,11 +69,8 @@ class Prefab:
             self._require("Prefab.derive", kind)
             kept.pop(kind, None)
         given = _by_class("Prefab.derive", components)
-        derived = Prefab()
-        # These instances are never handed out, so two prefabs can share them.
-        derived._components = kept | {kind: copy_value(each) for kind, each in given.items()}
-        derived._children = self._children + _prefabs("Prefab.derive", children)
-        return derived
+        children = self._children + _prefabs("Prefab.derive", children)
+        return Prefab(*(kept | given).values(), children=children)
 
     def spawn(self, world: World, *overrides: object, owner: Entity | None = None) -> Entity:
         """Spawn the entity, and then its children, and return it.
@@ -109,10 +108,8 @@ class Prefab:
                 waiting += [(child, entity) for child in reversed(prefab._children)]
 
     def _build(self, overrides: dict[type, object]) -> list[object]:
-        return [
-            overrides[kind] if kind in overrides else copy_value(component)
-            for kind, component in (self._components | overrides).items()
-        ]
+        made = dict(zip(self._components, self._template.copies(), strict=True))
+        return list((made | overrides).values())
 
     def _require(self, operation: str, kind: type) -> None:
         if not isinstance(kind, type):
@@ -124,7 +121,7 @@ class Prefab:
             )
 
 
-def _by_class(operation: str, components: tuple[object, ...]) -> dict[type, object]:
+def _by_class(operation: str, components: Iterable[object]) -> dict[type, object]:
     result: dict[type, object] = {}
     for component in components:
         require_instance(operation, "component", component)

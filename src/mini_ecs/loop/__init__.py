@@ -3,7 +3,8 @@
 from mini_ecs.loop._feed import InputFeed, Viewpoint
 from mini_ecs.loop._loop import Loop
 from mini_ecs.loop._phase import Phase
+from mini_ecs.loop._rewind import Rewind
 from mini_ecs.loop._scenes import Scene, SceneStack
 from mini_ecs.loop._state import LoopSnapshot
 
-__all__ = ["InputFeed", "Loop", "LoopSnapshot", "Phase", "Scene", "SceneStack", "Viewpoint"]
+__all__ = ["InputFeed", "Loop", "LoopSnapshot", "Phase", "Rewind", "Scene", "SceneStack", "Viewpoint"]

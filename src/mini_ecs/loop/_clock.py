@@ -45,8 +45,8 @@ class Clock:
         if self.is_due():
             self.now = min(self.now, self.reached)
 
-    def go_to(self, reached: int, ends: Sequence[int | None], now: int | None) -> None:
-        """Jump to another time. Without `now`, as many steps stay due as are due at present.
+    def go_to(self, reached: int, ends: Sequence[int | None]) -> None:
+        """Jump to another time. The frame keeps its leftover time, and the steps that are due.
 
         A phase that is new (None) or has become faster starts a step afresh.
         """
@@ -55,9 +55,8 @@ class Clock:
             else reached + span
             for end, span in zip(ends, self.spans, strict=True)
         ]  # fmt: skip
-        if now is None:
-            now = self.now + (new_ends[0] - self.ends[0] if new_ends else 0)
-        self.now, self.ends, self.reached = now, new_ends, reached
+        self.now += new_ends[0] - self.ends[0] if new_ends else 0
+        self.ends, self.reached = new_ends, reached
 
     def alpha(self, phase: int) -> float:
         """Return how much of a phase's next step has passed."""

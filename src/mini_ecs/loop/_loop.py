@@ -1,6 +1,5 @@
 """The loop: turns the length of each frame into updates of its phases."""
 
-from collections import deque
 from collections.abc import Callable, Collection, Sequence
 from enum import Enum
 from itertools import chain
@@ -9,14 +8,13 @@ from typing import Self, TypeGuard, TypeVarTuple
 from mini_ecs._errors import LifecycleError
 from mini_ecs.loop._callbacks import Callbacks
 from mini_ecs.loop._feed import InputFeed, InputView, Viewpoint
-from mini_ecs.loop._history import LoopHistory
 from mini_ecs.loop._phase import DEFAULT_PHASES, Phase, check_phases
 from mini_ecs.loop._state import LoopSnapshot, StateKeeper
 from mini_ecs.loop._stepper import RunningPhase, Stepper
+from mini_ecs.state import attributes
 from mini_ecs.systems import Fixed, InputState, Scope, SystemsType
 from mini_ecs.systems._internal import (
     Stage,
-    attributes,
     create_registry,
     current_scope,
     name_of,
@@ -25,7 +23,7 @@ from mini_ecs.systems._internal import (
     to_units,
 )
 from mini_ecs.world import Subscription, World
-from mini_ecs.world._internal import require_instance
+from mini_ecs.world._internal import editor_of, require_instance
 
 Ts = TypeVarTuple("Ts")
 
@@ -89,6 +87,7 @@ class Loop:
 
         Any phase may change it. No snapshot, checksum or save includes it.
         """
+        self._subscriptions = editor_of(world).subscriptions
         self._scope = current_scope()
         self._feed = InputFeed()
         self._state = State.NEW
@@ -106,7 +105,7 @@ class Loop:
         except BaseException as error:
             run_all([each.registry.destroy for each in self._running], error)
         self._fixed = [each for each in self._running if each.dt]
-        self._stepper = Stepper(self._fixed, [phase.hz for phase in self._phases if phase.hz])
+        self._stepper = Stepper(world, self._fixed, [phase.hz for phase in self._phases if phase.hz])
         self._keeper = StateKeeper(world, self._stepper, [each.registry for each in self._running])
 
     @property
@@ -170,12 +169,20 @@ class Loop:
 
     @property
     def time_scale(self) -> float:
-        """Game seconds per real second. It changes how often steps come, never their size."""
-        return self._time_scale
+        """Game seconds per real second. It changes how often steps come, never their size.
+
+        What a fixed system sets it to is state, which a restore or a load brings back.
+        """
+        ruled = self._stepper.ruled_scale
+        return self._time_scale if ruled is None else ruled
 
     @time_scale.setter
     def time_scale(self, scale: float) -> None:
-        self._time_scale = require_number("Loop", "time_scale", scale)
+        scale = require_number("Loop", "time_scale", scale)
+        if self._subscriptions.actor == "rules":
+            self._stepper.ruled_scale = scale
+        else:
+            self._time_scale, self._stepper.ruled_scale = scale, None
 
     def alpha(self, tag: type[SystemsType] = Fixed) -> float:
         """Return how much of a fixed phase's next step has passed, in [0, 1)."""
@@ -213,14 +220,14 @@ class Loop:
     # ---- the whole state
 
     def snapshot(self) -> LoopSnapshot:
-        """Copy the whole state: the world, the time, and all that the fixed phases remember.
+        """Set aside the whole state: the world, the time, and all that the fixed phases remember.
 
         Call it between steps: from outside the loop, a frame phase or a step hook.
 
         Raises:
             LifecycleError: A fixed system is running, or a fixed phase has a live coroutine that
                 is not `droppable`.
-            TypeError: A component or a system's field holds something that cannot be copied.
+            TypeError: A component or a system's field holds a value whose state cannot be read.
 
         Example:
             >>> from mini_ecs import Fixed, Loop, Systems, World
@@ -244,6 +251,7 @@ class Loop:
     def restore(self, snapshot: LoopSnapshot) -> None:
         """Go back to a snapshot. The run then goes on exactly as it would have from that moment.
 
+        The old values go back into the same objects, so every reference to them stays good.
         No handler fires. Input, `effects` and the frame phases go on as they were, and their
         reactive systems hear the difference. A loop that has not started is restored as it starts.
 
@@ -272,14 +280,7 @@ class Loop:
         """
         self._state.require("Loop.checksum", State.IDLE, State.BUSY)
         self._keeper.require_between_steps("Loop.checksum")
-        return self._keeper.checksum("Loop.checksum", ignore)
-
-    def _keep_history(
-        self, states: deque[LoopSnapshot], action: Enum | None, allow: Callable[[], object] | None
-    ) -> LoopHistory:
-        self._require_fixed("Rewind")
-        self._state.require("Rewind", State.NEW, State.IDLE, State.BUSY)
-        return LoopHistory(self._keeper, self._stepper, states, action, allow)
+        return self._keeper.fingerprint("Loop.checksum", ignore)[1]
 
     # ---- hooks
 
@@ -320,16 +321,19 @@ class Loop:
         self._state = State.BUSY
         try:
             with self._scope:
-                self._keeper.note_schedule()
                 for phase in self._running:
+                    self._subscriptions.actor = "set-up" if phase.dt else "view"
                     phase.registry.initialize()
                 self._keeper.note_start()
+                self._keeper.started = True
                 if self.camera is None:
                     self.camera = self._find_camera()
                 if self._restore_at_start is not None:
                     self._keeper.restore("Loop.restore", self._restore_at_start)
         except BaseException as error:
             self._shut_down(error)
+        finally:
+            self._subscriptions.actor = "set-up"
         self._state = State.IDLE
 
     def close(self) -> None:
@@ -385,7 +389,7 @@ class Loop:
 
     def _run_phases(self, seconds: float, with_input: bool) -> None:
         stepper = self._stepper
-        game_dt = min(seconds, self._max_frame_time) * self._time_scale
+        game_dt = min(seconds, self._max_frame_time) * self.time_scale
         game_span = to_units(game_dt)
         for phase in self._running:
             if not phase.dt:
@@ -402,10 +406,12 @@ class Loop:
         for watcher in self._frame_watchers or ():
             watcher(True)
         self._state = State.BUSY
+        actor, self._subscriptions.actor = self._subscriptions.actor, "view"
         try:
             with self._scope:
                 work(*arguments)
         finally:
+            self._subscriptions.actor = actor
             self._state = State.IDLE
             for watcher in self._frame_watchers or ():
                 watcher(False)

@@ -3,49 +3,55 @@
 from collections import deque
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from functools import partial
-from hashlib import blake2b
 from typing import Any
 
 from mini_ecs._errors import LifecycleError
 from mini_ecs.loop._callbacks import Callbacks
+from mini_ecs.loop._start import Start, holder_of
 from mini_ecs.loop._stepper import Stepper
-from mini_ecs.systems._internal import PhaseKeeper, PhaseState, Registry, restore_fields
-from mini_ecs.world import Entity, Snapshot, Visual, World
+from mini_ecs.state import Copier, Fingerprint, Root, Table, attributes, is_inert
+from mini_ecs.systems._internal import Delay, PhaseKeeper, PhaseState, Registry, holders, name_of
+from mini_ecs.world import Snapshot, World
 from mini_ecs.world._internal import (
-    copied_components,
-    copy_value,
+    Attachment,
+    editor_of,
+    fingerprint,
+    moved,
     require_restorable,
     restore_for_loop,
-    state_checksum,
-    take_snapshot,
-    view,
+    tables_of,
+    take,
+    with_tables,
 )
 
 
 @dataclass(frozen=True, slots=True)
 class RunState:
-    """A run's state as plain parts. Times are in exact units, and phases go by their tags' names.
+    """A run's state. Times are in exact units, and phases go by their tags' names.
 
-    With only a `world`, it stands for that world at the start of a run, with nothing pending.
+    With only a `world`, it stands for that world at the start of a run.
 
     Attributes:
-        world: The world.
+        world: The world, whose image has what the systems hold too if the loop took it.
         ticks: `Loop.ticks`.
-        now: The game time.
         reached: When the latest step ended.
         ends: When each fixed phase's next step ends.
-        phases: The state of each fixed phase.
-        links: Objects within `phases` that stand for components, each with its entity.
+        phases: The rest of the state of each fixed phase.
+        subscriptions: True for each that the rules have made, and False for each that they ended.
+        time_scale: What the rules have set it to, unless something else has set it since.
+        sent: In a save, the events from `Loop.send` that wait. A load replaces those.
+        tables: In a save, what the loop's own objects hold, where that is not as at its start.
     """
 
     world: Snapshot
     ticks: int = 0
-    now: int = 0
     reached: int = 0
     ends: Mapping[str, int] = field(default_factory=dict)
     phases: Mapping[str, PhaseState] = field(default_factory=dict)
-    links: Sequence[tuple[object, Entity]] = ()
+    subscriptions: Mapping[Attachment, bool] = field(default_factory=dict)
+    time_scale: float | None = None
+    sent: Sequence[object] | None = None
+    tables: Sequence[Table] = ()
 
 
 class LoopSnapshot:
@@ -53,17 +59,14 @@ class LoopSnapshot:
 
     __slots__ = ("__weakref__", "_histories", "_origin", "_source", "_state")
 
-    def __init__(self, state: RunState, origin: object, source: str | None = None) -> None:
+    def __init__(self, state: RunState, origin: Start | None, source: str | None = None) -> None:
         self._state = state
-        self._origin = origin  # tells the loop that took it
+        self._origin = origin  # of the loop that took it; None if it was built for a loop
         self._source = source  # the text of the save that it was read from
         self._histories: list[tuple[LoopSnapshot, ...]] | None = None  # those of its `Rewind`s
 
     def __repr__(self) -> str:
         return f"<LoopSnapshot at tick {self.ticks}>"
-
-    def __deepcopy__(self, memo: object) -> "LoopSnapshot":
-        return self  # it never changes
 
     @property
     def ticks(self) -> int:
@@ -72,7 +75,15 @@ class LoopSnapshot:
 
 
 class StateKeeper:
-    """Takes, digests and restores one loop's snapshots."""
+    """Takes, digests and restores one loop's snapshots.
+
+    Attributes:
+        phases: The fixed phases, by name.
+        start: What the loop was set up with, as `note_start` last saw it.
+        started: Whether every `init` has run.
+    """
+
+    start: Start
 
     def __init__(self, world: World, stepper: Stepper, registries: Sequence[Registry]) -> None:
         self.phases: dict[str, PhaseKeeper] = {}
@@ -82,42 +93,40 @@ class StateKeeper:
         self.snapshot_watchers: Callbacks[Callable[[LoopSnapshot], object]] = Callbacks()
         self.interceptors: Callbacks[Callable[[LoopSnapshot], LoopSnapshot | None]] = Callbacks()
         self._world = world
+        self._editor = editor_of(world)
         self._stepper = stepper
         self._registries = registries
-        self._token = object()  # Snapshots hold this, so that they do not keep the loop alive.
+        self._static: dict[int, object] = {}
+        self._view: dict[int, object] = {}
 
-    def note_schedule(self) -> None:
-        """Look at the systems as they are before `init`."""
+    def note_start(self) -> None:
+        """Look at the systems as they are: after every `init`, or to check a save before that."""
         self.phases = {}
         for phase in self._stepper.phases:
             name = phase.registry.tag.__name__
             while name in self.phases:
                 name += "'"
-            self.phases[name] = PhaseKeeper(phase.registry)
-        if any("init" in each.methods for r in self._registries for each in r.members):
-            memo = self._memo()
-            for keeper in self.phases.values():
-                keeper.note_set_up(memo)
-
-    def note_start(self) -> None:
-        """Look at the systems as they are after `init`."""
-        memo, systems = self._memo(), set(self._memo())
-        for keeper in self.phases.values():
-            keeper.note_start(memo, systems)
-        self.started = True
-
-    def _memo(self) -> dict[int, Any]:
-        """Return a memo under which copies go on referring to the systems themselves."""
-        return {id(s): s for keeper in self.phases.values() for s in keeper.systems.values()}
+            self.phases[name] = PhaseKeeper(name, phase.registry)
+        fixed = [each.registry for each in self.phases.values()]
+        frames = [holders(each) for each in self._registries if each not in fixed]
+        self._view = {id(each): each for systems in frames for each in systems.values()}
+        self._static = {
+            id(each): each
+            for registry in self._registries
+            for each in (*attributes(registry.static).values(), *registry.static_data.values())
+        }
+        self.start = Start(self._world, self.phases.values(), self._registries, self.subscribers())
 
     def close(self) -> None:
         """Let go of all that is kept."""
         self.phases, self.histories, self.last_restored = {}, [], None
+        self._static, self._view = {}, {}
+        vars(self).pop("start", None)
         self.snapshot_watchers.clear()
         self.interceptors.clear()
 
     def require_between_steps(self, operation: str) -> None:
-        """Raise `LifecycleError` unless the state is whole."""
+        """Raise `LifecycleError` unless the loop has started, and no fixed system is running."""
         if not self.started:
             raise LifecycleError(f"{operation}: the loop is still starting. Call it afterwards.")
         if any(phase.registry.updating for phase in self._stepper.phases):
@@ -126,6 +135,16 @@ class StateKeeper:
                 "between updates: from a frame phase, a step hook, or outside the loop."
             )
 
+    def has_obstacles(self) -> bool:
+        """Whether a live task stands in the way of a snapshot."""
+        return any(phase.obstacles(saving=False) for phase in self.phases.values())
+
+    def subscribers(self) -> list[Attachment]:
+        """Return those whose objects are state: not a frame phase's, and not static data."""
+        subscriptions = self._editor.subscriptions
+        listed = [*subscriptions.set_up(), *(s for s, made in subscriptions.ruled.items() if made)]
+        return [each for each in listed if id(holder_of(each)) not in self._static]
+
     # ---- reading
 
     def snapshot(self, operation: str, previous: LoopSnapshot | None = None) -> LoopSnapshot:
@@ -133,61 +152,44 @@ class StateKeeper:
         self.require_between_steps(operation)
         for keeper in self.phases.values():
             keeper.require_capturable(operation, saving=False)
-        snapshot = LoopSnapshot(self.capture(operation, previous), self._token)
+        snapshot = self.capture(operation, previous)
         for watcher in self.snapshot_watchers:
             watcher(snapshot)
         return snapshot
 
-    def capture(self, operation: str, previous: LoopSnapshot | None = None) -> RunState:
-        """Return the state, less any coroutines."""
-        systems, memo = self._memo(), self._memo()
-        phases = self._phases(operation, partial(copy_value, memo=memo))
-        links = copied_components(self._world, memo)
-        # What the phases and the components both hold stays one object. A component that a phase
-        # holds is linked instead, which leaves its class free to be stored in columns.
-        for key in [*systems, *(id(self._world.get(e, type(copy))) for copy, e in links)]:
-            memo.pop(key, None)
-        world = take_snapshot(self._world, previous._state.world if previous else None, memo)
-        return replace(self._run_state(world, phases), links=links)
+    def capture(self, operation: str, previous: LoopSnapshot | None = None) -> LoopSnapshot:
+        """Return a snapshot that leaves out any coroutines, and that no watcher hears of."""
+        roots = [*(each.root() for each in self.phases.values()), _root(self.subscribers())]
+        world = take(self._editor, operation, previous._state.world if previous else None, roots)
+        return LoopSnapshot(self.around(world), self.start)
 
-    def _phases(self, operation: str, copy: Callable[[Any], Any]) -> dict[str, PhaseState]:
-        return {name: keeper.capture(operation, copy) for name, keeper in self.phases.items()}
-
-    def _run_state(self, world: Snapshot, phases: Mapping[str, PhaseState]) -> RunState:
-        clock = self._stepper.clock
+    def around(self, world: Snapshot) -> RunState:
+        """Return the present state of the run, around a snapshot of its world."""
+        stepper = self._stepper
         return RunState(
             world,
-            self._stepper.ticks,
-            # The rest of a frame's time belongs to the frame, and not to this moment in it.
-            clock.reached if self._stepper.running else clock.now,
-            clock.reached,
-            dict(zip(self.phases, clock.ends, strict=True)),
-            phases,
+            stepper.ticks,
+            stepper.clock.reached,
+            dict(zip(self.phases, stepper.clock.ends, strict=True)),
+            {name: keeper.capture() for name, keeper in self.phases.items()},
+            dict(self._editor.subscriptions.ruled),
+            stepper.ruled_scale,
         )
 
-    def capture_for_save(self, operation: str) -> RunState:
-        """Return what a save holds, or raise if a task or a delayed call would be lost."""
-        self.require_between_steps(operation)
-        for keeper in self.phases.values():
-            keeper.require_capturable(operation, saving=True)
-        memo, keepers = self._memo(), self.phases.items()
-        self._phases(operation, partial(copy_value, memo=memo))  # refuses what cannot be copied
-        links = copied_components(self._world, memo)
-        saved = {id(self._world.get(e, type(c))) for c, e in links if not isinstance(c, Visual)}
-        # The file is written at once, and from the objects themselves, to show which are shared.
-        states = self._phases(operation, lambda value: value)
-        changed = {name: keeper.changed_fields(states[name]) for name, keeper in keepers}
-        for name, keeper in keepers:
-            saved |= keeper.objects_in(states[name], changed[name])
-        phases = {n: keeper.for_save(states[n], changed[n], saved) for n, keeper in keepers}
-        return self._run_state(view(self._world), phases)
-
-    def checksum(self, operation: str, ignore: Collection[type]) -> str:
-        """Return 16 hex digits for the world, and then 16 for the fixed phases."""
-        world = state_checksum(self._world, operation, ignore)
-        parts = (part for keeper in self.phases.values() for part in keeper.digest(ignore))
-        text = "\n".join(parts).encode(errors="backslashreplace")
-        return world[:16] + blake2b(text, digest_size=8).hexdigest()
+    def fingerprint(self, operation: str, ignore: Collection[type]) -> tuple[Fingerprint, str]:
+        """Return a walk of the state, and its checksum: 16 digits for the world, and 16 for the rest."""
+        walk, world = fingerprint(self._editor.storage, operation, ignore)
+        ruled = self._editor.subscriptions.ruled
+        # A frame phase's system may change itself, so it comes back but does not count, as a Visual.
+        counted = [
+            each
+            for each in self.subscribers()
+            if each not in ruled and id(holder_of(each)) not in self._view and not is_inert(holder_of(each))
+        ]
+        changes = sorted(ruled, key=lambda each: (ruled[each], each.serial))
+        roots = [each.counted_root() for each in self.phases.values()]
+        roots += [_root(counted), Root([each.call for each in changes], (), "a subscription's {}")]
+        return walk, world[:16] + walk.digest(roots)[:16]
 
     # ---- restoring
 
@@ -216,47 +218,72 @@ class StateKeeper:
             if (chosen := interceptor(snapshot)) is None:
                 return
             snapshot = chosen
-        own = snapshot._origin is self._token
-        state = snapshot._state if own else self._adopt(snapshot._state)
+        state, origin = snapshot._state, snapshot._origin
+        if origin is not None and origin is not self.start:
+            state = self.adopt(operation, state, self._copier(state, origin))
+        world = state.world
+        if origin is not self.start:
+            world = with_tables(world, [*self.start.state.image.tables, *state.tables])
         keepers, stepper = self.phases, self._stepper
-        memo = self._memo()
-        for name, keeper in keepers.items():  # another loop's systems stand for ours
-            theirs = state.phases[name].systems
-            memo |= {id(theirs[n]): ours for n, ours in keeper.systems.items() if n in theirs}
-        fields = [
-            (system, state.phases[phase].fields[name])
-            for phase, keeper in keepers.items()
-            for name, system in keeper.systems.items()
-        ]
         cancel = [keeper.registry.tasks.cancel_all for keeper in keepers.values()]
-        queues = [queue for keeper in keepers.values() for queue in keeper.queues().values()]
-        restore_world = partial(
-            restore_for_loop, self._world, state.world, self._registries, cancel, queues, memo
-        )
-        restore_fields(self._world, fields, memo, state.links, restore_world)
+        restore_for_loop(self._world, world, self._registries, cancel)
+        self._editor.subscriptions.go_back_to(state.subscriptions)
         for name, keeper in keepers.items():
-            keeper.restore(state.phases[name], memo)
+            keeper.restore(state.phases.get(name) or PhaseState())
         stepper.ticks = state.ticks
-        ends = [state.ends.get(name) for name in keepers]
-        stepper.clock.go_to(state.reached, ends, None if stepper.running else state.now)
-        self._restore_histories(snapshot, own=own)
+        stepper.clock.go_to(state.reached, [state.ends.get(name) for name in keepers])
+        stepper.ruled_scale = state.time_scale
+        if state.sent is not None:
+            stepper.sent.clear()
+            stepper.sent.extend(state.sent)
+        self._restore_histories(snapshot)
         self.last_restored = snapshot
         fixed = [keeper.registry for keeper in keepers.values()]
         for registry in self._registries:
             if registry not in fixed:
                 registry.tasks.follow_owners()
 
-    def _adopt(self, state: RunState) -> RunState:
-        names = self.match(state.phases)
-        phases = {
-            name: keeper.adopt(state.phases[names[name]] if name in names else None)
-            for name, keeper in self.phases.items()
-        }
-        ends = {ours: state.ends[theirs] for ours, theirs in names.items() if theirs in state.ends}
-        return replace(state, ends=ends, phases=phases)
+    def _copier(self, state: RunState, origin: Start) -> Copier:
+        """Return what pairs another loop's objects with ours, and each constant with itself."""
+        kinds = (table.kind for table in tables_of(state.world))
+        shared = {id(each): each for each in origin.constants(kinds).by_path.values()}
+        return Copier(shared | origin.counterparts(self.start))
 
-    def _restore_histories(self, snapshot: LoopSnapshot, *, own: bool) -> None:
+    def adopt(self, operation: str, state: RunState, copier: Copier) -> RunState:
+        """Return another loop's state as built for this one, with the counterparts of its objects."""
+        names = self.match(state.phases)
+        phases = {ours: state.phases[theirs] for ours, theirs in names.items()}
+        for name, phase in phases.items():
+            tasks = self.phases[name].registry.tasks
+            copier.memo |= {id(each): each.for_tasks(tasks) for each in phase.delays}
+        world = moved(self._editor, state.world, copier)
+        tied: list[Any] = [each for each in copier.stranded if not isinstance(each, Delay)]
+        tied += [each for each, made in state.subscriptions.items() if made]
+        for each in tied:
+            raise LifecycleError(
+                f"{operation}: the snapshot is of another loop, which made a "
+                f"{'subscription' if isinstance(each, Attachment) else type(each).__name__} after "
+                "it started. Make that in a system's init, or use on_event or reactive."
+            )
+        return replace(
+            state,
+            world=world,
+            ends={ours: state.ends[theirs] for ours, theirs in names.items()},
+            phases={
+                name: replace(
+                    phase,
+                    batches=dict(zip(phase.batches, copier.values([*phase.batches.values()]), strict=True)),
+                    delays=tuple(copier.values(phase.delays)),
+                )
+                for name, phase in phases.items()
+            },
+            subscriptions={copier.memo[id(s)]: False for s in state.subscriptions if id(s) in copier.memo},
+            tables=tables_of(world),
+        )
+
+    def _restore_histories(self, snapshot: LoopSnapshot) -> None:
         """Leave each `Rewind` with the past that led to the snapshot."""
+        own = snapshot._origin is self.start
         for index, history in enumerate(self.histories):
             if own and snapshot._histories is None:  # a Rewind took it
                 while history and history[-1].ticks > snapshot.ticks:
@@ -267,3 +294,8 @@ class StateKeeper:
                 history.extend(past[index] if index < len(past) else ())
             if not history:
                 history.append(self.snapshot("Rewind"))
+
+
+def _root(subscribers: Sequence[Attachment]) -> Root:
+    names = [name_of(each.call) for each in subscribers]
+    return Root(list(map(holder_of, subscribers)), names, "the subscriber {}")

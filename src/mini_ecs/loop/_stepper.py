@@ -11,7 +11,7 @@ from mini_ecs.loop._feed import InputView, Viewpoint
 from mini_ecs.systems import InputState
 from mini_ecs.systems._internal import NO_INPUT, Registry, name_of
 from mini_ecs.world import World
-from mini_ecs.world._internal import attached
+from mini_ecs.world._internal import attached, editor_of
 
 Hooks = Callbacks[Callable[[], object]]
 
@@ -33,12 +33,14 @@ class RunningPhase:
 class Stepper:
     """The fixed phases of one loop. The first of them counts the ticks, and has the hooks."""
 
-    def __init__(self, phases: Sequence[RunningPhase], rates: Sequence[float]) -> None:
+    def __init__(self, world: World, phases: Sequence[RunningPhase], rates: Sequence[float]) -> None:
         self.phases = phases
         self.clock = Clock(rates)
-        self.closers = attached(phases[0].registry.ctx.world, step_closers) if phases else []
+        self.closers = attached(world, step_closers)
+        self._editor = editor_of(world)
         self.camera: Viewpoint | None = None
         self.ticks = 0
+        self.ruled_scale: float | None = None  # the `time_scale` that a fixed system has set
         self.steps_begun = 0  # of every fixed phase, those that raised included
         self.step_input = NO_INPUT
         self.step_input_was_read = False  # if so, a replay must hold the aim
@@ -119,11 +121,17 @@ class Stepper:
 
     def _update(self, index: int, state: InputState) -> None:
         phase = self.phases[index]
-        for event in state.events:
-            phase.registry.ctx.world.emit(event)
-        phase.registry.update(phase.dt, self.clock.spans[index], phase.dt, 0.0, state)
-        for closer in self.closers:
-            closer()
+        editor, subscriptions = self._editor, self._editor.subscriptions
+        actor, subscriptions.actor, editor.half_done = subscriptions.actor, "rules", True
+        try:
+            for event in state.events:
+                phase.registry.ctx.world.emit(event)
+            phase.registry.update(phase.dt, self.clock.spans[index], phase.dt, 0.0, state)
+            for closer in self.closers:
+                closer()
+        finally:
+            subscriptions.actor = actor
+        editor.half_done = False
 
     def _intercepted(self, state: InputState) -> InputState:
         for callback in self.interceptors:

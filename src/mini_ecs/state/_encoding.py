@@ -68,14 +68,15 @@ def encode(kind: type, values: Sequence[Any]) -> bytes:
 def _numbers(values: Sequence[Any]) -> bytes:
     form = f"<{len(values)}d"
     try:
-        data = struct.pack(form, *values)
+        astype = getattr(values, "astype", None)  # a packed column is an array
+        data = astype("<f8").tobytes() if astype else struct.pack(form, *values)
     except (OverflowError, struct.error):
         return " ".join(hex(int(n)) if n % 1 == 0 else repr(float(n)) for n in values).encode()
     if not (unusual := data[7::8].translate(None, _ORDINARY)):
         return data
-    if not unusual.strip(b"\x80"):  # -0.0 is what `-speed * 0` gives, if speed is a float
-        return struct.pack(form, *map(add, values, repeat(0.0)))
     doubles = struct.unpack(form, data)
+    if not unusual.strip(b"\x80"):  # -0.0 is what `-speed * 0` gives, if speed is a float
+        return struct.pack(form, *map(add, doubles, repeat(0.0)))
     rounded = [n for n, double in zip(values, doubles, strict=True) if double == double and n != double]
     data = struct.pack(form, *(n + 0.0 if n == n else math.nan for n in doubles))
     return data + " ".join(map(hex, rounded)).encode()

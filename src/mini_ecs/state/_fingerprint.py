@@ -30,13 +30,18 @@ class _Mark(NamedTuple):
 
 
 class Difference(NamedTuple):
-    """The first place where two states differ, and how it reads in each."""
+    """The first place where two states differ, and what each has there."""
 
     root: Root
     row: int
     path: str
-    first: str
-    second: str
+    first: object
+    second: object
+
+    def shown(self) -> tuple[str, str]:
+        """Return the two values as short texts."""
+        first, second = reprlib.repr(self.first), reprlib.repr(self.second)
+        return first, second if first != second else f"another {second}"
 
 
 class Fingerprint(Walk):
@@ -135,7 +140,9 @@ class Fingerprint(Walk):
         if found.is_leaf:
             return _leaf_bytes(found, values)
         depth = source.depth + 1 if isinstance(source, Group) else 1
-        if found.role in ("object", "fixture"):
+        if isinstance(source, Root) and not found.contents and not any(map(parts, values[:1])):
+            new = values  # It is a tag, so it is all one whether entities share it.
+        elif found.role in ("object", "fixture"):
             new, depth = self._unseen(kind, values), 0
         else:
             new = values if depth <= _DEEPEST_VALUE else self._unseen(kind, values)
@@ -180,17 +187,15 @@ class Fingerprint(Walk):
                 owner, first, second = mark.source.objects[row], columns[0][row], columns[1][row]
                 source, via = mark.source.source, mark.source.via
                 index = next(compress(count(), map(is_, values_in(source, via), repeat(owner))))
-                return Difference(*locate(source, via, index), _shown([*first]), _shown([*second]))
+                return Difference(*locate(source, via, index), [*first], [*second])
             columns = [flat(mark.via, each) for each in columns]
         pairs = list(zip_longest(*columns, fillvalue=UNSET))
         for index, (first, second) in enumerate(pairs):
             if self._outline(first, 0) != other._outline(second, 0):
                 holder = ours if ours and index < len(columns[0]) else theirs
                 assert holder is not None
-                where = locate(holder.source, holder.via, index)
-                shown = _shown(first), _shown(second)
-                return Difference(*where, *shown[:1], shown[1] + " (another)" * (shown[0] == shown[1]))
-        return Difference(*locate(mark.source, mark.via, 0), "held once", "shared")
+                return Difference(*locate(holder.source, holder.via, index), first, second)
+        return Difference(*locate(mark.source, mark.via, 0), *pairs[0])
 
     def _rank(self, mark: _Mark, other: "Fingerprint") -> tuple[int, str]:
         """Order marks as the walks made them, where one has a column that the other lacks."""
@@ -225,10 +230,6 @@ def is_inert(value: object, levels: int = 6) -> bool:
 
 def _entries(mark: _Mark) -> Sequence[Any]:
     return mark.source.values if isinstance(mark.source, Root) else mark.source.columns[mark.via]
-
-
-def _shown(value: object) -> str:
-    return reprlib.repr(value)
 
 
 def _leaf_bytes(found: Layout, values: Sequence[Any]) -> bytes:

@@ -1,12 +1,13 @@
 """Places: paths that name the same object in two runs which were set up in the same way."""
 
 import sys
-from collections.abc import Collection, Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from functools import cached_property
 from typing import Any
 
 from mini_ecs.state._image import Image
 from mini_ecs.state._layout import layout
+from mini_ecs.state._roles import is_standard
 from mini_ecs.state._walk import Group, Root, Walk, classes_in, flat
 
 
@@ -55,11 +56,13 @@ class Places:
         return pairs
 
 
-def constants(packages: Collection[str]) -> Places:
-    """Return the places of the UPPER_CASE names of the modules and classes in a game's packages.
+def constants(modules: Iterable[str]) -> Places:
+    """Return the places of the UPPER_CASE names in the packages of a game's modules, and in their classes.
 
     A path, such as `POTION` or `Item.POTION`, names no module unless two have that name.
     """
+    packages = {name.partition(".")[0] for name in modules if not is_standard(name)}
+    packages -= {"mini_ecs", "numpy", "pydantic", "pygame"}
     named: dict[str, object] = {}
     for module_name, module in sorted(sys.modules.items(), key=lambda pair: pair[0]):
         if module_name.partition(".")[0] in packages:

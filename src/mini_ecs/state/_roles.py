@@ -164,13 +164,16 @@ def _is_the_librarys(kind: type) -> bool:
     return any(getattr(each, "__module__", "").startswith("mini_ecs.") for each in constructors)
 
 
+def is_standard(module: str) -> bool:
+    """Whether a module is Python's own, going by where it is: a game may have a wave.py."""
+    package = module.partition(".")[0]
+    origin = getattr(getattr(sys.modules.get(package), "__spec__", None), "origin", None) or ""
+    homes = "built-in", "frozen", os.path.dirname(dataclasses.__file__)
+    return package in sys.stdlib_module_names and origin.startswith(homes)
+
+
 def _standard_package(kind: type) -> str | None:
-    """Return the class's standard package, going by where that is: a game may have a wave.py."""
-    package = _package(kind)
-    spec = getattr(sys.modules.get(package), "__spec__", None)
-    origin, home = getattr(spec, "origin", None) or "", os.path.dirname(dataclasses.__file__)
-    is_standard = origin in ("built-in", "frozen") or origin.startswith(home)
-    return package if is_standard and package in sys.stdlib_module_names else None
+    return _package(kind) if is_standard(kind.__module__) else None
 
 
 def _package(kind: type) -> str:

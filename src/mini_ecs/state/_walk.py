@@ -36,7 +36,7 @@ class Root(NamedTuple):
 
     def name(self, row: int) -> str:
         """Return what to call one of the values."""
-        key = self.keys[row] if self.keys else type(self.values[row]).__name__
+        key = self.keys[row] if len(self.keys) else type(self.values[row]).__name__
         return self.title.replace("{}", str(key))
 
 
@@ -73,8 +73,7 @@ class Walk:
     def run(self, roots: Iterable[Root]) -> None:
         """Walk from these roots too."""
         for root in roots:
-            if root.values:
-                self._enter(root)
+            self._enter(root)
         self._catch_up()
 
     def _catch_up(self) -> None:

@@ -1,9 +1,9 @@
 """A batch: the systems of one `add_update` call, and the rules for when they run."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from enum import Enum
-from typing import Any, TypeAlias
+from typing import Any, NamedTuple, TypeAlias
 
 from mini_ecs.systems._admission import Member
 from mini_ecs.systems._callables import name_of
@@ -109,8 +109,7 @@ def probed(probes: Sequence[Probe], tag: type[SystemsType], name: str, call: Cal
     return call
 
 
-@dataclass(slots=True)  # never changed, but a frozen one is slow to make at every update
-class Timer:
+class Timer(NamedTuple):
     """What an `every` batch has gathered since it last ran. Times are in exact units."""
 
     progress: int = 0  # towards the next run; it keeps the remainder, so the rate is exact

@@ -4,15 +4,14 @@ from mini_ecs.systems._admission import tag_of
 from mini_ecs.systems._batch import Timer, constraints_of
 from mini_ecs.systems._callables import name_of
 from mini_ecs.systems._cleanup import run_all
-from mini_ecs.systems._fields import ComponentRef, FieldState, restore_fields
 from mini_ecs.systems._input import NO_INPUT, aim_was_read, require_action
-from mini_ecs.systems._keeper import PhaseKeeper
+from mini_ecs.systems._keeper import BatchState, PhaseKeeper, PhaseState, holders
 from mini_ecs.systems._reacting import Listener
 from mini_ecs.systems._registry import Registry, Stage
 from mini_ecs.systems._scope import create_registry, current_scope, probe, registries
-from mini_ecs.systems._state import BatchState, DelayState, PhaseState
-from mini_ecs.systems._static import attributes, replace_static, static_values
+from mini_ecs.systems._static import replace_static, static_values
 from mini_ecs.systems._tags import require_static, require_tag
+from mini_ecs.systems._tasks import Delay
 from mini_ecs.systems._time import SECOND, TOLERANCE, require_number, to_units
 
 __all__ = [
@@ -20,9 +19,7 @@ __all__ = [
     "SECOND",
     "TOLERANCE",
     "BatchState",
-    "ComponentRef",
-    "DelayState",
-    "FieldState",
+    "Delay",
     "Listener",
     "PhaseKeeper",
     "PhaseState",
@@ -30,10 +27,10 @@ __all__ = [
     "Stage",
     "Timer",
     "aim_was_read",
-    "attributes",
     "constraints_of",
     "create_registry",
     "current_scope",
+    "holders",
     "name_of",
     "probe",
     "registries",
@@ -42,7 +39,6 @@ __all__ = [
     "require_number",
     "require_static",
     "require_tag",
-    "restore_fields",
     "run_all",
     "static_values",
     "tag_of",

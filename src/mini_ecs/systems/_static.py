@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 
+from mini_ecs.state import attributes
 from mini_ecs.systems._scope import Scope, registries
-from mini_ecs.world._internal import attribute_names
 
 
 def static_values(scope: Scope) -> Iterator[object]:
@@ -24,8 +24,3 @@ def replace_static(scope: Scope, old: object, new: object) -> None:
         for key, value in registry.static_data.items():
             if value is old or key is type(new):
                 registry.static_data[key] = new
-
-
-def attributes(thing: object) -> dict[str, object]:
-    """Return the slots and attributes that are set on an instance."""
-    return {name: getattr(thing, name) for name in attribute_names(thing)}

@@ -3,9 +3,10 @@
 from typing_extensions import TypeVar
 
 from mini_ecs._annotations import signature
+from mini_ecs.state import Handle
 
 
-class SystemsType:
+class SystemsType(Handle):
     """Base of a tag: a class that names one registry.
 
     A tag's fields are the static data of its systems, which read them from `ctx.static`.

@@ -7,6 +7,7 @@ from collections.abc import Callable, Coroutine, Generator, Iterable
 from typing import Any, Final, Generic, TypeVar
 
 from mini_ecs._errors import InvalidSystemError, LifecycleError
+from mini_ecs.state import Fixture
 from mini_ecs.systems._callables import name_of
 from mini_ecs.systems._cleanup import run_all
 from mini_ecs.systems._time import UpdateClock
@@ -159,10 +160,11 @@ class _CoroutineTask(Task[A]):
             raise
 
 
-class Delay(Task[A]):
+class Delay(Task[A], Fixture):
     """A call to make, or else an event to emit, once it is due. It can be restored."""
 
     __slots__ = ("_action", "_due", "_event", "_update")
+    _state_names = ("_due", "_action", "_event", "_owner", "_done", "_result")
 
     def __init__(
         self,
@@ -180,6 +182,10 @@ class Delay(Task[A]):
         self._action: Callable[[], Any] | None = action
         self._event = event
         self._update = tasks.clock.updates_begun  # it waits for a later one
+
+    def for_tasks(self, tasks: "Tasks") -> "Delay[A]":
+        """Return one like this for another registry."""
+        return Delay(tasks, self._due, self._action, self._event, self._owner, self._droppable)
 
     def _resume(self) -> None:
         tasks = self._tasks
@@ -281,14 +287,9 @@ class Tasks:
             self._enter(delay)
 
     def follow_owners(self) -> None:
-        """After a restore, end the tasks whose owners are gone, and tie the rest to theirs anew."""
-        orphans = []
-        for task in list(self.live.values()):
-            if task._owner is not None and task._owner not in self.world:
-                orphans.append(task.cancel)
-            else:
-                self._enter(task)
-        run_all(orphans)
+        """After a restore, end the tasks whose owners are gone."""
+        owned = [task for task in self.live.values() if task._owner is not None]
+        run_all([task.cancel for task in owned if task._owner not in self.world])
 
     def _enter(self, task: Task[Any]) -> None:
         if task._owner is not None:

@@ -10,7 +10,6 @@ from mini_ecs.world._query import Query
 from mini_ecs.world._world import World, WorldStats
 from mini_ecs.world.packed._chunk import Chunk
 from mini_ecs.world.packed._fields import F32, F64, I32, I64, U8, Bool, Field, Packed, default
-from mini_ecs.world.state._rewind import Rewind
 from mini_ecs.world.state._snapshot import Snapshot
 
 __all__ = [
@@ -31,7 +30,6 @@ __all__ = [
     "Propagation",
     "Query",
     "Reader",
-    "Rewind",
     "Snapshot",
     "Subscription",
     "Unique",

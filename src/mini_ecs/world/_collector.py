@@ -1,13 +1,15 @@
 """Collectors: the net change to a query's matches since someone last asked."""
 
 from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
-from typing import Any, Generic, TypeVar
+from typing import Any, Generic, NamedTuple, TypeVar
 
 from mini_ecs._errors import LifecycleError
-from mini_ecs.world._dispatch import Subscription
+from mini_ecs.state import Fixture
 from mini_ecs.world._entity import Entity
-from mini_ecs.world._selection import RowMaker
+from mini_ecs.world._selection import RowMaker, Selection
+from mini_ecs.world._storage import Storage
 
 Row = TypeVar("Row")
 
@@ -100,14 +102,29 @@ class ChangeLog:
         self.went.clear()
 
 
-class Collector(Generic[Row]):
+class PendingChanges(NamedTuple):
+    """What a collector has gathered. Each row is an entity, and the components that it showed."""
+
+    entered: tuple[Entity, ...] = ()
+    previous: tuple[tuple[Entity, tuple[object, ...]], ...] = ()
+    exited: tuple[tuple[Entity, tuple[object, ...]], ...] = ()
+
+
+class Collector(Fixture, Generic[Row]):
     """Gathers a query's changes until `drain`. Keep a reference: the world holds it weakly."""
 
-    __slots__ = ("__weakref__", "_log", "_subscription")
+    __slots__ = ("__weakref__", "_is_open", "_log", "_selection", "_storage", "_switch")
+    _state_names = ("_open", "active", "_pending")
 
-    def __init__(self, log: ChangeLog, subscription: Subscription) -> None:
+    def __init__(
+        self, log: ChangeLog, switch: Callable[[bool], None], selection: Selection, storage: Storage
+    ) -> None:
         self._log = log
-        self._subscription: Subscription | None = subscription
+        self._switch = switch
+        self._selection = selection
+        self._storage = storage
+        self._is_open = True
+        switch(True)
 
     @property
     def active(self) -> bool:
@@ -116,7 +133,7 @@ class Collector(Generic[Row]):
 
     @active.setter
     def active(self, active: bool) -> None:
-        if active and self._subscription is None:
+        if active and not self._is_open:
             raise LifecycleError("active: this collector is closed. Call collect() for a new one.")
         self._log.active = active
         if not active:
@@ -133,7 +150,54 @@ class Collector(Generic[Row]):
 
     def close(self) -> None:
         """Stop gathering for good."""
-        self.active = False
-        if self._subscription is not None:
-            self._subscription.cancel()
-            self._subscription = None
+        self.active = self._open = False
+
+    # ---- its state
+
+    @property
+    def _open(self) -> bool:
+        return self._is_open
+
+    @_open.setter
+    def _open(self, is_open: bool) -> None:
+        if is_open != self._is_open:
+            self._is_open = is_open
+            self._switch(is_open)
+
+    @property
+    def _pending(self) -> PendingChanges:
+        log = self._log
+        previous, exited = (
+            tuple((e, tuple(log._rows.values(rows[e]))) for e in sorted(rows))
+            for rows in (log.previous, log.went)
+        )
+        return PendingChanges(tuple(sorted(log.came)), previous, exited)
+
+    @_pending.setter
+    def _pending(self, changes: PendingChanges) -> None:
+        # A save may lack some components, or come from a game with another query.
+        log = self._log
+        log.clear()
+        log.came.update(filter(self._matches, changes.entered))
+        for entity, shown in changes.previous:
+            if self._matches(entity):
+                log.previous[entity] = self._row(entity, shown)
+        for entity, shown in changes.exited:
+            with suppress(KeyError):
+                log.went[entity] = self._row(entity, shown)
+
+    def _matches(self, entity: Entity) -> bool:
+        shape = self._storage.find(entity)
+        return shape is not None and self._selection.accepts(shape.kinds)
+
+    def _row(self, entity: Entity, shown: tuple[object, ...]) -> Any:
+        by_class: dict[type | None, object] = {type(each): each for each in shown} | {None: entity}
+        values = [
+            by_class.get(term.kind)
+            if term.kind is None or term.kind in by_class or term.optional
+            else self._storage.stores[term.kind][entity]
+            for term in self._selection.terms
+        ]
+        if self._selection.view is not None:
+            return self._selection.view(*values)
+        return values[0] if len(values) == 1 else tuple(values)

@@ -34,8 +34,8 @@ class Subscription:
 
     __slots__ = ("_undo",)
 
-    def __init__(self, undo: Callable[[], object]) -> None:
-        self._undo: Callable[[], object] | None = undo
+    def __init__(self, undo: Callable[[], object] | None) -> None:
+        self._undo = undo
 
     def cancel(self) -> None:
         """Stop the handler at once, even for what is already queued. Safe to repeat."""

@@ -18,6 +18,7 @@ from mini_ecs.world._observers import Observer
 from mini_ecs.world._selection import RowMaker, Selection
 from mini_ecs.world._shapes import QueryListener, Registration, Shape
 from mini_ecs.world._storage import Storage
+from mini_ecs.world._subscriptions import Subscriptions
 from mini_ecs.world.packed._fields import Packed, plain_value, values_of
 
 Action = Literal["spawn", "despawn", "add", "remove"]
@@ -38,7 +39,9 @@ class Editor:
         self.graph = storage.graph
         self.dispatcher = Dispatcher()
         self.decorations = Decorations()
+        self.subscriptions = Subscriptions()
         self.watchers: list[Handler] = []
+        self.half_done = False  # whether an error has cut the latest step or restore short
 
     def spawn(self, components: Sequence[object], owner: Entity | None, operation: str) -> Entity:
         storage = self.storage
@@ -235,11 +238,14 @@ class Editor:
 
         return Subscription(cancel)
 
-    def listen(self, registration: Registration) -> Subscription:
-        # Bulk entities come and go without notifications, so none may match a listener.
-        self.storage.unpack(registration.selection)
-        self.graph.register(registration)
-        return Subscription(lambda: self.graph.unregister(registration))
+    def listen(self, registration: Registration, on: bool) -> None:
+        """Connect a listener, or disconnect it."""
+        if on:
+            # Bulk entities come and go without notifications, so none may match a listener.
+            self.storage.unpack(registration.selection)
+            self.graph.register(registration)
+        else:
+            self.graph.unregister(registration)
 
     def grown(
         self, operation: str, shape: Shape, added: Iterable[object], entity: Entity | None = None

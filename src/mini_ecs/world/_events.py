@@ -3,10 +3,13 @@
 from collections import Counter, deque
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from itertools import count
 from typing import Any, Generic, TypeVar
 
+from mini_ecs.state import Fixture
 from mini_ecs.world._checks import require_class, require_handler, require_instance, union_members
 from mini_ecs.world._dispatch import Dispatcher, Handler, Subscription
+from mini_ecs.world._subscriptions import Subscriptions
 
 A = TypeVar("A")
 
@@ -14,10 +17,11 @@ A = TypeVar("A")
 _Queues = dict[int, deque[Any]]
 
 
-class Reader(Generic[A]):
+class Reader(Fixture, Generic[A]):
     """A private queue of events. Keep a reference: the world holds it weakly."""
 
     __slots__ = ("__weakref__", "_kinds", "_queues", "_unread")
+    _state_names = ("_open", "_pending")
 
     def __init__(self, queues: _Queues, kinds: tuple[type, ...], maxlen: int | None) -> None:
         self._queues = queues
@@ -41,12 +45,28 @@ class Reader(Generic[A]):
 
     def close(self) -> None:
         """Drop the unread events, and receive no more."""
-        self._unread.clear()
-        self._queues.pop(id(self), None)
+        self._pending, self._open = (), False
 
     @property
     def _open(self) -> bool:
         return id(self) in self._queues
+
+    @_open.setter
+    def _open(self, is_open: bool) -> None:
+        if is_open:
+            self._queues[id(self)] = self._unread
+        else:
+            self._queues.pop(id(self), None)
+
+    @property
+    def _pending(self) -> tuple[A, ...]:
+        return tuple(self._unread)
+
+    @_pending.setter
+    def _pending(self, events: tuple[A, ...]) -> None:
+        self._unread.clear()
+        # A save may come from a game in which it heard other classes.
+        self._unread.extend(event for event in events if isinstance(event, self._kinds))
 
 
 @dataclass(frozen=True, slots=True)
@@ -58,11 +78,13 @@ class _Route:
 
 
 class EventBus:
-    def __init__(self, dispatcher: Dispatcher) -> None:
+    def __init__(self, dispatcher: Dispatcher, subscriptions: Subscriptions) -> None:
         self.emitted: Counter[type] = Counter()
         self._dispatcher = dispatcher
+        self._subscriptions = subscriptions
+        self._serials = count()
         self._readers: dict[tuple[type, ...], _Queues] = {}
-        self._handlers: dict[Handler, tuple[int, tuple[type, ...]]] = {}
+        self._handlers: dict[Handler, tuple[tuple[int, int], tuple[type, ...]]] = {}
         self._routes: dict[type, _Route] = {}
 
     def emit(self, event: object) -> None:
@@ -95,16 +117,17 @@ class EventBus:
         require_handler("subscribe", call)
         if not isinstance(order, int):
             raise TypeError(f"subscribe: order is {order!r}. Pass an int; lower runs first.")
-        handler = Handler(call)
-        self._handlers[handler] = (order, kinds)
-        self._routes.clear()
+        handler, rank = Handler(call), (order, next(self._serials))
 
-        def cancel() -> None:
-            handler.active = False
-            del self._handlers[handler]
+        def switch(on: bool) -> None:
+            handler.active = on
+            if on:
+                self._handlers[handler] = rank, kinds
+            else:
+                del self._handlers[handler]
             self._routes.clear()
 
-        return Subscription(cancel)
+        return self._subscriptions.add(call, switch)
 
     def empty_readers(self) -> None:
         for queues in self._readers.values():

@@ -4,7 +4,8 @@ from collections.abc import Callable, Hashable, Sequence
 from typing import Any, Generic, TypeVar
 
 from mini_ecs._errors import LifecycleError
-from mini_ecs.world._dispatch import Dispatcher, Handler, Subscription
+from mini_ecs.state import Fixture
+from mini_ecs.world._dispatch import Dispatcher, Handler
 from mini_ecs.world._entity import Entity, plain_id
 
 K = TypeVar("K", bound=Hashable)
@@ -66,16 +67,19 @@ def _index_key(error: Exception) -> None:
     raise error
 
 
-class Index(Generic[K]):
+class Index(Fixture, Generic[K]):
     """A query's entities by key. Keep a reference: the world holds it weakly."""
 
-    __slots__ = ("__weakref__", "_listener", "_subscription")
+    __slots__ = ("__weakref__", "_is_open", "_listener", "_switch")
+    _state_names = ("_open",)
     # Without this, Python would loop over an index by trying 0, 1, 2 ... for ever.
     __iter__ = None
 
-    def __init__(self, listener: IndexListener, subscription: Subscription) -> None:
-        self._listener: IndexListener | None = listener
-        self._subscription = subscription
+    def __init__(self, listener: IndexListener, switch: Callable[[bool], None]) -> None:
+        self._listener = listener
+        self._switch = switch
+        self._is_open = True
+        switch(True)
 
     def __getitem__(self, key: K) -> tuple[Entity, ...]:
         """The entities with this key, in spawn order; none for an unknown key."""
@@ -102,10 +106,19 @@ class Index(Generic[K]):
 
     def close(self) -> None:
         """Stop following the world. Any later look-up is an error."""
-        self._subscription.cancel()
-        self._listener = None
+        self._open = False
+
+    @property
+    def _open(self) -> bool:
+        return self._is_open
+
+    @_open.setter
+    def _open(self, is_open: bool) -> None:
+        if is_open != self._is_open:
+            self._is_open = is_open
+            self._switch(is_open)
 
     def _require_open(self) -> IndexListener:
-        if self._listener is None:
+        if not self._is_open:
             raise LifecycleError("This index is closed. Call index() for a new one.")
         return self._listener

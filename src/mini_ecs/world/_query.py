@@ -286,7 +286,7 @@ class Query(Loopable, Generic[Row]):
             [Health(points=10)]
         """
         log = ChangeLog(self._rows, self._ids if existing else tuple)
-        return Collector(log, self._listen_weakly(ref(log)))
+        return Collector(log, self._weak_switch(ref(log)), self._selection, self._storage)
 
     def index(self, kind: type[A], key: Callable[[A], K]) -> Index[K]:
         """Start keeping the matches grouped by a key, to look them up in constant time.
@@ -319,7 +319,7 @@ class Query(Loopable, Generic[Row]):
         listener = IndexListener(
             lambda entity: key(component_of(entity)), source._ids, self._queries.editor.dispatcher
         )
-        return Index(listener, source._listen_weakly(ref(listener)))
+        return Index(listener, source._weak_switch(ref(listener)))
 
     # ---- internals
 
@@ -342,9 +342,10 @@ class Query(Loopable, Generic[Row]):
         self._storage.unpack(self._selection)
         return sorted(self._storage.matches(self._selection))
 
-    def _listen_weakly(
+    def _weak_switch(
         self, listener: Callable[[], ChangeLog | IndexListener | None]
-    ) -> Subscription:
+    ) -> Callable[[bool], None]:
+        """Return the function that connects a weakly held listener, or disconnects it."""
         graph = self._storage.graph
 
         def entered(entity: Entity) -> None:
@@ -360,7 +361,7 @@ class Query(Loopable, Generic[Row]):
                 alive.exiting(entity)
 
         registration = Registration(self._selection, self._rows, listener, entered, exiting)
-        return self._queries.editor.listen(registration)
+        return partial(self._queries.editor.listen, registration)
 
     def _observe(
         self, operation: str, kind: type[Observer], call: Callable[..., object]
@@ -370,15 +371,13 @@ class Query(Loopable, Generic[Row]):
         observer = kind(handler, self._rows, editor.dispatcher)
         entered = observer.post_row if operation == "on_enter" else None
         exiting = observer.post_row if operation == "on_exit" else None
-        listening = editor.listen(
-            Registration(self._selection, self._rows, lambda: observer, entered, exiting)
-        )
+        registration = Registration(self._selection, self._rows, lambda: observer, entered, exiting)
 
-        def cancel() -> None:
-            handler.active = False
-            listening.cancel()
+        def switch(on: bool) -> None:
+            handler.active = on
+            editor.listen(registration, on)
 
-        return Subscription(cancel)
+        return editor.subscriptions.add(call, switch)
 
 
 def _classes(operation: str, kinds: tuple[type, ...]) -> frozenset[type]:

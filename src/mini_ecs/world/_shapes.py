@@ -4,8 +4,10 @@ An edge remembers which queries an add or a remove affects, so a change never lo
 """
 
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import partial
+from itertools import count
+from operator import attrgetter
 from typing import Any, Generic, Protocol, TypeVar
 
 from mini_ecs.world._checks import require_class
@@ -37,6 +39,7 @@ class Registration:
     listener: Callable[[], QueryListener | None]
     entered: Call | None = None
     exiting: Call | None = None
+    serial: int = field(default_factory=count().__next__)  # keeps its turn if a restore revives it
 
 
 Follower = TypeVar("Follower", RowCache, Registration)
@@ -195,9 +198,10 @@ class ShapeGraph:
         self._forget_edges()
 
     def register(self, registration: Registration) -> None:
-        self.registrations.append(registration)
+        by_age = attrgetter("serial")
+        self.registrations = sorted([*self.registrations, registration], key=by_age)
         for shape in self.matching(registration.selection):
-            shape.listen((*shape.registrations, registration))
+            shape.listen(tuple(sorted([*shape.registrations, registration], key=by_age)))
         self.unregister(None)
 
     def unregister(self, registration: Registration | None) -> None:

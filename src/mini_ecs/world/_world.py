@@ -88,7 +88,7 @@ class World:
     def __init__(self) -> None:
         self._storage = Storage()
         self._editor = Editor(self._storage)
-        self._events = EventBus(self._editor.dispatcher)
+        self._events = EventBus(self._editor.dispatcher, self._editor.subscriptions)
         self._restore_listeners: WeakValueDictionary[int, RestoreListener] = WeakValueDictionary()
         self._attached: dict[object, Any] = {}
         self._queries = Queries(self._editor)
@@ -857,10 +857,10 @@ class World:
     # ---- the whole state
 
     def snapshot(self) -> Snapshot:
-        """Return a copy of the entities, their components, their owners and the id counter.
+        """Set aside the entities, their components, their owners and the id counter.
 
         Raises:
-            TypeError: A component holds a value that cannot be copied.
+            TypeError: A component holds a value whose state cannot be read.
 
         Example:
             >>> from dataclasses import dataclass
@@ -876,11 +876,12 @@ class World:
             >>> world.get(hero, Health)
             Health(points=10)
         """
-        return _snapshot.take(self._editor)
+        return _snapshot.take(self._editor, "snapshot")
 
     def restore(self, snapshot: Snapshot) -> None:
         """Go back to a snapshot, which can be used again. No handler runs.
 
+        The old values go back into the same objects; another world's snapshot gives new ones.
         Tasks are cancelled, readers emptied and indexes rebuilt. Collectors report the entities
         that went and came. To go back in a whole game, timers included, use `Loop.restore`.
 
@@ -906,8 +907,7 @@ class World:
         Args:
             ignore: Further component classes to leave out.
         """
-        kinds = {require_class("checksum", kind) for kind in ignore}
-        return _checksum.checksum(self._storage, kinds)
+        return _checksum.fingerprint(self._storage, "checksum", ignore)[1]
 
     def stats(self) -> WorldStats:
         """Return counts of entities, components, query matches and events."""

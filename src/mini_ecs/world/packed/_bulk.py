@@ -1,19 +1,17 @@
 """Spawning many packed rows at once, with no Python object for each."""
 
-import dataclasses
 from collections.abc import Sequence
-from enum import Enum
 from operator import index
 
 import numpy as np
 
 from mini_ecs._errors import DuplicateComponentError
+from mini_ecs.state import attributes, layout
 from mini_ecs.world._editor import Editor
 from mini_ecs.world._entity import Unique
 from mini_ecs.world.packed._chunk import Chunk
 from mini_ecs.world.packed._fields import Packed, values_of
 from mini_ecs.world.packed._table import Table
-from mini_ecs.world.state._nature import ATOMS, attribute_names
 
 # Spawning one entity by itself costs about as much as sorting this many rows of a table.
 _ROWS_SORTED_PER_SPAWN = 200
@@ -79,13 +77,9 @@ def _require_shareable(component: object, count: int) -> None:
             f"spawn_many: {kind.__name__} is unique, so {count} entities cannot hold it. "
             "Use set_unique()."
         )
-    if isinstance(component, Packed | Enum | tuple | frozenset) or kind in ATOMS:
+    if isinstance(component, Packed) or layout(kind).frozen or layout(kind).role in ("atom", "value"):
         return
-    if dataclasses.is_dataclass(kind):
-        frozen = kind.__dataclass_params__.frozen  # type: ignore[attr-defined]
-    else:
-        frozen = getattr(kind, "model_config", {}).get("frozen", False)
-    if not frozen and (attribute_names(component) or kind.__new__ is not object.__new__):
+    if attributes(component) or kind.__new__ is not object.__new__:
         raise TypeError(
             f"spawn_many: every entity would share one mutable {kind.__name__}. "
             "Make it Packed or frozen, or call spawn() for each."

@@ -50,12 +50,24 @@ class Columns:
     def delete(self, entity: Entity) -> None:
         """Take away the entity's row. The handles in its stores become plain values."""
         self.moves += 1
+        location = self.release(entity)
+        location.table.remove((location.row,))
+
+    def release(self, entity: Entity) -> Location:
+        """Make the entity's handles plain values, and return where their row is."""
         location = self.locations.pop(entity)
         row = location.find()
         for kind, views in location.table.layout:
             component = self._stores[kind][entity]
             component._location, component._values = None, [view[row] for view in views]
-        location.table.remove((row,))
+        return location
+
+    def attach(self, entity: Entity, shape: Shape) -> None:
+        """Make the values in the entity's stores handles to the row that its table has for it."""
+        location = self.locations[entity] = Location(entity, self.table(shape), 0)
+        location.epoch = -1  # so that it looks for its row
+        for kind in shape.packed:
+            self._stores[kind][entity]._location = location
 
     def carry(self, target: Shape, entity: Entity) -> None:
         """Move the entity's row to the table of a shape with the same packed classes."""

@@ -17,6 +17,7 @@ from typing import (
 )
 
 from mini_ecs._annotations import bare, class_hints
+from mini_ecs.state import Stateful
 
 if TYPE_CHECKING:
     import numpy as np
@@ -134,7 +135,7 @@ class _Slotted(type):
 
 
 @dataclass_transform()
-class Packed(metaclass=_Slotted):
+class Packed(Stateful, metaclass=_Slotted):
     """Base of a component whose fields live in columns, for `Query.chunks` to give as arrays.
 
     An instance that you make is a plain value, which the world copies in. One that the world
@@ -158,9 +159,14 @@ class Packed(metaclass=_Slotted):
             Field(cls, name, index, *declared[name]) for index, name in enumerate(declared)
         )
         cls._layout = struct.Struct("".join(field._code for field in cls._fields))
+        cls._state_names = tuple(declared)
         cls.__match_args__ = tuple(declared)  # type: ignore[attr-defined, misc]
         for field in cls._fields:
             setattr(cls, field._name, field)
+
+    @classmethod
+    def _blank(cls) -> Self:
+        return plain_value(cls, [*cls._layout.unpack(bytes(cls._layout.size))])
 
     def __init__(self, *values: object, **named: object) -> None:
         self._location: HasRow | None = None

@@ -5,7 +5,7 @@ A change only appends a row or marks a hole, so its cost does not grow with the 
 """
 
 from bisect import bisect_left
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -169,6 +169,28 @@ class Table:
         self.shared = None
         self.holes.clear()
         self.version += 1
+
+    def load(
+        self,
+        ids: NDArray[np.int64],
+        columns: Mapping[AnyField, NDArray[Any]],
+        shared: NDArray[np.object_] | None,
+    ) -> None:
+        """Hold these rows and no others. If they are the same ones, arrays of them stay good."""
+        size = len(ids)
+        if self.holes or not np.array_equal(self.ids[: self.size], ids):
+            self.clear()
+            if size > len(self.ids):
+                self._resize(size)
+            self.ids[:size] = ids
+            self.size = self.ordered = size
+            self.epoch += 1
+        for field, values in columns.items():
+            self.columns[field][:size] = values
+        self.bulk = 0 if shared is None else size - shared.tolist().count(None)
+        self.shared, self._first_bulk = np.empty(len(self.ids), object) if self.bulk else None, 0
+        if self.shared is not None:
+            self.shared[:size] = shared
 
     def compact(self) -> None:
         self.settle()

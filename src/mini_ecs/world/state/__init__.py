@@ -1,1 +1,1 @@
-"""A world's whole state: copying, comparing, snapshots and checksums."""
+"""A world's side of snapshots and checksums: its entities, and the roots of the walk."""

@@ -1,114 +1,79 @@
-"""Digests of a world's state that are the same in any process.
+"""The roots from which a checksum reads a world, in an order that does not depend on its history."""
 
-They depend on values alone: not on hash seeds, addresses, module names or a world's history.
-Replays store them, so a change to either encoding is a change to their format.
-"""
+from collections.abc import Collection, Iterator, Sequence
+from typing import TYPE_CHECKING
 
-from collections.abc import Callable, Collection
-from hashlib import blake2b
-
+from mini_ecs.state import Difference, Fingerprint, Root
+from mini_ecs.world._checks import require_class
 from mini_ecs.world._entity import Entity, Visual
+from mini_ecs.world._shapes import in_order
 from mini_ecs.world._storage import Storage
 from mini_ecs.world.packed._fields import Packed
-from mini_ecs.world.state._encoding import Encoder, integers
-from mini_ecs.world.state._fingerprint import Fingerprints
-from mini_ecs.world.state._refusal import RefusedValueError, world_refusal
+from mini_ecs.world.state._snapshot import components_root, packed_rows
 
-_Encode = Callable[[list[Entity], list[object]], bytes]
+if TYPE_CHECKING:
+    from mini_ecs.world.state._packed_rows import PackedRows
 
-
-def checksum(storage: Storage, ignore: Collection[type]) -> str:
-    """`World.checksum`: a digest of the fingerprint of each component."""
-    return checksum_with(storage, _with_visuals(storage, ignore), Fingerprints().of)
+_ALIVE, _HOLDING = "was alive", "held a "
 
 
-def checksum_with(
-    storage: Storage, ignore: Collection[type], text_of: Callable[[object], str]
-) -> str:
-    """A digest of the text of each component that is not ignored, whether `Visual` or not."""
+def fingerprint(
+    storage: Storage, operation: str, ignore: Collection[type], *, exact: bool = False
+) -> tuple[Fingerprint, str]:
+    """Return a walk that has read the world, and the world's digits."""
+    ignored = {require_class(operation, kind) for kind in ignore}
 
-    def encode(entities: list[Entity], components: list[object]) -> bytes:
-        lines, text, previous = [], "", None
-        for entity, component in zip(entities, components, strict=True):
-            if component is not previous:  # a run of bulk entities shares one
-                text, previous = text_of(component), component
-            lines.append(f"\n{entity}:{text}")
-        return "".join(lines).encode()
+    def hidden(kind: type) -> bool:
+        return kind in ignored or issubclass(kind, Visual)
 
-    frame = (storage.last_id, storage.entities(), sorted(storage.ownership.owners().items()))
-    return _digest(storage, ignore, repr(frame).encode(), encode)
+    walk = Fingerprint(operation, hidden, exact=exact)
+    kinds = in_order(kind for kind in storage.counts() if not hidden(kind))
+    return walk, walk.digest(_roots(storage, kinds))
 
 
-def state_checksum(storage: Storage, ignore: Collection[type]) -> str:
-    """The world's part of `Loop.checksum`. It sees what `checksum` sees, but encodes it in bulk."""
-    encoder = Encoder()
-
-    def encode(entities: list[Entity], components: list[object]) -> bytes:
-        return b"\n" + _ids(entities) + encoder.digest(components, kinds={type(components[0])})
-
-    owners = storage.ownership.owners()
-    owned = sorted(owners)
-    frame = integers([storage.last_id, *map(owners.__getitem__, owned)]) + _ids(owned)
-    frame += _ids(storage.entities())
-    return _digest(storage, _with_visuals(storage, ignore), frame, encode)
+def explain(found: Difference) -> str:
+    """Put a difference in words, such as "Health.points of entity 2 was 3, then 4"."""
+    title = found.root.title
+    if title == _ALIVE or title.startswith(_HOLDING):  # two ascending lists of ids
+        entity = min(each for each in (found.first, found.second) if isinstance(each, int))
+        return f"entity {entity} {title} only the {'first' if entity == found.first else 'second'} time"
+    holder, _, thing = found.root.name(found.row).rpartition("'s ")
+    where = f" {'of' if holder.startswith('entity') else 'in'} {holder}" if holder else ""
+    return "{}{}{} was {}, then {}".format(thing, found.path, where, *found.shown())
 
 
-def _with_visuals(storage: Storage, ignore: Collection[type]) -> set[type]:
-    return {*ignore, *(kind for kind in storage.counts() if issubclass(kind, Visual))}
-
-
-def _ids(entities: list[Entity]) -> bytes:
-    """Ascending ids. A run with no gap is written as its ends."""
-    if entities and entities[-1] - entities[0] == len(entities) - 1:
-        return b"-" + integers([entities[0], entities[-1]])
-    return b"," + integers(entities)
-
-
-def _digest(storage: Storage, ignore: Collection[type], frame: bytes, encode: _Encode) -> str:
-    parts = []
-    for kind in storage.counts():
-        if kind in ignore:
-            continue
+def _roots(storage: Storage, kinds: Sequence[type]) -> Iterator[Root]:
+    entities, owners = storage.entities(), storage.ownership.owners()
+    yield Root(entities, (), _ALIVE, int)
+    yield Root([storage.last_id], (), "the last id given out")
+    if owners:
+        yield Root(list(map(owners.get, entities)), entities, "the owner of entity {}")
+    yield Root([tuple(kinds)], (), "the classes of the components")
+    tables = packed_rows(storage)
+    for kind in kinds:
         if issubclass(kind, Packed):
-            parts.append(_packed_digest(storage, kind))
-            continue
-        try:
-            data = encode(*_holders(storage, kind))
-        except RefusedValueError:
-            raise world_refusal("checksum", storage, kind) from None
-        parts.append(blake2b(kind.__name__.encode() + data).digest())
-    return blake2b(b"".join([frame, *sorted(parts)]), digest_size=16).hexdigest()
+            from mini_ecs.world.state._packed_rows import merged  # imports numpy
+
+            holders, columns = merged(kind, tables)
+            title = f"entity {{}}'s {kind.__name__}."
+            held = [Root(column, holders, title + name, float) for name, column in columns.items()]
+        else:
+            holders, components = _holders(storage, kind, tables)
+            held = [components_root(kind, holders, components)]
+        yield Root(holders if len(holders) < len(entities) else (), (), _HOLDING + kind.__name__, int)
+        yield from held
 
 
-def _holders(storage: Storage, kind: type) -> tuple[list[Entity], list[object]]:
-    """The entities that hold an ordinary class, bulk ones too, in order; and their components."""
+def _holders(
+    storage: Storage, kind: type, tables: Sequence["PackedRows"]
+) -> tuple[list[Entity], list[object]]:
+    """Return the entities that hold an ordinary class, bulk ones too, and their components."""
     store = storage.stores[kind]
-    for table in storage.columns.tables.values() if storage.columns else ():
-        if table.shared is not None and kind in table.shape.kinds:
-            rows = table.bulk_rows()
-            shared = table.shared[rows].tolist()
-            keys = list(map(id, shared))
-            distinct = dict(zip(keys, shared, strict=True))
-            own = {key: c for key, each in distinct.items() for c in each if type(c) is kind}
-            store = store | dict(zip(table.ids[rows].tolist(), map(own.get, keys), strict=True))
+    in_bulk: dict[Entity, object] = {}
+    for entities, shared in (run for table in tables for run in table.bulk_runs()):
+        for component in shared:
+            if type(component) is kind:
+                in_bulk |= dict.fromkeys(entities, component)
+    store = store | in_bulk if in_bulk else store
     entities = sorted(store)
-    in_order = entities == list(store)
-    return entities, list(store.values() if in_order else map(store.__getitem__, entities))
-
-
-def _packed_digest(storage: Storage, kind: type[Packed]) -> bytes:
-    import numpy as np  # here, so that a world with nothing packed never loads it
-
-    tables = [t for t in storage.packed().tables.values() if kind in t.shape.kinds]
-    for table in tables:
-        table.settle()
-    ids = np.concatenate([table.ids[: table.size] for table in tables])
-    order = np.argsort(ids, kind="stable")
-    digest = blake2b(kind.__name__.encode() + ids[order].tobytes())
-    for field in kind._fields:
-        column = np.concatenate([table.columns[field][: table.size] for table in tables])[order]
-        if column.dtype.kind == "f":
-            column[column == 0] = 0  # -0.0 counts as 0
-            column[np.isnan(column)] = np.nan  # there are many NaNs, and a save keeps one
-        digest.update(column.tobytes())
-    return digest.digest()
+    return entities, list(store.values() if entities == list(store) else map(store.get, entities))

@@ -1,22 +1,18 @@
 """A snapshot's copy of one packed table, as arrays. Importing this module imports numpy."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
 
+from mini_ecs.state import Alignment, Column, Copier, Rows
 from mini_ecs.world._entity import Entity
-from mini_ecs.world._shapes import in_order
+from mini_ecs.world._shapes import Shape, in_order
 from mini_ecs.world._storage import Storage
-from mini_ecs.world.packed._fields import Field, Packed, plain_value
+from mini_ecs.world.packed._fields import Packed, plain_value, values_of
 from mini_ecs.world.packed._table import Table
-from mini_ecs.world.state._columns import are_constant
-from mini_ecs.world.state._copying import Memo, copy_value
-from mini_ecs.world.state._deltas import Alignment, Column
-from mini_ecs.world.state._nature import attribute_names, nature
-from mini_ecs.world.state._refusal import RefusedValueError
 
 _Shared = tuple[object, ...] | None  # the ordinary components of bulk rows; None for other rows
 
@@ -42,66 +38,113 @@ class PackedRows:
     """The rows of a table that is not empty, in spawn order."""
 
     kinds: frozenset[type]
-    ids: Column
-    columns: dict[Field[Any, Any], Column]
+    rows: Rows  # an array of ids, and one for each field
     shared: tuple[_Shared, ...]  # one for each run of rows
     lengths: NDArray[np.int32]  # of those runs
 
-    def fresh(self, memo: Memo) -> Self:
-        """The same rows, with copies of those shared components that have mutable parts."""
-        for column in (self.ids, *self.columns.values()):
-            column.make_whole()
-        components = {id(c): c for shared in self.shared for c in shared or ()}
-        if not (mutable := {key for key, c in components.items() if not _is_constant(c)}):
-            return self
-        copies: list[_Shared] = []
-        for shared, first in zip(self.shared, self.lengths.cumsum() - self.lengths, strict=True):
-            try:
-                copies.append(
-                    shared and tuple(copy_value(c, memo) if id(c) in mutable else c for c in shared)
-                )
-            except RefusedValueError as error:
-                place = f"snapshot: entity {self.ids.values()[first]}'s"
-                raise RefusedValueError(f"{place} {error}") from None
-        return replace(self, shared=tuple(copies))
-
     def following(self, old: "PackedRows | None") -> Self:
-        """The same rows, sharing what they can with those of an earlier snapshot."""
+        """Return the same rows, sharing what they can with those of an earlier snapshot."""
         if old is None:
             return self
-        old.ids.make_whole()
-        alignment = _alignment(old.ids.values(), self.ids.values())
-        columns = {f: c.following(old.columns[f], alignment) for f, c in self.columns.items()}
-        return replace(self, ids=self.ids.following(old.ids, alignment), columns=columns)
+        alignment = _alignment(old.rows.keys.values(), self.rows.keys.values())
+        return replace(self, rows=self.rows.following(old.rows, alignment))
 
-    def install(self, storage: Storage, *, keep_bulk: bool) -> None:
-        """Fill the empty table. Rows that were not bulk need their ordinary components stored."""
-        table = storage.packed().table(storage.graph.shape(self.kinds))
-        runs = np.fromiter((shared or () for shared in self.shared), object, len(self.shared))
-        span = table.append_bulk(self.ids.values(), runs.repeat(self.lengths))
-        for field, column in self.columns.items():
-            table.columns[field][span] = column.values()
-        unpacked = np.repeat([s is None or not keep_bulk for s in self.shared], self.lengths)
-        if unpacked.any():
-            storage.packed().unpack(table, (np.flatnonzero(unpacked) + span.start).tolist())
+    def moved(self, copier: Copier) -> Self:
+        """Return the same rows, with the counterparts of what they share."""
+        return replace(self, shared=tuple(s and tuple(copier.values(s)) for s in self.shared))
 
-    def components(self) -> Iterator[tuple[Entity, object]]:
-        """Each packed component as a plain value, and each that a bulk row shares."""
-        ids = self.ids.values().tolist()
-        for kind in in_order(self.kinds):
-            if issubclass(kind, Packed):
-                columns = [self.columns[field].values().tolist() for field in kind._fields]
-                for entity, *values in zip(ids, *columns, strict=True):
-                    yield entity, plain_value(kind, values)
-        end = 0
-        for shared, length in zip(self.shared, self.lengths.tolist(), strict=True):
-            start, end = end, end + length
-            for component in shared or ():
-                yield from ((entity, component) for entity in ids[start:end])
+    def bulk_runs(self) -> Iterator[tuple[list[Entity], tuple[object, ...]]]:
+        """Yield each run of bulk entities that share some components, and those components."""
+        ids = self.rows.keys.values()
+        for shared, end, length in zip(self.shared, self.lengths.cumsum(), self.lengths, strict=True):
+            if shared:
+                yield ids[end - length : end].tolist(), shared
+
+    def bulk_among(
+        self, entities: list[Entity]
+    ) -> Iterator[tuple[Entity, frozenset[type], tuple[object, ...]]]:
+        """Yield those of the entities that are bulk rows here, with their classes and what they share."""
+        if entities and self.shared != (None,):
+            ids = self.rows.keys.values()
+            rows = np.flatnonzero(np.isin(ids, entities))
+            runs = np.searchsorted(self.lengths.cumsum(), rows, side="right")
+            for entity, run in zip(ids[rows].tolist(), runs.tolist(), strict=True):
+                if (shared := self.shared[run]) is not None:
+                    yield entity, self.kinds.union(map(type, shared)), shared
+
+    def bulk_components(self) -> Iterator[tuple[Entity, tuple[object, ...]]]:
+        """Yield each bulk entity with its components, the packed ones as plain values."""
+        ids = self.rows.keys.values()
+        row_of = dict(zip(ids.tolist(), range(len(ids)), strict=True))
+        cells = {field: column.values().tolist() for field, column in self.rows.columns.items()}
+        for entity, kinds, shared in self.bulk_among(list(row_of)):
+            held = {type(each): each for each in shared}
+            for kind in kinds - held.keys():
+                assert issubclass(kind, Packed)
+                held[kind] = plain_value(kind, [cells[f][row_of[entity]] for f in kind._fields])
+            yield entity, tuple(map(held.__getitem__, in_order(kinds)))
+
+
+def put_tables(
+    storage: Storage,
+    tables: Sequence[PackedRows],
+    arrived: Mapping[Entity, Shape],
+    unpacked: list[Entity],
+) -> None:
+    """Fill a world's tables, and tie the handles of the entities that have `arrived` to them.
+
+    Any of the `unpacked` entities that is a bulk row in `tables` has its objects already.
+    """
+    columns = storage.packed()
+    filled = {columns.table(storage.graph.shape(each.kinds)): each for each in tables}
+    for table in columns.tables.values():
+        if (each := filled.get(table)) is None:
+            table.clear()
+            continue
+        ids, shared = each.rows.keys.values(), None
+        if each.shared != (None,):
+            shared = np.fromiter(each.shared, object, len(each.shared)).repeat(each.lengths)
+            shared[np.isin(ids, unpacked)] = None
+        table.load(ids, {f: column.values() for f, column in each.rows.columns.items()}, shared)
+    for entity, shape in arrived.items():
+        if shape.packed:
+            columns.attach(entity, shape)
+    columns.moves += 1
+
+
+def tabulate(
+    shapes: Mapping[Entity, Shape], stores: Mapping[type, Mapping[Entity, Any]]
+) -> list[PackedRows]:
+    """Return the tables for entities whose packed components are plain values."""
+    members: dict[Shape, list[Entity]] = {}
+    for entity in sorted(shapes):
+        if shapes[entity].packed:
+            members.setdefault(shapes[entity].tabled, []).append(entity)
+    tables = []
+    for shape, entities in members.items():
+        columns = {}
+        for kind in shape.packed:
+            cells = zip(*(values_of(stores[kind][entity]) for entity in entities), strict=True)
+            for field, values in zip(kind._fields, cells, strict=True):
+                columns[field] = _ArrayColumn(np.array(values, field._code))
+        rows = Rows(_ArrayColumn(np.array(entities, np.int64)), columns)
+        tables.append(PackedRows(shape.kinds, rows, (None,), np.array([len(entities)], np.int32)))
+    return tables
+
+
+def merged(kind: type[Packed], tables: Sequence[PackedRows]) -> tuple[Any, dict[str, Any]]:
+    """Return the ids of all that hold a packed class, in order, and each field's values."""
+    holding = [each.rows for each in tables if kind in each.kinds]
+    ids = np.concatenate([rows.keys.values() for rows in holding])
+    order = np.argsort(ids, kind="stable")
+    return ids[order], {
+        field._name: np.concatenate([rows.columns[field].values() for rows in holding])[order]
+        for field in kind._fields
+    }
 
 
 def read_table(table: Table) -> PackedRows:
-    """A copy of the table's arrays. Call `fresh` to copy what its bulk rows share too."""
+    """Return a copy of the table's arrays."""
     # The table is not settled, as that would move rows under a running chunk loop.
     rows: Any = slice(table.size)
     if table.holes or table.ordered < table.size:
@@ -116,15 +159,7 @@ def read_table(table: Table) -> PackedRows:
         starts = np.append(0, np.flatnonzero(addresses[1:] != addresses[:-1]) + 1)
         shared = objects[starts].tolist()
     lengths = np.diff(starts, append=len(ids)).astype(np.int32)
-    return PackedRows(table.shape.kinds, _ArrayColumn(ids), dict(columns), tuple(shared), lengths)
-
-
-def _is_constant(component: object) -> bool:
-    """Whether a bulk row's component, which is frozen or has no fields, has no mutable part."""
-    parts = [component]
-    if nature(type(component)) == "object":
-        parts = [getattr(component, name) for name in attribute_names(component)]
-    return are_constant(parts, set(map(type, parts)))
+    return PackedRows(table.shape.kinds, Rows(_ArrayColumn(ids), columns), tuple(shared), lengths)
 
 
 def _alignment(old: NDArray[np.int64], new: NDArray[np.int64]) -> Alignment:

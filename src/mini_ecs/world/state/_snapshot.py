@@ -1,156 +1,211 @@
 """Snapshots: a world's whole state, set aside to be put back any number of times."""
 
 from collections.abc import Collection, Iterable, Mapping, Sequence
-from typing import TYPE_CHECKING, NamedTuple
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING, Any, NamedTuple
 
-from mini_ecs.world._decorations import Pair, made
+from mini_ecs.state import Copier, Handle, Image, Root, Rows, Table, freeze
+from mini_ecs.world._decorations import Pair
 from mini_ecs.world._editor import Editor
 from mini_ecs.world._entity import Entity, Unique
-from mini_ecs.world._shapes import Shape
+from mini_ecs.world._shapes import Shape, ShapeGraph
+from mini_ecs.world._storage import Storage
 from mini_ecs.world.packed._fields import Packed
-from mini_ecs.world.state._copying import Memo
-from mini_ecs.world.state._deltas import Column
-from mini_ecs.world.state._listing import ByEntity, Listing, rows_of
 
 if TYPE_CHECKING:
     from mini_ecs.world.state._packed_rows import PackedRows
 
 
 class Record(NamedTuple):
-    """One entity of a snapshot."""
+    """One entity, with all that it holds."""
 
     entity: Entity
     owner: Entity | None
     components: tuple[object, ...]
 
 
-class _Contents(NamedTuple):
+@dataclass(frozen=True, slots=True)
+class Contents:
+    """What a snapshot holds. Each `Rows` has one column, by entity.
+
+    A rewind keeps hundreds of these. An object for each entity would make the garbage collector's
+    pauses long enough to drop frames.
+    """
+
+    graph: ShapeGraph  # tells the world that it is of
     last_id: int
-    listing: Listing  # every entity but the bulk ones
-    owners: ByEntity
-    tables: tuple["PackedRows", ...] = ()  # if there are none, the listing has the packed values
+    shapes: Rows  # every entity but the bulk ones
+    stores: Mapping[type, Rows]
+    owners: Rows
+    tables: Sequence["PackedRows"]
+    image: Image
     decorated: frozenset[Pair] = frozenset()  # the rules that have been applied
-    undecorated: frozenset[tuple[Entity, type]] = frozenset()  # extras that no rule is to add
+    undecorated: Collection[tuple[Entity, type]] = ()  # extras that no rule is to add
 
 
-class Snapshot:
+class Snapshot(Handle):
     """The state of a world at one moment, for `World.restore`. Later changes do not reach it."""
 
     __slots__ = ("_contents",)
 
-    def __init__(self, contents: _Contents) -> None:
+    def __init__(self, contents: Contents) -> None:
         self._contents = contents
 
 
-def take(editor: Editor, previous: Snapshot | None = None, memo: Memo | None = None) -> Snapshot:
-    """A snapshot of the world.
+def take(
+    editor: Editor, operation: str, previous: Snapshot | None = None, also: Iterable[Root] = ()
+) -> Snapshot:
+    """Return a snapshot of the world, and of what some further roots hold.
 
     With `previous`, the two share what has not changed. Both stay valid, and either can be dropped.
-    With `memo`, its components hold the copies that have already been made with that.
     """
-    contents = _read(editor, {} if memo is None else memo)
-    if previous is not None:
-        old = previous._contents
-        old_tables = {rows.kinds: rows for rows in old.tables}
-        contents = contents._replace(
-            listing=contents.listing.following(old.listing),
-            owners=contents.owners.following(old.owners),
-            tables=tuple(rows.following(old_tables.get(rows.kinds)) for rows in contents.tables),
-        )
-    return Snapshot(contents)
-
-
-def view(editor: Editor) -> Snapshot:
-    """A snapshot that holds the world's own components, to be read before they change."""
-    return Snapshot(_read(editor, None))
-
-
-def prepare(editor: Editor, snapshot: Snapshot, memo: Memo | None = None) -> Snapshot:
-    """A copy for `install` to use up. This is the part that runs users' code, and so may fail."""
-    contents = snapshot._contents
-    memo = {} if memo is None else memo
-    tables = tuple(rows.fresh(memo) for rows in contents.tables)
-    contents.owners.make_whole()
-    contents = contents._replace(listing=contents.listing.fresh(memo), tables=tables)
-    if unapplied := [pair for pair in editor.decorations.rules if pair not in contents.decorated]:
-        excluded: dict[Entity, set[type]] = {}
-        for entity, extra in contents.undecorated:
-            excluded.setdefault(entity, set()).add(extra)
-        listing = Listing.holding(
-            (entity, _decorated(editor, unapplied, components, excluded.get(entity, ())))
-            for entity, components in _rows(contents)
-        )
-        contents = contents._replace(listing=listing, tables=())
-    return Snapshot(contents)
-
-
-def install(editor: Editor, snapshot: Snapshot) -> None:
-    """Replace the world's state with a snapshot from `prepare`."""
-    storage, graph, contents = editor.storage, editor.graph, snapshot._contents
-    storage.wipe()
-    storage.last_id = contents.last_id
-    entities, kinds = contents.listing.kinds.ids.values(), contents.listing.kinds.objects()
-    shape_of = {held: graph.shape(held) for held in dict.fromkeys(kinds)}
-    storage.shapes.update(zip(entities, map(shape_of.__getitem__, kinds), strict=True))
-    for kind, held in contents.listing.components.items():
-        storage.stores[kind].update(held.items())
-    for shape, members in _by_shape(storage.shapes, list(shape_of.values())).items():
-        if shape.packed and contents.tables:
-            continue  # these enter their queries when their rows are unpacked
-        for entity in members if shape.packed else ():
-            storage.packed().insert(entity, shape)
-        for cache in shape.caches:
-            cache.enter_many(members)
-    for rows in contents.tables:
-        heard = graph.shape(rows.kinds).registrations or editor.watchers
-        rows.install(storage, keep_bulk=not heard)
-    for cache in graph.caches:
-        if cache.watched:  # an unfinished loop may have listed entities that are bulk again
-            storage.unpack(cache.selection)
-    for entity, owner in contents.owners.items():
-        storage.ownership.set_owner(entity, owner)
-    for listener in editor.listeners(graph.registrations):
-        listener.restart()
-    editor.dispatcher.drain()  # the errors of index keys, if any
-
-
-def records(snapshot: Snapshot) -> list[Record]:
-    """The snapshot's entities in spawn order. It may keep the components: do not change them."""
-    owners = dict(snapshot._contents.owners.items())
-    return [Record(e, owners.get(e), components) for e, components in _rows(snapshot._contents)]
-
-
-def last_id(snapshot: Snapshot) -> int:
-    """The highest id that the world had given out."""
-    return snapshot._contents.last_id
+    storage = editor.storage
+    stores = {kind: _rows(store) for kind, store in storage.stores.items() if store}
+    tables = packed_rows(storage)
+    contents = Contents(
+        storage.graph,
+        storage.last_id,
+        _rows(storage.shapes),
+        stores,
+        _rows(storage.ownership.owners()),
+        tables,
+        freeze(operation, [*_roots(stores, tables), *also]),
+        frozenset(editor.decorations.rules),
+    )
+    return Snapshot(contents if previous is None else _following(contents, previous._contents))
 
 
 def snapshot_of(
-    last_id: int, records: Iterable[Record], undecorated: Collection[tuple[Entity, type]] = ()
+    editor: Editor,
+    last_id: int,
+    records: Iterable[Record],
+    undecorated: Collection[tuple[Entity, type]] = (),
 ) -> Snapshot:
-    """A snapshot that takes these components as its own. A ValueError says what cannot be.
+    """Return a snapshot that takes these components as its own. A ValueError says what cannot be.
 
     A restore applies the world's decorations, but for each entity and extra class in `undecorated`.
     """
-    rows: dict[Entity, Sequence[object]] = {}
-    owners = {}
     if not 0 <= last_id < 2**62:
         raise ValueError(f"the id counter is {last_id}, outside 0 to 2**62")
+    shapes: dict[Entity, Shape] = {}
+    known: dict[tuple[type, ...], Shape] = {}
+    stores: dict[type, dict[Entity, Any]] = {}
+    owners = {}
     for entity, owner, components in records:
         if not 0 < entity <= last_id:
             raise ValueError(f"entity {entity} is outside 1 to the id counter, {last_id}")
-        if entity in rows or len(set(map(type, components))) < len(components):
+        if (kinds := tuple(map(type, components))) not in known:
+            known[kinds] = editor.graph.shape(frozenset(kinds))
+            stores |= {kind: {} for kind in kinds if kind not in stores}
+        if entity in shapes or len(known[kinds].kinds) < len(kinds):
             raise ValueError(f"entity {entity}, or one of its components, is listed twice")
-        rows[entity] = components
+        shapes[entity] = known[kinds]
+        for component in components:
+            stores[type(component)][entity] = component
         if owner is not None:
             owners[entity] = owner
-    listing = Listing.holding(rows.items())
-    for kind, held in listing.components.items():
-        if issubclass(kind, Unique) and len(ids := held.ids.values()) > 1:
-            raise ValueError(f"entities {ids[0]} and {ids[1]} hold the unique {kind.__name__}")
-    _require_trees(owners, rows.keys())
-    contents = _Contents(last_id, listing, ByEntity.of(owners), undecorated=frozenset(undecorated))
-    return Snapshot(contents)
+    for kind, store in stores.items():
+        if issubclass(kind, Unique) and len(store) > 1:
+            first, second, *_ = store
+            raise ValueError(f"entities {first} and {second} hold the unique {kind.__name__}")
+    _require_trees(owners, shapes)
+    tables: Sequence[PackedRows] = ()
+    if any(shape.packed for shape in known.values()):
+        from mini_ecs.world.state._packed_rows import tabulate  # imports numpy
+
+        tables = tabulate(shapes, stores)
+    held = {kind: _rows(store) for kind, store in stores.items()}
+    image = freeze("load", _roots(held, ()))
+    contents = Contents(editor.graph, last_id, _rows(shapes), held, _rows(owners), tables, image)
+    return Snapshot(replace(contents, undecorated=frozenset(undecorated)))
+
+
+def moved(editor: Editor, snapshot: Snapshot, copier: Copier) -> Snapshot:
+    """Return another world's snapshot as this one's, with the counterparts of its objects."""
+    old = snapshot._contents
+    image = copier.image(old.image)
+    stores = {}
+    for kind, rows in old.stores.items():
+        entities, components = entries(rows)
+        if issubclass(kind, Packed):  # The tables have their values.
+            copier.memo |= {id(c): kind._blank() for c in components if id(c) not in copier.memo}
+        stores[kind] = Rows.of(entities, {"": copier.values(components)})
+    entities, shapes = entries(old.shapes)
+    ours = {shape: editor.graph.shape(shape.kinds) for shape in set(shapes)}
+    return Snapshot(
+        replace(
+            old,
+            graph=editor.graph,
+            shapes=Rows.of(entities, {"": list(map(ours.__getitem__, shapes))}),
+            stores=stores,
+            tables=[rows.moved(copier) for rows in old.tables],
+            image=image,
+        )
+    )
+
+
+def tables_of(snapshot: Snapshot) -> Sequence[Table]:
+    """Return the tables of a snapshot's image."""
+    return snapshot._contents.image.tables
+
+
+def with_tables(snapshot: Snapshot, tables: Iterable[Table]) -> Snapshot:
+    """Return a snapshot that restores these tables too, after its own."""
+    contents = snapshot._contents
+    return Snapshot(replace(contents, image=Image([*contents.image.tables, *tables])))
+
+
+def records(storage: Storage) -> list[Record]:
+    """Return a world's entities in spawn order, with their very components."""
+    rows = {e: storage.components(e, shape) for e, shape in storage.shapes.items()}
+    for table in packed_rows(storage):
+        rows.update(table.bulk_components())
+    return [Record(e, storage.ownership.owner(e), rows[e]) for e in sorted(rows)]
+
+
+def packed_rows(storage: Storage) -> Sequence["PackedRows"]:
+    """Return a copy of each packed table that has rows."""
+    if storage.columns is None:
+        return ()
+    from mini_ecs.world.state._packed_rows import read_table  # imports numpy
+
+    return tuple(read_table(table) for table in storage.columns.tables.values() if len(table))
+
+
+def components_root(kind: type, entities: Sequence[Entity], components: Sequence[object]) -> Root:
+    """Return the root for components of one class."""
+    return Root(components, entities, f"entity {{}}'s {kind.__name__}", kind)
+
+
+def entries(rows: Rows) -> tuple[Sequence[Entity], Sequence[Any]]:
+    """Return the entities of one of a snapshot's `Rows`, and the value for each."""
+    return rows.keys.values(), rows.columns[""].values()
+
+
+def _rows(by_entity: Mapping[Entity, object]) -> Rows:
+    return Rows.of(tuple(by_entity), {"": tuple(by_entity.values())})
+
+
+def _roots(stores: Mapping[type, Rows], tables: Iterable["PackedRows"]) -> list[Root]:
+    plain = (kind for kind in stores if not issubclass(kind, Packed))
+    roots = [components_root(kind, *entries(stores[kind])) for kind in plain]
+    for table in tables:
+        for entities, shared in table.bulk_runs():
+            roots += [components_root(type(each), entities[:1], [each]) for each in shared]
+    return roots
+
+
+def _following(new: Contents, old: Contents) -> Contents:
+    tables = {rows.kinds: rows for rows in old.tables}
+    return replace(
+        new,
+        shapes=new.shapes.following(old.shapes),
+        stores={kind: rows.following(old.stores.get(kind)) for kind, rows in new.stores.items()},
+        owners=new.owners.following(old.owners),
+        tables=tuple(rows.following(tables.get(rows.kinds)) for rows in new.tables),
+        image=new.image.following(old.image),
+        decorated=old.decorated if old.decorated == new.decorated else new.decorated,
+    )
 
 
 def _require_trees(owners: dict[Entity, Entity], entities: Iterable[Entity]) -> None:
@@ -165,59 +220,3 @@ def _require_trees(owners: dict[Entity, Entity], entities: Iterable[Entity]) -> 
             path.add(entity)
             entity = owners[entity]
         rooted |= path
-
-
-def _read(editor: Editor, memo: Memo | None) -> _Contents:
-    """The world's state, whose components are copied if there is a `memo`."""
-    storage = editor.storage
-    tables: tuple[PackedRows, ...] = ()
-    if storage.columns is not None:
-        from mini_ecs.world.state._packed_rows import read_table  # imports numpy
-
-        tables = tuple(read_table(table) for table in storage.columns.tables.values() if len(table))
-    shapes = storage.shapes
-    kinds = ByEntity(Column(tuple(shapes)), Column([shape.kinds for shape in shapes.values()]))
-    stores = {k: s for k, s in storage.stores.items() if s and not issubclass(k, Packed)}
-    if memo is None:
-        listing = Listing(kinds, {kind: ByEntity.of(store) for kind, store in stores.items()})
-    else:
-        tables = tuple(rows.fresh(memo) for rows in tables)
-        listing = Listing.copying(kinds, stores, memo)
-    owners = ByEntity.of(storage.ownership.owners())
-    return _Contents(storage.last_id, listing, owners, tables, frozenset(editor.decorations.rules))
-
-
-def _by_shape(shapes: Mapping[Entity, Shape], distinct: list[Shape]) -> dict[Shape, list[Entity]]:
-    if len(distinct) == 1:
-        return {distinct[0]: list(shapes)}
-    members: dict[Shape, list[Entity]] = {shape: [] for shape in distinct}
-    for entity, shape in shapes.items():
-        members[shape].append(entity)
-    return members
-
-
-def _rows(contents: _Contents) -> list[tuple[Entity, tuple[object, ...]]]:
-    kinds: dict[Entity, frozenset[type]] = {}
-    stores = contents.listing.stores()
-    for rows in contents.tables:
-        kinds |= dict.fromkeys(rows.ids.values().tolist(), rows.kinds)
-        stores |= {kind: {} for kind in rows.kinds if kind not in stores}
-        for entity, component in rows.components():
-            stores[type(component)][entity] = component
-    kinds.update(contents.listing.kinds.items())  # last, as a table's classes leave out tweens
-    return rows_of(kinds, stores)
-
-
-def _decorated(
-    editor: Editor, pairs: list[Pair], components: Sequence[object], excluded: Collection[type]
-) -> Sequence[object]:
-    """An entity's components, with the extras of rules that came after its snapshot."""
-    kinds = frozenset(map(type, components)).union(excluded)
-    for kind, extra in pairs:
-        if kind in kinds and extra not in kinds and kind not in excluded:
-            source = next(component for component in components if type(component) is kind)
-            added = [made(kind, extra, editor.decorations.rules[kind, extra], source)]
-            added += editor.decorations.extras(kinds | {extra}, added)
-            components = [*components, *added]
-            kinds = kinds.union(map(type, added))
-    return components

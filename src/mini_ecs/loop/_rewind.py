@@ -3,32 +3,13 @@
 from collections import deque
 from collections.abc import Callable
 from enum import Enum
-from typing import Any, Protocol, runtime_checkable
+from typing import Any
 
-from mini_ecs.world._world import World
-from mini_ecs.world.state._snapshot import take
-
-
-@runtime_checkable
-class Rewindable(Protocol):
-    """A `Loop`, which this package cannot name."""
-
-    def restore(self, snapshot: Any, /) -> None:
-        """Go back to a snapshot."""
-
-    def _keep_history(
-        self, states: deque[Any], action: Enum | None, allow: Callable[[], object] | None, /
-    ) -> "History":
-        """Fill `states` from now on: one for each step, the last being the present."""
-
-
-class History(Protocol):
-    """What fills a `Rewind`'s buffer."""
-
-    rewinding: bool
-
-    def record(self) -> None:
-        """Add the present state."""
+from mini_ecs.loop._loop import Loop, State
+from mini_ecs.systems import InputState
+from mini_ecs.systems._internal import require_action
+from mini_ecs.world import World
+from mini_ecs.world._internal import editor_of, take
 
 
 class Rewind:
@@ -36,6 +17,7 @@ class Rewind:
 
     Given a loop, it records the whole state after each step, by itself. Given a world, it records
     only that, starting with the present: call `record` after each step, and `back` in place of one.
+    It passes over the steps in which a fixed phase has a live task, as no snapshot can hold that.
 
     Args:
         world: The loop, or the world.
@@ -56,7 +38,7 @@ class Rewind:
 
     def __init__(
         self,
-        world: World | Rewindable,
+        world: World | Loop,
         capacity: int = 600,
         *,
         action: Enum | None = None,
@@ -66,32 +48,43 @@ class Rewind:
             raise ValueError(f"Rewind: capacity must be a whole number above 0, not {capacity!r}.")
         if allow is not None and (action is None or not callable(allow)):
             raise TypeError("Rewind: allow must be a function, and goes with an action.")
-        if not isinstance(world, World | Rewindable):
+        if not isinstance(world, World | Loop):
             raise TypeError(f"Rewind: {world!r} is not a loop or a world. Pass the loop.")
+        if action is not None and isinstance(world, World):
+            raise TypeError("Rewind: a world has no input. To use an action, pass the loop.")
         self._source = world
         self._states: deque[Any] = deque(maxlen=capacity + 1)
-        if not isinstance(world, World):
-            self._history = world._keep_history(self._states, action, allow)
-        elif action is None:
-            self._history = _WorldHistory(world, self._states)
+        self._action = action
+        self._allow = allow
+        self._rewinding = False
+        if isinstance(world, Loop):
+            self._follow(world)
         else:
-            raise TypeError("Rewind: a world has no input. To use an action, pass the loop.")
+            self.record()
 
     def __len__(self) -> int:
         """How many steps it can go back."""
-        return max(len(self._states) - 1, 0)
+        return max(len(self._states) - (not self._is_behind()), 0)
 
     @property
     def rewinding(self) -> bool:
         """Whether the loop's latest step went back, because `action` was held."""
-        return self._history.rewinding
+        return self._rewinding
 
     def record(self) -> None:
         """Remember the present state, forgetting the oldest if the buffer is full.
 
         A loop's `Rewind` needs no such call. There it renews the record of the latest step.
         """
-        self._history.record()
+        source, states = self._source, self._states
+        latest = states[-1] if states else None
+        if isinstance(source, World):
+            states.append(take(editor_of(source), "Rewind", latest))
+        elif not source._keeper.has_obstacles():
+            snapshot = source._keeper.snapshot("Rewind", latest)
+            while states and states[-1].ticks >= snapshot.ticks:
+                states.pop()
+            states.append(snapshot)
 
     def back(self, steps: int = 1) -> int:
         """Undo the last `steps` records, or all there are, and return how many that was.
@@ -102,21 +95,40 @@ class Rewind:
         if not isinstance(steps, int) or steps < 0:
             raise ValueError(f"Rewind.back: steps must be a whole number from 0, not {steps!r}.")
         steps = min(steps, len(self))
-        if self._states:
-            kept = len(self._states) - steps
+        if self._states and (steps or not self._is_behind()):
+            kept = len(self) + 1 - steps
             self._source.restore(self._states[kept - 1])  # first, as it may be refused
             while len(self._states) > kept:
                 self._states.pop()
         return steps
 
+    def _is_behind(self) -> bool:
+        """Whether steps have been passed over since the latest record."""
+        source, states = self._source, self._states
+        return isinstance(source, Loop) and bool(states) and states[-1].ticks < source.ticks
 
-class _WorldHistory:
-    rewinding = False
+    def _follow(self, loop: Loop) -> None:
+        loop._require_fixed("Rewind")
+        loop._state.require("Rewind", State.NEW, State.IDLE, State.BUSY)
+        stepper = loop._stepper
+        if self._action is not None:
+            require_action("Rewind", self._action)
+            stepper.replacers.add("Rewind", self._go_back_if_held)
 
-    def __init__(self, world: World, states: deque[Any]) -> None:
-        self._world = world
-        self._states = states
-        self.record()
+        def record_the_start() -> None:
+            self.record()
+            first.cancel()
 
-    def record(self) -> None:
-        self._states.append(take(self._world._editor, self._states[-1] if self._states else None))
+        if loop._keeper.started:
+            self.record()
+        else:
+            first = stepper.between_steps.add("Rewind", record_the_start)
+        stepper.watchers.add("Rewind", lambda: self._rewinding or self.record())
+        loop._keeper.histories.append(self._states)
+
+    def _go_back_if_held(self, state: InputState) -> bool:
+        held = self._action in state.held and bool(self._states)
+        self._rewinding = held and bool(not self._allow or self._allow())
+        if self._rewinding:
+            self.back()
+        return self._rewinding

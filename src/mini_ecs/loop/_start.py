@@ -1,0 +1,67 @@
+"""What a loop was set up with. It names the same objects in a save, or in another loop."""
+
+from collections.abc import Iterable, Mapping
+from functools import cached_property
+from types import MethodType
+from typing import Any
+
+from mini_ecs.state import Places, attributes, constants
+from mini_ecs.systems._internal import PhaseKeeper, Registry, name_of
+from mini_ecs.world import World
+from mini_ecs.world._internal import Attachment, editor_of
+
+
+class Start:
+    """The objects of a loop, just after every `init`.
+
+    Attributes:
+        state: The fixed systems, their queues and the subscribers, with all that they held then.
+    """
+
+    def __init__(
+        self,
+        world: World,
+        phases: Iterable[PhaseKeeper],
+        registries: Iterable[Registry],
+        subscribers: Iterable[Attachment],
+    ) -> None:
+        named: dict[str, object] = {}
+        for phase in phases:
+            named |= phase.named()
+        for each in subscribers:
+            named[_unused(f"subscriber {name_of(each.call)}", named)] = holder_of(each)
+        self.state = Places(named)
+        self._modules = {getattr(each, "__module__", None) or "" for each in named.values()}
+        self._others: dict[str, object] = {"world": world}
+        for each in editor_of(world).subscriptions.set_up():
+            self._others[_unused(f"subscription of {name_of(each.call)}", self._others)] = each
+        for registry in registries:
+            name = _unused(registry.tag.__name__, self._others)
+            self._others |= {name: registry.static, f"{name}, ctx": registry.ctx}
+            self._others |= {"loop": registry.ctx.loop, "effects": registry.ctx.effects}
+            self._others |= {f"{name}.{n}": v for n, v in attributes(registry.static).items()}
+            self._others |= {f"{name}, data.{name_of(k)}": v for k, v in registry.static_data.items()}
+
+    @cached_property
+    def others(self) -> Places:
+        """The static data, the subscriptions, and the loop's own handles such as its world."""
+        return Places(self._others)
+
+    def constants(self, kinds: Iterable[type] = ()) -> Places:
+        """Return the constants in the packages of the systems, and in those of these classes."""
+        return constants({*self._modules, *(kind.__module__ for kind in kinds)})
+
+    def counterparts(self, other: "Start") -> dict[int, Any]:
+        """Return, by the id of each of these objects, the one in its place in another loop."""
+        return self.others.counterparts(other.others) | self.state.counterparts(other.state)
+
+
+def holder_of(subscription: Attachment) -> object:
+    """Return a subscriber's object, or else its function."""
+    call = subscription.call
+    return call.__self__ if isinstance(call, MethodType) else call
+
+
+def _unused(name: str, taken: Mapping[str, object]) -> str:
+    numbered = (name if n == 1 else f"{name} #{n}" for n in range(1, len(taken) + 2))
+    return next(each for each in numbered if each not in taken)
