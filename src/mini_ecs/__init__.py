@@ -41,7 +41,16 @@ from mini_ecs.world import (
 )
 
 if TYPE_CHECKING:
-    from mini_ecs.loop import InputFeed, Loop, LoopSnapshot, Phase, Rewind, Scene, SceneStack, Viewpoint
+    from mini_ecs.loop import (
+        InputFeed,
+        Loop,
+        LoopSnapshot,
+        Phase,
+        Rewind,
+        Scene,
+        SceneStack,
+        Viewpoint,
+    )
     from mini_ecs.systems import (
         Base,
         Batch,

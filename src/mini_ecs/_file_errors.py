@@ -45,10 +45,6 @@ class Place:
     def __truediv__(self, step: str) -> "Place":
         return Place(self.path, (*self.steps, step)) if step else self
 
-    def _checksummed(self) -> dict[str, object]:
-        """What a checksum reads: not the path, which differs between machines."""
-        return {"steps": self.steps}
-
     def error(self, problem: str) -> FileError:
         """Return the error to raise for a problem here."""
         return FileError(self.path, ", ".join(self.steps), problem)

@@ -33,6 +33,7 @@ from mini_ecs.collision._sweep import (
     penetrates,
 )
 from mini_ecs.collision._tiles import MARGIN, SHORT_MOVE, TileGrid
+from mini_ecs.state import SetUp
 from mini_ecs.world import Entity, World
 
 _NO_CONTACTS: Final = Contacts()
@@ -50,7 +51,7 @@ class Actor:
     """Marks an entity whose box moving solids carry and push."""
 
 
-class Space:
+class Space(SetUp):
     """The obstacles of a level: a tile grid, and the world's entities with `Box` and `Solid`.
 
     It holds no game state. It sees solids as they are now, after an edit in place or a restore too.
@@ -61,6 +62,7 @@ class Space:
     """
 
     __slots__ = ("_actors", "_short_x", "_short_y", "_solids", "_tiles", "_world")
+    _counted = ("_tiles",)
 
     def __init__(self, world: World, tiles: TileGrid | None = None) -> None:
         if not isinstance(tiles, TileGrid | None):
@@ -151,11 +153,6 @@ class Space:
         hits = [slope_ray_hit(x, y, dx, dy, piece) for piece in nearby if isinstance(piece, Slope)]
         hits.append(first_ray_hit(x, y, dx, dy, [o for o in nearby if isinstance(o, Obstacle)]))
         return min(filter(None, hits), key=lambda hit: hit.fraction, default=None)
-
-    def _checksummed(self) -> dict[str, object]:
-        """What a checksum reads: no index. Stored replays fix this layout."""
-        queries = {"_solids": self._solids._query, "_actors": self._actors._query}
-        return {"_world": self._world, "_tiles": self._tiles, **queries}
 
     def _along(
         self, box: AnyBox, dx: float, dy: float, drop: bool, ignore: Entity | None

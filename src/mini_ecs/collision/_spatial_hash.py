@@ -1,20 +1,18 @@
 """Finding the boxes that overlap, without testing every pair."""
 
-from contextlib import suppress
-from copy import deepcopy
-from itertools import product
 from math import inf, isfinite
 from numbers import Real
-from typing import Generic, Self, TypeVar
+from typing import Generic, TypeVar
 
 from mini_ecs.collision._box import AnyBox, Box, require_box
 from mini_ecs.collision._grid import Grid, overlap
+from mini_ecs.state import Stateful
 
 T = TypeVar("T")
-_State = tuple[float, list[T], list[tuple[float, float, float, float]]]
+_State = tuple[float, tuple[T, ...], tuple[tuple[float, float, float, float], ...]]
 
 
-class SpatialHash(Generic[T]):
+class SpatialHash(Stateful, Generic[T]):
     """Items, such as entities, filed by their boxes. Results come in the order of insertion.
 
     It is scratch space, not game state: `clear` and refill it in each step that needs it. For
@@ -25,6 +23,7 @@ class SpatialHash(Generic[T]):
     """
 
     __slots__ = ("_boxes", "_cell_size", "_grid", "_identities", "_items", "_values")
+    _state_names = ("_contents",)
 
     def __init__(self, cell_size: float) -> None:
         if not 0 < cell_size < inf:
@@ -81,7 +80,7 @@ class SpatialHash(Generic[T]):
         return [(items[earlier], items[later]) for earlier, later in self._grid.pairs()]
 
     def __getstate__(self) -> _State[T]:
-        return self._cell_size, self._items, self._boxes
+        return self._cell_size, tuple(self._items), tuple(self._boxes)
 
     def __setstate__(self, state: _State[T]) -> None:
         # A copy is filled afresh, because its items have new identities.
@@ -90,29 +89,7 @@ class SpatialHash(Generic[T]):
         for item, box in zip(items, boxes, strict=True):
             self.insert(item, Box(*box))
 
-    def __deepcopy__(self, memo: dict[int, object]) -> Self:
-        copy = memo[id(self)] = object.__new__(type(self))
-        copy.__setstate__((self._cell_size, deepcopy(self._items, memo), self._boxes))
-        return copy
-
-    def _checksummed(self) -> dict[str, object]:
-        """What a checksum reads: the contents, in one flat grid. Stored replays fix this layout."""
-        size, boxes = self._cell_size, [Box(*box) for box in self._boxes]
-        cells: dict[tuple[int, int], list[int]] = {}
-        large = []
-        for number, box in enumerate(boxes):
-            left, right, top, bottom = (n // size for n in (box.x, box.right, box.y, box.bottom))
-            if (right - left + 1) * (bottom - top + 1) <= 256:
-                columns, rows = range(int(left), int(right) + 1), range(int(top), int(bottom) + 1)
-                for cell in product(columns, rows):
-                    cells.setdefault(cell, []).append(number)
-            else:
-                large.append(number)
-        numbers = {}
-        with suppress(TypeError):  # an item may be unhashable
-            numbers = {item: number for number, item in enumerate(self._items)}
-        contents = {"_numbers": numbers, "_items": self._items, "_boxes": boxes}
-        return {"_cell_size": size, **contents, "_cells": cells, "_large": large}
+    _contents = property(__getstate__, __setstate__)
 
 
 def _is_plain_value(item: object) -> bool:

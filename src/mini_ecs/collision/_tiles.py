@@ -9,6 +9,7 @@ from mini_ecs.collision._box import SKIN
 from mini_ecs.collision._slopes import Slope
 from mini_ecs.collision._sweep import Obstacle
 from mini_ecs.collision._tile_shape import TileShape, Trapezoid
+from mini_ecs.state import SetUp
 
 Cell = tuple[int, int]
 
@@ -46,7 +47,7 @@ _SOLID: Final = (Part(_START, _START, _END, _END, False, None),)
 _ONE_WAY: Final = (Part(_START, _START, _END, _END, True, None),)
 
 
-class TileGrid:
+class TileGrid(SetUp):
     """The cells that block movement, as (column, row). Cell (0, 0) has its top left at the origin.
 
     A grid never changes, so it is static data and no snapshot copies it. A wall that opens or
@@ -64,7 +65,6 @@ class TileGrid:
     """
 
     __slots__ = (
-        "__weakref__",
         "_columns",
         "_extent",
         "_height",
@@ -73,6 +73,7 @@ class TileGrid:
         "_span",
         "_width",
     )
+    _counted = ("_width", "_height", "_rows")
 
     def __init__(
         self,
@@ -153,17 +154,6 @@ class TileGrid:
                         "'.' or a space for empty, or give its meaning in shapes=."
                     )
         return cls(size, size, solid=whole["#"], one_way=whole["-"], shapes=shaped)
-
-    def _checksummed(self) -> dict[str, object]:
-        """What a checksum reads: the tiles, without the cache. Stored replays fix this layout."""
-        rows: dict[int, dict[int, object]] = {}
-        for row, cells in self._rows.items():
-            rows[row] = {}
-            for column in cells:
-                pieces = self._placed.get((column, row)) or self._place(column, row)
-                rows[row][column] = pieces[0] if len(pieces) == 1 else pieces
-        sizes = {"_width": self._width, "_height": self._height}
-        return {**sizes, "_rows": rows, "_span": self._span, "_columns": self._columns}
 
     def _within(
         self, left: float, top: float, right: float, bottom: float

@@ -12,6 +12,7 @@ from typing_extensions import TypeVar
 from mini_ecs.data._controls import control_name
 from mini_ecs.loop import Loop, Phase
 from mini_ecs.loop._internal import DEFAULT_PHASES, check_phases, with_statics
+from mini_ecs.state import Handle
 from mini_ecs.systems import SystemsType
 from mini_ecs.systems._internal import require_action, require_number, require_tag
 from mini_ecs.world import World
@@ -64,7 +65,7 @@ class Window(BaseModel):
 
 
 @dataclass(frozen=True, kw_only=True)
-class Config(Generic[Tuning_co]):
+class Config(Handle, Generic[Tuning_co]):
     """A game's settings. Write its defaults in code; `load_config` lays a file over them.
 
     Attributes:

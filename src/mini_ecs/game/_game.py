@@ -11,6 +11,7 @@ from mini_ecs._annotations import signature
 from mini_ecs.data import Config, SaveFormat
 from mini_ecs.game._folders import temporary_folder
 from mini_ecs.loop import Loop, Scene
+from mini_ecs.state import Handle
 
 if TYPE_CHECKING:
     import pygame
@@ -24,7 +25,7 @@ _FROM_CONFIG: Any = None  # the default of `bindings`, which `__post_init__` rep
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
-class Launch(Generic[Tuning]):
+class Launch(Handle, Generic[Tuning]):
     """What `Game.start` is given to build one run.
 
     A replay stores the level, the seed, and the config's screen size, phases and tuning. A run
@@ -83,7 +84,7 @@ class Status:
 
 
 @dataclass(frozen=True, slots=True)
-class Session:
+class Session(Handle):
     """What `Game.start` returns: one run, ready to play.
 
     Attributes:
@@ -97,7 +98,7 @@ class Session:
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
-class Host(Generic[Tuning]):
+class Host(Handle, Generic[Tuning]):
     """What `Game.menus` is given: the screen, the config, and the way to start a run.
 
     Attributes:
@@ -131,7 +132,7 @@ class Host(Generic[Tuning]):
 
 
 @dataclass(frozen=True, kw_only=True)
-class Game(Generic[Tuning]):
+class Game(Handle, Generic[Tuning]):
     """A whole game: its name, its defaults, and how to build one run of it.
 
     `run_game` plays it, with a window, input, replays, a config that reloads and the inspector.

@@ -7,4 +7,13 @@ from mini_ecs.loop._rewind import Rewind
 from mini_ecs.loop._scenes import Scene, SceneStack
 from mini_ecs.loop._state import LoopSnapshot
 
-__all__ = ["InputFeed", "Loop", "LoopSnapshot", "Phase", "Rewind", "Scene", "SceneStack", "Viewpoint"]
+__all__ = [
+    "InputFeed",
+    "Loop",
+    "LoopSnapshot",
+    "Phase",
+    "Rewind",
+    "Scene",
+    "SceneStack",
+    "Viewpoint",
+]

@@ -1,7 +1,8 @@
 """What the library's other packages need from `loop`, and users do not."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
+from dataclasses import replace
 from enum import Enum
 
 from mini_ecs._errors import LifecycleError
@@ -10,36 +11,34 @@ from mini_ecs.loop._feed import Claim, InputFeed, InputView
 from mini_ecs.loop._loop import Loop, State
 from mini_ecs.loop._phase import DEFAULT_PHASES, MAX_HZ, check_phases, with_statics
 from mini_ecs.loop._scenes import SceneStack
-from mini_ecs.loop._state import LoopSnapshot, RunState
+from mini_ecs.loop._state import LoopSnapshot, RunState, StateKeeper
 from mini_ecs.loop._stepper import step_closers
 from mini_ecs.systems import Input
 from mini_ecs.systems import _internal as systems
-from mini_ecs.world import Reader, Subscription
+from mini_ecs.world import Reader, Snapshot, Subscription
 from mini_ecs.world._internal import event_classes as world_event_classes
-from mini_ecs.world._internal import set_pending
 
 __all__ = [
     "DEFAULT_PHASES",
     "MAX_HZ",
     "RunState",
     "State",
+    "StateKeeper",
     "active_feed",
     "aim_was_read",
     "between_steps",
-    "capture",
     "capture_for_save",
     "check_phases",
     "claim_presses",
-    "deferred_snapshot",
     "drop_waiting_events",
     "event_classes",
-    "fixed_phases",
     "has_started",
     "held_actions",
     "histories_of",
     "in_step",
     "input_checkpoint",
     "intercept_restores",
+    "keeper_of",
     "last_restored",
     "lifecycle",
     "max_frame_time",
@@ -220,28 +219,33 @@ def source_of(snapshot: LoopSnapshot) -> str | None:
 
 
 def snapshot_from(state: RunState, source: str | None = None) -> LoopSnapshot:
-    """Return a snapshot that any loop can restore, as far as the parts fit its schedule."""
+    """Return a snapshot of a state that was built for a loop. What it lacks is as at the start."""
     return LoopSnapshot(state, None, source)
 
 
-def capture(loop: Loop, operation: str) -> RunState:
-    """Return the state between two steps. Unlike a snapshot, it leaves out coroutines unasked."""
-    loop._state.require(operation, State.IDLE, State.BUSY)
-    return loop._keeper.capture(operation)
+def keeper_of(loop: Loop) -> StateKeeper:
+    """Return what knows the loop's state. Before the loop starts, it looks at the schedule anew."""
+    if loop._state is State.NEW:
+        loop._keeper.note_start()
+    return loop._keeper
 
 
-def capture_for_save(loop: Loop, operation: str) -> RunState:
-    """Return what a save holds, or raise `LifecycleError` if a task or a call would be lost."""
+def capture_for_save(loop: Loop, operation: str, world: Snapshot) -> RunState:
+    """Return the state around `world`, or raise `LifecycleError` if a task or a call would be lost."""
     loop._state.require(operation, State.IDLE, State.BUSY)
-    return loop._keeper.capture_for_save(operation)
+    keeper = loop._keeper
+    keeper.require_between_steps(operation)
+    for phase in keeper.phases.values():
+        phase.require_capturable(operation, saving=True)
+    return replace(keeper.around(world), sent=tuple(loop._stepper.sent))
 
 
 def private_snapshot(loop: Loop) -> LoopSnapshot | None:
     """Return a snapshot that no watcher hears of, or None while a task would be lost."""
     keeper = loop._keeper
-    if any(phase.obstacles(saving=False) for phase in keeper.phases.values()):
+    if keeper.has_obstacles():
         return None
-    snapshot = LoopSnapshot(capture(loop, "Loop.snapshot"), keeper._token)
+    snapshot = keeper.capture("Loop.snapshot")
     snapshot._histories = [tuple(each) for each in keeper.histories]
     return snapshot
 
@@ -262,47 +266,10 @@ def histories_of(snapshot: LoopSnapshot) -> Histories | None:
     return snapshot._histories
 
 
-class _DeferredSnapshot(LoopSnapshot):
-    __slots__ = ("_load", "_ticks")
-    _load: Callable[[], RunState]
-    _ticks: int
-
-    def __getattr__(self, name: str) -> RunState:
-        if name != "_state":
-            raise AttributeError(name)
-        self._state = self._load()
-        return self._state
-
-    @property
-    def ticks(self) -> int:
-        return self._ticks
-
-
-def deferred_snapshot(
-    loop: Loop, ticks: int, load: Callable[[], RunState], histories: Histories | None
-) -> LoopSnapshot:
-    """Return a snapshot of `loop` whose state, from another loop, is loaded when first needed."""
-    keeper = loop._keeper
-    snapshot = _DeferredSnapshot.__new__(_DeferredSnapshot)
-    snapshot._origin, snapshot._source, snapshot._histories = keeper._token, None, histories
-    snapshot._ticks, snapshot._load = ticks, lambda: keeper._adopt(load())
-    return snapshot
-
-
 def drop_waiting_events(loop: Loop) -> None:
     """Forget the events that were sent, and those that frame phases have yet to read."""
     loop._stepper.sent.clear()
     for phase in loop._running:
-        for queue in () if phase.dt else systems.PhaseKeeper(phase.registry).queues().values():
-            if isinstance(queue, Reader):
-                set_pending(loop.world, queue, None)
-
-
-def fixed_phases(loop: Loop, names: Iterable[str] | None = None) -> dict[str, systems.PhaseKeeper]:
-    """Return each fixed phase: under its own name, or under the one of `names` that fits it."""
-    keeper = loop._keeper
-    if loop._state is State.NEW:
-        keeper.note_schedule()
-    if names is None:
-        return dict(keeper.phases)
-    return {theirs: keeper.phases[ours] for ours, theirs in keeper.match(names).items()}
+        for queue in () if phase.dt else systems.PhaseKeeper("", phase.registry).queues.values():
+            for _ in queue if isinstance(queue, Reader) else ():
+                pass

@@ -105,7 +105,9 @@ class Loop:
         except BaseException as error:
             run_all([each.registry.destroy for each in self._running], error)
         self._fixed = [each for each in self._running if each.dt]
-        self._stepper = Stepper(world, self._fixed, [phase.hz for phase in self._phases if phase.hz])
+        self._stepper = Stepper(
+            world, self._fixed, [phase.hz for phase in self._phases if phase.hz]
+        )
         self._keeper = StateKeeper(world, self._stepper, [each.registry for each in self._running])
 
     @property

@@ -40,7 +40,9 @@ class Start:
             self._others |= {name: registry.static, f"{name}, ctx": registry.ctx}
             self._others |= {"loop": registry.ctx.loop, "effects": registry.ctx.effects}
             self._others |= {f"{name}.{n}": v for n, v in attributes(registry.static).items()}
-            self._others |= {f"{name}, data.{name_of(k)}": v for k, v in registry.static_data.items()}
+            self._others |= {
+                f"{name}, data.{name_of(k)}": v for k, v in registry.static_data.items()
+            }
 
     @cached_property
     def others(self) -> Places:

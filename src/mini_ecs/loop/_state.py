@@ -184,7 +184,9 @@ class StateKeeper:
         counted = [
             each
             for each in self.subscribers()
-            if each not in ruled and id(holder_of(each)) not in self._view and not is_inert(holder_of(each))
+            if each not in ruled
+            and id(holder_of(each)) not in self._view
+            and not is_inert(holder_of(each))
         ]
         changes = sorted(ruled, key=lambda each: (ruled[each], each.serial))
         roots = [each.counted_root() for each in self.phases.values()]
@@ -272,12 +274,16 @@ class StateKeeper:
             phases={
                 name: replace(
                     phase,
-                    batches=dict(zip(phase.batches, copier.values([*phase.batches.values()]), strict=True)),
+                    batches=dict(
+                        zip(phase.batches, copier.values([*phase.batches.values()]), strict=True)
+                    ),
                     delays=tuple(copier.values(phase.delays)),
                 )
                 for name, phase in phases.items()
             },
-            subscriptions={copier.memo[id(s)]: False for s in state.subscriptions if id(s) in copier.memo},
+            subscriptions={
+                copier.memo[id(s)]: False for s in state.subscriptions if id(s) in copier.memo
+            },
             tables=tables_of(world),
         )
 

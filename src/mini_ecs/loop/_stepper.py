@@ -33,7 +33,9 @@ class RunningPhase:
 class Stepper:
     """The fixed phases of one loop. The first of them counts the ticks, and has the hooks."""
 
-    def __init__(self, world: World, phases: Sequence[RunningPhase], rates: Sequence[float]) -> None:
+    def __init__(
+        self, world: World, phases: Sequence[RunningPhase], rates: Sequence[float]
+    ) -> None:
         self.phases = phases
         self.clock = Clock(rates)
         self.closers = attached(world, step_closers)

@@ -5,8 +5,9 @@ from typing import Any, Final, get_args, get_origin
 
 from mini_ecs._annotations import bare, class_hints
 from mini_ecs.motion._easing import CURVES, Easing
+from mini_ecs.state import per_class
 from mini_ecs.world import I32, I64, U8, Entity, Visual, World
-from mini_ecs.world._internal import Bookkeeping, per_class
+from mini_ecs.world._internal import Bookkeeping
 
 # A sum of steps can be a rounding error short of the time that it stands for.
 TOLERANCE: Final = 1e-9

@@ -53,9 +53,14 @@ class Copier:
         """Give these mutable objects, which are in these rows, blank counterparts."""
         blanks = found.blanks(objects)
         self.memo.update(zip(map(id, objects), blanks, strict=True))
-        if found.kind.__hash__ not in (None, object.__hash__):  # It may be hashed before it is filled.
+        if found.kind.__hash__ not in (
+            None,
+            object.__hash__,
+        ):  # It may be hashed before it is filled.
             rows = list(rows)
-            found.fill(blanks, {name: [each[row] for row in rows] for name, each in columns.items()})
+            found.fill(
+                blanks, {name: [each[row] for row in rows] for name, each in columns.items()}
+            )
         return blanks
 
     def columns(self, columns: Columns) -> Columns:

@@ -84,12 +84,16 @@ class Column:
 
     def _changes(self, old: Any, alignment: Alignment) -> tuple[Any, Any]:
         """Return the rows in which `old` differs from this column, and its values there."""
-        rows = changed_rows(old, self._values if alignment.runs is None else alignment.apply(self._values))
+        rows = changed_rows(
+            old, self._values if alignment.runs is None else alignment.apply(self._values)
+        )
         if not rows:
             return (), ()
         changed = tuple(take(old, rows))
         # An array holds a float in 8 bytes, where a tuple and its float take 32.
-        return array("i", rows), array("d", changed) if {*map(type, changed)} == {float} else changed
+        return array("i", rows), array("d", changed) if {*map(type, changed)} == {
+            float
+        } else changed
 
     def _patched(self, values: Any, deltas: list[Any]) -> Any:
         values = list(values)
@@ -119,7 +123,9 @@ class Rows(NamedTuple):
         rows = Rows(
             old.keys if alignment.runs is None else self.keys.following(old.keys, alignment),
             {
-                name: column.following(old.columns[name], alignment) if name in old.columns else column
+                name: column.following(old.columns[name], alignment)
+                if name in old.columns
+                else column
                 for name, column in self.columns.items()
             },
         )
@@ -148,7 +154,9 @@ def changed_rows(old: Sequence[Any], new: Sequence[Any], depth: int = _DEPTH) ->
     for kind in kinds & {int, float, str, bytes, tuple if depth else int}:
         alike, ours, theirs = rows, olds, news
         if len(kinds) > 1:
-            both = list(map(and_, *(map(is_, map(type, each), repeat(kind)) for each in (olds, news))))
+            both = list(
+                map(and_, *(map(is_, map(type, each), repeat(kind)) for each in (olds, news)))
+            )
             alike, ours, theirs = (list(compress(each, both)) for each in (rows, olds, news))
         same.update(compress(alike, _are_equal(kind, ours, theirs, depth)))
     return [row for row in rows if row not in same] if same else rows

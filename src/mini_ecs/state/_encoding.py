@@ -77,6 +77,8 @@ def _numbers(values: Sequence[Any]) -> bytes:
     doubles = struct.unpack(form, data)
     if not unusual.strip(b"\x80"):  # -0.0 is what `-speed * 0` gives, if speed is a float
         return struct.pack(form, *map(add, doubles, repeat(0.0)))
-    rounded = [n for n, double in zip(values, doubles, strict=True) if double == double and n != double]
+    rounded = [
+        n for n, double in zip(values, doubles, strict=True) if double == double and n != double
+    ]
     data = struct.pack(form, *(n + 0.0 if n == n else math.nan for n in doubles))
     return data + " ".join(map(hex, rounded)).encode()

@@ -114,7 +114,9 @@ class Fingerprint(Walk):
         if isinstance(source, Group) and via[0] == "[":
             data.append(integers(list(map(len, source.columns[via]))))
         known = source.kind if isinstance(source, Root) else None
-        counted = {kind: self._counts_as(kind) for kind in ((known,) if known else classes_in(values))}
+        counted = {
+            kind: self._counts_as(kind) for kind in ((known,) if known else classes_in(values))
+        }
         order = dict(zip(dict.fromkeys(counted.values()), count()))
         if len(order) > 1:
             number_of = {kind: order[each] for kind, each in counted.items()}

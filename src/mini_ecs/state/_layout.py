@@ -130,7 +130,9 @@ class Layout:
             return copy.copy
         if issubclass(kind, Stateful):
             return lambda _: kind._blank()
-        new = object.__new__ if is_pure_python(kind) and kind is not SimpleNamespace else kind.__new__
+        new = (
+            object.__new__ if is_pure_python(kind) and kind is not SimpleNamespace else kind.__new__
+        )
         return lambda _: new(kind)
 
     def make(self, original: Any, columns: Columns) -> Any:

@@ -60,7 +60,9 @@ class PhaseKeeper:
         self._counted = {
             name: each
             for name, each in self.systems.items()
-            if layout(type(each)).role != "code" or getattr(each, "__closure__", 1) or not is_inert(each)
+            if layout(type(each)).role != "code"
+            or getattr(each, "__closure__", 1)
+            or not is_inert(each)
         }
 
     def named(self) -> dict[str, object]:

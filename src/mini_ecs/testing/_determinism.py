@@ -9,22 +9,21 @@ from typing import Any, Final
 
 from mini_ecs.loop import Loop, LoopSnapshot
 from mini_ecs.loop._internal import (
-    RunState,
     State,
-    capture,
-    fixed_phases,
     in_step,
     input_checkpoint,
     intercept_restores,
+    keeper_of,
     lifecycle,
     require_fixed,
     watch_stepping,
     watch_steps,
 )
+from mini_ecs.state import Fingerprint
 from mini_ecs.systems import InputState, SystemsType
 from mini_ecs.systems._internal import probe
-from mini_ecs.testing._faults import first_fault
 from mini_ecs.testing._script import Script, checked, hold
+from mini_ecs.world._internal import explain
 
 # Frames for each step: one rate is below the steps' and one above, and neither divides it.
 _FRAME_RATIOS: Final = (0.41, 2.4)
@@ -33,13 +32,12 @@ _FRAME_RATIOS: Final = (0.41, 2.4)
 _WATCHED_TICKS: Final = 120
 
 _OUTSIDE: Final = (
-    "A fixed system uses something outside the state, such as the `random` module, the clock, or a "
-    "variable of its own. Keep that in a component, or in a field of a dataclass system."
+    "A fixed system uses something outside the state, such as the `random` module, the clock, a "
+    "global variable or static data that changes. Keep that in a component, or in the system."
 )
 _REPLACED: Final = (
     "It differs once the loop has been restored. A fixed system keeps something outside the state, "
-    "such as a reader or a flag in a closure; or it holds on to a component or an item of a list, "
-    "which a restore replaces. Keep that in a field of a dataclass system."
+    "such as a flag in a global variable or in static data. Keep that in the system."
 )
 _READS_VIEW: Final = (
     "A fixed system reads something that frame phases change, such as the camera or a Visual, or "
@@ -91,7 +89,9 @@ def check_determinism(
     unchecked: dict[str, None] = {}
     for first in range(0, ticks, window):
         held = [script.get(tick) for tick in range(first, min(first + window, ticks))]
-        tasks = [t for phase in fixed_phases(loop).values() for t in phase.obstacles(saving=False)]
+        tasks = [
+            t for phase in keeper_of(loop).phases.values() for t in phase.obstacles(saving=False)
+        ]
         if tasks:
             unchecked |= dict.fromkeys(f"the task {task._name}" for task in tasks)
             for actions in held:
@@ -111,8 +111,14 @@ def check_determinism(
 
 @dataclass(frozen=True, slots=True)
 class _Result:
+    ticks: int
+    walk: Fingerprint
     checksum: str
-    state: RunState
+
+    def fault(self, other: "_Result") -> str:
+        """Return the first difference in words."""
+        found = self.walk.difference(other.walk)
+        return "the checksums differ" if found is None else explain(found)
 
 
 class _Window:
@@ -131,7 +137,7 @@ class _Window:
 
     def check(self, *, watch: bool) -> None:
         # The first run is unbroken, unless a restore would drop a task from the later ones.
-        phases = fixed_phases(self._loop).values()
+        phases = keeper_of(self._loop).phases.values()
         expected = self._run(None, restore=any(phase.has_coroutines() for phase in phases))
         if fault := self._compare(expected, self._run(None)):
             raise NondeterminismError(f"{fault}. {self._advice(_REPLACED)}")
@@ -143,8 +149,7 @@ class _Window:
     def _compare(self, first: list[_Result], second: list[_Result]) -> str | None:
         for ours, theirs in zip(first, second, strict=True):
             if ours.checksum != theirs.checksum:
-                fault = first_fault(ours.state, theirs.state, self._ignore)
-                return f"Tick {theirs.state.ticks} did not repeat: {fault}"
+                return f"Tick {theirs.ticks} did not repeat: {ours.fault(theirs)}"
         return None
 
     def _advice(self, otherwise: str) -> str:
@@ -212,7 +217,7 @@ class _Window:
                     known.append(self._result())
                 call(ctx)
                 if loop.checksum(ignore=self._ignore) != known[0].checksum:
-                    fault = first_fault(known[0].state, self._result().state, self._ignore)
+                    fault = known[0].fault(self._result())
                     raise NondeterminismError(
                         f"{name} in {tag.__name__}, a frame phase, changed the state at tick "
                         f"{loop.ticks}: {fault}. Only fixed phases may. Derive what is only for "
@@ -225,5 +230,5 @@ class _Window:
         hooks.callback(probe(loop.scope, guarded).cancel)
 
     def _result(self) -> _Result:
-        checksum = self._loop.checksum(ignore=self._ignore)
-        return _Result(checksum, capture(self._loop, "check_determinism"))
+        keeper = keeper_of(self._loop)
+        return _Result(self._loop.ticks, *keeper.fingerprint("check_determinism", self._ignore))

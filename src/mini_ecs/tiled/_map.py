@@ -1,10 +1,11 @@
 """A loaded map, and looking things up in it."""
 
-from dataclasses import dataclass, field, fields
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal, TypeVar
 
 from mini_ecs._files import FileError, show, suggest
+from mini_ecs.state import SetUp
 from mini_ecs.tiled._grid import TileLayer
 from mini_ecs.tiled._model import (
     ImageLayer,
@@ -23,7 +24,7 @@ L = TypeVar("L", bound=Layer)
 
 
 @dataclass(frozen=True, slots=True, kw_only=True, eq=False)
-class TiledMap:
+class TiledMap(SetUp):
     """An orthogonal map, as `load_map` returns it. Read-only."""
 
     path: Path
@@ -44,10 +45,6 @@ class TiledMap:
     tilesets: tuple[Tileset, ...] = field(repr=False)
     layers: tuple[TileLayer | ObjectLayer | ImageLayer, ...] = field(repr=False)
     """From back to front. A group is replaced by the layers in it."""
-
-    def _checksummed(self) -> dict[str, object]:
-        """What a checksum reads: not the path, which differs between machines."""
-        return {each.name: getattr(self, each.name) for each in fields(self) if each.name != "path"}
 
     @property
     def box(self) -> tuple[int, int, int, int]:

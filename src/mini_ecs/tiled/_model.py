@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal, TypeAlias
 
+from mini_ecs.state import SetUp
 from mini_ecs.tiled._properties import Properties
 from mini_ecs.tiled._schema import Color
 
@@ -24,13 +25,9 @@ class Image:
     height: int
     color_key: Color | None
 
-    def _checksummed(self) -> dict[str, object]:
-        """What a checksum reads: not the folder, which differs between machines."""
-        return {"name": self.path.name, "size": (self.width, self.height), "key": self.color_key}
-
 
 @dataclass(frozen=True, slots=True, kw_only=True, eq=False)
-class Tileset:
+class Tileset(SetUp):
     """A sheet of tiles, or a collection of images."""
 
     name: str
@@ -51,7 +48,7 @@ class Tileset:
 
 
 @dataclass(frozen=True, slots=True, kw_only=True, eq=False)
-class Tile:
+class Tile(SetUp):
     """A tile, with the flips that it has where it was placed. The diagonal flip applies first."""
 
     tileset: Tileset = field(repr=False)
@@ -92,7 +89,7 @@ class Text:
 
 
 @dataclass(frozen=True, slots=True, kw_only=True, eq=False)
-class MapObject:
+class MapObject(SetUp):
     """An object, with what it inherits from its template and tile, and its layer's offset."""
 
     id: int
@@ -146,7 +143,7 @@ class MapObject:
 
 
 @dataclass(frozen=True, slots=True, kw_only=True, eq=False)
-class Layer:
+class Layer(SetUp):
     """What all layers have. Visibility, opacity, tint, offset and parallax include its groups'."""
 
     id: int

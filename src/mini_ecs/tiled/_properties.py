@@ -10,6 +10,7 @@ from pydantic import PydanticUserError, TypeAdapter, ValidationError
 from typing_extensions import TypeForm
 
 from mini_ecs._files import FileError, Place, explain, locate_beside, nearest, show, value_from_data
+from mini_ecs.state import SetUp
 from mini_ecs.tiled import _schema
 from mini_ecs.tiled._references import EnumIndex, ObjectId, as_annotated
 from mini_ecs.tiled._schema import Color, OptionalColor
@@ -30,10 +31,11 @@ _SCALARS: dict[str, tuple[object, Value]] = {
 }
 
 
-class Properties(Mapping[str, Value]):
+class Properties(SetUp, Mapping[str, Value]):
     """The custom properties of a map, layer, tileset, tile or object, by name. Read-only."""
 
     __slots__ = ("_place", "_values")
+    _counted = ("_values",)
 
     def __init__(self, values: Mapping[str, Value], place: Place) -> None:
         self._values = values
@@ -50,10 +52,6 @@ class Properties(Mapping[str, Value]):
 
     def __repr__(self) -> str:
         return f"Properties({dict(self)})"
-
-    def _checksummed(self) -> dict[str, object]:
-        """What a checksum reads: no folders, which differ between machines."""
-        return {"values": {name: _without_folders(value) for name, value in self.items()}}
 
     @overload
     def read(self, name: str, kind: TypeForm[T]) -> T: ...
@@ -74,12 +72,6 @@ class Properties(Mapping[str, Value]):
         similar = nearest(name, self)
         fix = f"is {show(similar)} a misspelling of it?" if similar else "add it in Tiled"
         raise self._place.error(f"the property {show(name)} is missing; {fix}")
-
-
-def _without_folders(value: object) -> object:
-    if isinstance(value, tuple):
-        return tuple(map(_without_folders, value))
-    return value.name if isinstance(value, Path) else value
 
 
 def _refuse_entity(place: Place, object_id: int) -> NoReturn:

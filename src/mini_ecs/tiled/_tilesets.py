@@ -7,6 +7,7 @@ from dataclasses import replace
 from typing import TypeAlias
 
 from mini_ecs._files import FileError, Place, require_beside, show
+from mini_ecs.state import SetUp
 from mini_ecs.tiled import _schema
 from mini_ecs.tiled._documents import read_document
 from mini_ecs.tiled._images import is_missing, read_image
@@ -125,10 +126,11 @@ class Tilesets:
         return tiles.tileset
 
 
-class _Tiles(Mapping[int, Tile]):
+class _Tiles(SetUp, Mapping[int, Tile]):
     """A tileset's tiles. The plain ones of a sheet, of which there may be many, are made on use."""
 
     tileset: Tileset
+    _counted = ("_raw", "_first_gid", "_sheet")  # and not which tiles have been asked for
 
     def __init__(self, raw: _schema.Tileset, first_gid: int, place: Place) -> None:
         self._raw = raw
@@ -162,10 +164,6 @@ class _Tiles(Mapping[int, Tile]):
 
     def __len__(self) -> int:
         return self._count + len(self._extra_ids)
-
-    def _checksummed(self) -> dict[str, object]:
-        """What a checksum reads: the file's data, and not which tiles have been asked for."""
-        return {"raw": self._raw, "first_gid": self._first_gid, "sheet": self._sheet}
 
     def gid_after(self) -> int:
         """Return the first number that is free for another tileset."""

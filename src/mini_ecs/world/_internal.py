@@ -16,7 +16,15 @@ from mini_ecs.world._subscriptions import Attachment
 from mini_ecs.world._world import RestoreListener, World
 from mini_ecs.world.state import _restoring, _snapshot
 from mini_ecs.world.state._checksum import explain, fingerprint
-from mini_ecs.world.state._snapshot import Record, Snapshot, moved, snapshot_of, tables_of, take, with_tables
+from mini_ecs.world.state._snapshot import (
+    Record,
+    Snapshot,
+    moved,
+    snapshot_of,
+    tables_of,
+    take,
+    with_tables,
+)
 
 __all__ = [
     "Attachment",

@@ -5,17 +5,8 @@ from collections.abc import Mapping
 from numbers import Real
 from typing import Any, NamedTuple
 
-import pygame
-
+from mini_ecs import state
 from mini_ecs.world import Entity, World
-from mini_ecs.world._internal import nature, parts_of
-
-_AXES: Mapping[type, str] = {
-    pygame.Vector2: "xy",
-    pygame.Vector3: "xyz",
-    pygame.Rect: "xywh",
-    pygame.FRect: "xywh",
-}
 
 
 class Field(NamedTuple):
@@ -46,11 +37,10 @@ class Field(NamedTuple):
 
 def parts(value: object) -> Mapping[str, object]:
     """Return a value's fields or items, each under the step that reaches it."""
-    if axes := _AXES.get(type(value)):
-        return {f".{axis}": getattr(value, axis) for axis in axes}
-    named = nature(type(value)) in ("object", "model", "packed")
+    found = state.layout(type(value))
+    named = found.contents is None and found.role in ("object", "value")
     short = isinstance(value, tuple | list) and len(value) <= 40
-    return (parts_of(value) if named or short else None) or {}
+    return state.parts(value) if named or short else {}
 
 
 def is_number(value: object) -> bool:

@@ -7,10 +7,10 @@ from functools import partial
 from mini_ecs.loop import Loop
 from mini_ecs.pygame._panel import ACCENT, ALERT, DIM, HEADING, TEXT, Row
 from mini_ecs.pygame.inspector._fields import Field, is_number, parts
+from mini_ecs.state import layout
 from mini_ecs.systems import Batch, SystemsType
 from mini_ecs.systems._internal import constraints_of
 from mini_ecs.world import Entity, World
-from mini_ecs.world._internal import parts_of
 
 _BUDGET = 1 / 60  # The line across the graph; a system's bar is full at a tenth of it.
 _PAGE = 12
@@ -75,9 +75,7 @@ def component_rows(
     yield Row(f"{title} {entity}", "" if owner is None else f"owned by {owner}", HEADING)
     for component in world.components(entity):
         kind, fields = type(component).__name__, parts(component)
-        yield Row(
-            kind, "" if fields or parts_of(component) is not None else _shown(component), ACCENT
-        )
+        yield Row(kind, "" if not layout(type(component)).is_leaf else _shown(component), ACCENT)
         for name, value in list(fields.items())[:40]:
             row = Row(f"   {name.lstrip('.')}", _shown(value))
             yield from field_rows(Field(entity, kind, (name,)), row)

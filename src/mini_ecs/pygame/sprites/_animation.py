@@ -4,13 +4,14 @@ from bisect import bisect_right
 from collections.abc import Sequence
 from dataclasses import KW_ONLY, dataclass, field
 from itertools import accumulate
-from typing import Final, Self
+from typing import Final
 
 import numpy as np
 import pygame
 
 from mini_ecs.motion._internal import worlds_of
 from mini_ecs.pygame.sprites._sprite import PackedSprite, Sprite
+from mini_ecs.state import SetUp
 from mini_ecs.systems import Context
 from mini_ecs.systems._internal import require_number
 from mini_ecs.world import Visual
@@ -20,7 +21,7 @@ TOLERANCE: Final = 1e-9
 
 
 @dataclass(frozen=True, slots=True)
-class Clip:
+class Clip(SetUp):
     """A run of images, shared by every entity that plays it.
 
     Attributes:
@@ -56,14 +57,6 @@ class Clip:
             object.__setattr__(self, "durations", tuple(seconds))
             ends = tuple(accumulate(seconds))
         object.__setattr__(self, "_ends", ends)
-
-    def __deepcopy__(self, memo: object) -> Self:
-        return self  # it never changes, so snapshots share it
-
-    def _checksummed(self) -> dict[str, object]:
-        """What checksums read. Replays store those, so a field counts only once it is used."""
-        durations = {} if self.durations is None else {"durations": self.durations}
-        return {"frames": self.frames, "fps": self.fps, "loop": self.loop, **durations}
 
     @property
     def seconds(self) -> float:

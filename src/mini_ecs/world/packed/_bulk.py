@@ -77,7 +77,11 @@ def _require_shareable(component: object, count: int) -> None:
             f"spawn_many: {kind.__name__} is unique, so {count} entities cannot hold it. "
             "Use set_unique()."
         )
-    if isinstance(component, Packed) or layout(kind).frozen or layout(kind).role in ("atom", "value"):
+    if (
+        isinstance(component, Packed)
+        or layout(kind).frozen
+        or layout(kind).role in ("atom", "value")
+    ):
         return
     if attributes(component) or kind.__new__ is not object.__new__:
         raise TypeError(

@@ -60,7 +60,9 @@ def _roots(storage: Storage, kinds: Sequence[type]) -> Iterator[Root]:
         else:
             holders, components = _holders(storage, kind, tables)
             held = [components_root(kind, holders, components)]
-        yield Root(holders if len(holders) < len(entities) else (), (), _HOLDING + kind.__name__, int)
+        yield Root(
+            holders if len(holders) < len(entities) else (), (), _HOLDING + kind.__name__, int
+        )
         yield from held
 
 

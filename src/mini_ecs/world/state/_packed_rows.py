@@ -56,7 +56,9 @@ class PackedRows:
     def bulk_runs(self) -> Iterator[tuple[list[Entity], tuple[object, ...]]]:
         """Yield each run of bulk entities that share some components, and those components."""
         ids = self.rows.keys.values()
-        for shared, end, length in zip(self.shared, self.lengths.cumsum(), self.lengths, strict=True):
+        for shared, end, length in zip(
+            self.shared, self.lengths.cumsum(), self.lengths, strict=True
+        ):
             if shared:
                 yield ids[end - length : end].tolist(), shared
 

@@ -96,7 +96,9 @@ def _put_entities(storage: Storage, contents: Contents) -> None:
     for entity, shape in present.items():
         for cache in shape.caches:
             cache.enter(entity)
-    _put_owners(storage, dict(zip(*entries(contents.owners), strict=True)), targets.keys() - present)
+    _put_owners(
+        storage, dict(zip(*entries(contents.owners), strict=True)), targets.keys() - present
+    )
     storage.last_id = contents.last_id
 
 
@@ -153,6 +155,9 @@ def _decorate(editor: Editor, contents: Contents) -> None:
                 added: Sequence[object] = [made(kind, extra, make, storage.stores[kind][entity])]
                 shape = storage.shapes[entity]
                 extras = decorations.extras(shape.kinds | {extra}, added)
-                added = [*added, *(e for e in extras if (entity, type(e)) not in contents.undecorated)]
+                added = [
+                    *added,
+                    *(e for e in extras if (entity, type(e)) not in contents.undecorated),
+                ]
                 target = editor.grown("restore", shape, added, entity)
                 storage.cross(entity, editor.graph.edge(shape, target), added, ())
