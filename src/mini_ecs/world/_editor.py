@@ -226,13 +226,14 @@ class Editor:
         everything = Selection.of_terms((Entity,))
         observer = Observer(watcher, RowMaker(everything, self.graph.store), self.dispatcher)
         calls = partial(report, "spawn"), partial(report, "despawn")
-        listening = self.listen(Registration(everything, observer.rows, lambda: observer, *calls))
+        registration = Registration(everything, observer.rows, lambda: observer, *calls)
+        self.listen(registration, True)
         self.watchers.append(watcher)
         self.graph.mark_all_special(True)
 
         def cancel() -> None:
             watcher.active = False
-            listening.cancel()
+            self.listen(registration, False)
             self.watchers.remove(watcher)
             self.graph.mark_all_special(bool(self.watchers))
 

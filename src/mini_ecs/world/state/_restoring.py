@@ -127,7 +127,7 @@ def _put_owners(storage: Storage, wanted: dict[Entity, Entity], gone: Iterable[E
         for entity, _ in owners.items() ^ wanted.items():
             ownership.set_owner(entity, wanted.get(entity))
     for entity in gone:
-        ownership.release(entity)
+        ownership.release((entity,))
 
 
 def _unpack_what_is_heard(editor: Editor) -> None:
@@ -138,7 +138,7 @@ def _unpack_what_is_heard(editor: Editor) -> None:
             cache.expire()
         heard = [each.selection for each in graph.registrations]
         heard += [cache.selection for cache in graph.caches if cache.watched]
-        for selection in [None] if editor.watchers else heard:
+        for selection in heard:
             storage.unpack(selection)
 
 
