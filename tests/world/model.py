@@ -3,7 +3,7 @@
 import copy
 from dataclasses import dataclass, field
 
-from mini_ecs import I32, Entity, Packed, Unique
+from mini_ecs import I32, Entity, Packed, Unique, Visual
 
 
 @dataclass
@@ -37,7 +37,16 @@ class Other(Packed):
     value: I32
 
 
-KINDS = (Plain, Frozen, Falsy, Single, Column, Other)
+@dataclass(frozen=True)
+class Shine(Visual):
+    value: int
+
+
+class Shade(Packed, Visual):
+    value: I32
+
+
+KINDS = (Plain, Frozen, Falsy, Single, Column, Other, Shine, Shade)
 
 
 @dataclass(frozen=True)

@@ -18,6 +18,8 @@ from tests.world.model import (
     Model,
     Other,
     Plain,
+    Shade,
+    Shine,
     Single,
     numbers,
 )
@@ -33,13 +35,20 @@ ASKS = [
     Ask((Entity, Column, Other), optional=(Frozen,)),
     Ask((Entity,), having=(Frozen,), without=(Falsy,)),
     Ask((Entity,), optional=(Single,), any_of=(Plain, Other)),
+    Ask((Entity, Shade)),
+    Ask((Entity, Column), having=(Shine,)),
+    Ask((Entity, Column), optional=(Shade,), without=(Shine,)),
+    Ask((Entity, Other), any_of=(Shine, Shade, Frozen)),
 ]
+CHUNKED = [Ask((Entity, Column)), *(a for a in ASKS if {Column, Other, Shade} & {*a.terms[1:]})]
 asks = st.sampled_from(ASKS)
 kinds = st.sampled_from(KINDS)
 values = st.integers(0, 3)
 picks = st.integers(0, 200)
 holdings = st.dictionaries(kinds, values, max_size=4)
-shareable = st.dictionaries(st.sampled_from([Frozen, Column, Other]), values, min_size=1)
+shareable = st.dictionaries(
+    st.sampled_from([Frozen, Column, Other, Shine, Shade]), values, min_size=1
+)
 changes = st.one_of(
     st.tuples(st.just("spawn"), holdings, st.none() | picks),
     st.tuples(st.just("spawn_many"), st.integers(0, 20), shareable),
@@ -281,18 +290,25 @@ class WorldAgainstModel(RuleBasedStateMachine):
         ]:
             assert (None if found is None else numbers(found)) == expected
 
-    @rule(without=st.lists(st.sampled_from([Plain, Frozen]), max_size=1), doomed=values)
-    def use_chunks(self, without, doomed):
-        ask = Ask((Entity, Column), without=tuple(without))
+    @rule(ask=st.sampled_from(CHUNKED), doomed=values)
+    def use_chunks(self, ask, doomed):
+        kind = ask.terms[1]
         chunks = [
-            (c.entities.tolist(), c[Column.value].tolist()) for c in ask.of(self.world).chunks()
+            (c.entities.tolist(), c[kind.value].tolist()) for c in ask.of(self.world).chunks()
         ]
         assert chunks == sorted(chunks)
         assert all(ids == sorted(ids) for ids, _ in chunks)
         found = sorted(row for ids, column in chunks for row in zip(ids, column, strict=True))
-        assert found == list(self.model.rows(ask).values())
+        assert found == [row[:2] for row in self.model.rows(ask).values()]
+        if not {Shine, Shade} & {*ask.terms, *ask.optional, *ask.having, *ask.without, *ask.any_of}:
+            by_state = {}
+            for entity in self.model.rows(ask):
+                state = frozenset(self.model.entities[entity]) - {Shine, Shade}
+                by_state.setdefault(state, []).append(entity)
+            assert [ids for ids, _ in chunks] == list(by_state.values())
         for chunk in ask.of(self.world).chunks():
-            mask = (chunk.entities % 4 == doomed) & (chunk[Column.value] != doomed)
+            assert all(self.model.row(ask, entity) for entity in chunk.entities.tolist())
+            mask = (chunk.entities % 4 == doomed) & (chunk[kind.value] != doomed)
             for entity in chunk.entities[mask].tolist():
                 self.kill(entity)
             chunk.despawn(mask)

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import pytest
 
 from mini_ecs import Entity, World
-from tests.world.parts import Count, Flag, Health, Position, Spark, Velocity
+from tests.world.parts import Count, Flag, Glow, Health, Position, Spark, Velocity
 
 CHANGES = {
     "spawn": lambda world: world.spawn(Health(), Position()),
@@ -29,6 +29,8 @@ CHANGES = {
     "add of a first packed one": lambda world: world.add(3, Spark(7)),
     "add of a second packed one": lambda world: world.add(5, Count(7)),
     "remove of a packed one": lambda world: world.remove(5, Spark),
+    "add of a first visual": lambda world: world.add(5, Glow()),
+    "chunks after a few changes": lambda world: list(world.query(Spark).chunks()),
     "loop after changes": lambda world: list(world.query(Entity, Health)),
 }
 
@@ -49,12 +51,14 @@ def busy_world():
     state(world)
     world.replace(4, Health(1))  # changes that the next loop has yet to apply
     world.remove(20, Health)
+    world.add(7, Flag())
+    world.remove(7, Flag)
     return world
 
 
 def state(world):
     """What the world holds, read in every way."""
-    kinds = (Health, Position, Velocity, Flag, Spark, Count)
+    kinds = (Health, Position, Velocity, Flag, Spark, Count, Glow)
     return (
         [len(world.query(Entity, kind)) for kind in kinds],
         [(e, world.components(e), world.owner(e), world.owned(e)) for e in world],

@@ -1,6 +1,6 @@
 """What the library's other packages need from a world, and users do not."""
 
-from collections.abc import Callable, Collection, Iterable, Mapping
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from contextlib import AbstractContextManager
 from typing import Any, TypeVar
 
@@ -11,9 +11,11 @@ from mini_ecs.world._dispatch import Handler, Subscription
 from mini_ecs.world._editor import Editor
 from mini_ecs.world._entity import Bookkeeping, Entity
 from mini_ecs.world._events import Reader
+from mini_ecs.world._query import Query
 from mini_ecs.world._renumbering import Renumbering
 from mini_ecs.world._subscriptions import Attachment
 from mini_ecs.world._world import RestoreListener, World
+from mini_ecs.world.packed._chunk import Chunk, gathered_chunks
 from mini_ecs.world.state import _restoring, _snapshot
 from mini_ecs.world.state._checksum import explain, fingerprint
 from mini_ecs.world.state._snapshot import (
@@ -44,6 +46,7 @@ __all__ = [
     "event_classes",
     "explain",
     "fingerprint",
+    "gathered",
     "moved",
     "next_entity",
     "on_despawn",
@@ -79,6 +82,11 @@ def attached(world: World, make: Callable[[World], A]) -> A:
 def components_of(world: World, kind: type[A]) -> Mapping[Entity, A]:
     """Return a live view of one class's components, less those of entities made in bulk."""
     return world._storage.graph.store(kind)
+
+
+def gathered(query: Query[Any]) -> Iterator[Chunk]:
+    """Like `Query.chunks`, but a `Visual` splits none, so a column may be a copy until assigned."""
+    return gathered_chunks(query._queries.editor, query._selection)
 
 
 def add_restore_listener(world: World, listener: RestoreListener) -> None:

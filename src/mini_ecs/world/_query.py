@@ -183,7 +183,8 @@ class Query(Loopable, Generic[Row]):
     def chunks(self) -> Iterator[Chunk]:
         """Return the matches as numpy arrays, in one chunk for each set of components.
 
-        Chunks come by lowest id, and their rows in spawn order.
+        Chunks come by lowest id, and their rows in spawn order. A `Visual` component counts only
+        if the query names it, and then a chunk ends wherever the next row differs in holding it.
 
         Raises:
             TypeError: The query requires no `Packed` class.

@@ -47,13 +47,16 @@ class Selection:
     excluded: frozenset[type] = frozenset()
     choices: frozenset[frozenset[type]] = frozenset()
     view: type | None = None
-    # Worked out once, since every chunk loop needs both.
+    # Worked out once, since every chunk loop needs them.
+    named: frozenset[type] = field(init=False, compare=False)  # in a term or in a filter
     packed: bool = field(init=False, compare=False)
     _hash: int = field(init=False, compare=False)
 
     def __post_init__(self) -> None:
         parts = self.terms, self.required, self.excluded, self.choices, self.view
         object.__setattr__(self, "_hash", hash(parts))
+        shown = [term.kind for term in self.terms if term.kind is not None]
+        object.__setattr__(self, "named", self.required.union(shown, self.excluded, *self.choices))
         object.__setattr__(self, "packed", any(issubclass(kind, Packed) for kind in self.required))
 
     def __hash__(self) -> int:

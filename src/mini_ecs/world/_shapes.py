@@ -11,7 +11,7 @@ from operator import attrgetter
 from typing import Any, Generic, Protocol, TypeVar
 
 from mini_ecs.world._checks import require_class
-from mini_ecs.world._entity import Bookkeeping, Entity, Unique
+from mini_ecs.world._entity import Bookkeeping, Entity, Unique, Visual
 from mini_ecs.world._rows import RowCache
 from mini_ecs.world._selection import RowMaker, Selection
 from mini_ecs.world.packed._fields import Packed
@@ -69,7 +69,7 @@ class Shape:
         self.order = in_order(kinds)
         self.stores = tuple(map(store, self.order))
         self.packed = tuple(kind for kind in self.order if issubclass(kind, Packed))
-        self.tabled = self  # the shape whose packed table its entities are in
+        self.tabled = self  # the shape of its packed table, to which its other classes are extras
         self.caches: tuple[RowCache, ...] = ()
         self.listen(())
         self.grown: dict[type, Shape] = {}  # this shape with one more class
@@ -158,8 +158,10 @@ class ShapeGraph:
         shape = self._shapes.get(kinds)
         if shape is None:
             shape = Shape(kinds, self.store)
-            if shape.packed and (hidden := {k for k in kinds if issubclass(k, Bookkeeping)}):
-                shape.tabled = self.shape(kinds - hidden)
+            if shape.packed and (
+                extras := {k for k in kinds if issubclass(k, Visual | Bookkeeping)}
+            ):
+                shape.tabled = self.shape(kinds - extras)
             self._shapes[kinds] = shape
             shape.caches = tuple(c for c in self.caches if c.selection.accepts(kinds))
             shape.listen(each for each in self.registrations if each.selection.accepts(kinds))

@@ -30,7 +30,7 @@ class Storage:
         if self.columns is None:
             from mini_ecs.world.packed._columns import Columns
 
-            self.columns = Columns(self.shapes, self.stores)
+            self.columns = Columns(self.shapes, self.graph)
         return self.columns
 
     # ---- reading
@@ -42,7 +42,7 @@ class Storage:
         if shape is None and self.columns and (place := self.columns.locate_bulk(entity)):
             table, row = place
             self.columns.unpack(table, [row])
-            return table.shape
+            return self.shapes[entity]
         return shape
 
     def find_id(self, operation: str, entity: Entity) -> Shape | None:
@@ -80,8 +80,8 @@ class Storage:
         """How many entities hold each class that any holds."""
         counts = {kind: len(store) for kind, store in self.stores.items()}
         for table in self.columns.tables.values() if self.columns else ():
-            for kind in table.shape.order:
-                counts[kind] += table.bulk
+            for kind in (*table.shape.order, *table.marks) if table.bulk else ():
+                counts[kind] += table.bulk_count(Selection((), frozenset({kind})))
         return {kind: count for kind, count in counts.items() if count}
 
     def unpack(self, selection: Selection | None) -> None:

@@ -157,7 +157,7 @@ def test_chunk_despawn_takes_owned_entities_and_fires_exits(world):
 @pytest.mark.parametrize(
     ("misuse", "error", "message"),
     [
-        (lambda chunk: chunk[Spark.x], MissingComponentError, "Add Spark to the query"),
+        (lambda chunk: chunk[Spark.x], MissingComponentError, "hold a Spark. Add it to the query"),
         (lambda chunk: chunk["total"], TypeError, "field of a packed class"),
         (lambda chunk: chunk.__setitem__(Count.total, 0.5), TypeError, "Round or convert"),
         (lambda chunk: chunk.__setitem__(Count.small, [1, 300]), ValueError, "cannot hold 300"),

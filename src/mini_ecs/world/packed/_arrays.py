@@ -46,6 +46,7 @@ def despawn_rows(editor: Editor, table: Table, span: slice, where: ArrayLike) ->
     tables = editor.storage.packed().tables.values()
     versions = {each: each.version for each in tables}
     bulk_rows = rows[bulk].tolist()
+    editor.storage.packed().moves += 1
     table.claim(bulk_rows)
     table.remove(bulk_rows)
     try:

@@ -10,7 +10,7 @@ from mini_ecs.state import attributes, layout
 from mini_ecs.world._editor import Editor
 from mini_ecs.world._entity import Unique
 from mini_ecs.world.packed._chunk import Chunk
-from mini_ecs.world.packed._fields import Packed, values_of
+from mini_ecs.world.packed._fields import Packed
 from mini_ecs.world.packed._table import Table
 
 # Spawning one entity by itself costs about as much as sorting this many rows of a table.
@@ -36,14 +36,12 @@ def spawn_many(editor: Editor, count: int, components: Sequence[object]) -> Chun
     if table.ordered < table.size and count * _ROWS_SORTED_PER_SPAWN < table.size:
         return _spawn_each(editor, count, components)  # cheaper than sorting the table
     ids = np.arange(storage.last_id + 1, storage.last_id + 1 + count, dtype=np.int64)
-    packed = [c for c in components if isinstance(c, Packed)]
-    values = [pair for c in packed for pair in zip(c._fields, values_of(c), strict=True)]
     storage.last_id += count
     columns.moves += 1
     for cache in shape.caches:
         cache.expire()
     # This comes last and adds the rows in one step, so that Ctrl+C leaves all of them or none.
-    table.append_bulk(ids, tuple(c for c in components if not isinstance(c, Packed)), values)
+    table.append_bulk(ids, components)
     return Chunk(editor, table, count)
 
 
@@ -58,7 +56,7 @@ def _spawn_each(editor: Editor, count: int, components: Sequence[object]) -> Chu
         else:  # no table holds them, so the chunk gets one of ids alone
             table = Table(shape)
             for entity in entities:
-                table.append(entity)
+                table.append(entity, shape)
         return Chunk(editor, table, count)
 
 

@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
+from bisect import bisect_left
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from mini_ecs._errors import MissingComponentError, StaleChunkError
 from mini_ecs.world._editor import Editor
-from mini_ecs.world._selection import Selection, names
+from mini_ecs.world._selection import Selection
 from mini_ecs.world.packed._fields import Field
 
 if TYPE_CHECKING:
@@ -16,23 +17,28 @@ if TYPE_CHECKING:
 
     from mini_ecs.world.packed._table import Table
 
+    # A chunk to be: its first id, its table, how many rows it has and how many come after, the
+    # ids that it covers if not all, and the count of moves at which all that was so.
+    _Span = tuple[int, Table, int, int, range | None, int]
+
 Scalar = TypeVar("Scalar", bound="np.generic")
 
 
 class Chunk:
-    """Entities with the same classes, in spawn order. `chunk[Position.x]` is one of its columns.
+    """Entities with like components, in spawn order. `chunk[Position.x]` is one of its columns.
 
     It expires when its loop advances or its table changes. Its arrays must not outlive it.
     """
 
-    __slots__ = ("_arrays", "_count", "_editor", "_table", "_version")
+    __slots__ = ("_after", "_arrays", "_count", "_editor", "_table", "_version")
     # Without this, Python would loop over a chunk by trying 0, 1, 2 ...
     __iter__ = None
 
-    def __init__(self, editor: Editor, table: Table, count: int) -> None:
+    def __init__(self, editor: Editor, table: Table, count: int, after: int = 0) -> None:
         self._editor = editor
         self._table = table
-        # Its rows are the last of the table. They stay the last if the table is sorted.
+        # Its rows are counted from the table's end, so that new rows stay its own through a sort.
+        self._after = after
         self._count = count
         self._version = table.version
         self._arrays: dict[Field[Any, Any], NDArray[Any]] = {}
@@ -48,8 +54,8 @@ class Chunk:
         array = self._arrays.get(field)
         if array is None:
             column = self._table.columns.get(field)
-            if column is None:
-                raise self._no_column(field)
+            if column is None or field._owner in self._table.marks:
+                column = self._column(field)
             if self._count == self._table.size:
                 array = self._arrays[field] = column[: self._count]
             else:
@@ -64,9 +70,7 @@ class Chunk:
         from mini_ecs.world.packed._arrays import fill
 
         self._require_fresh(f"chunk[{field}]")
-        if field not in self._table.columns:
-            raise self._no_column(field)
-        fill(field, self._table.columns[field][self._rows()], values)
+        fill(field, self._column(field)[self._rows()], values)
 
     @property
     def entities(self) -> NDArray[np.int64]:
@@ -82,7 +86,8 @@ class Chunk:
         despawn_rows(self._editor, self._table, self._rows(), where)
 
     def _rows(self) -> slice:
-        return slice(self._table.size - self._count, self._table.size)
+        stop = self._table.size - self._after
+        return slice(stop - self._count, stop)
 
     def _require_fresh(self, operation: str) -> None:
         if self._version != self._table.version:
@@ -91,15 +96,46 @@ class Chunk:
                 "changed. Use a chunk before despawning from it, and get new ones from chunks()."
             )
 
-    def _no_column(self, field: object) -> Exception:
+    def _column(self, field: object) -> NDArray[Any]:
+        """The table's whole column, for a field that every row of the chunk holds."""
         if not isinstance(field, Field):
-            return TypeError(
+            raise TypeError(
                 f"chunk[{field!r}]: the key is a field of a packed class, as in chunk[Position.x]."
             )
-        return MissingComponentError(
-            f"chunk[{field}]: these entities hold {names(self._table.shape.order)}. "
-            f"Add {field._owner.__name__} to the query."
-        )
+        table, kind = self._table, field._owner
+        if kind not in table.shape.kinds and not table.all_hold(kind, self._rows()):
+            raise MissingComponentError(
+                f"chunk[{field}]: not all of these entities hold a {kind.__name__}. "
+                "Add it to the query."
+            )
+        return table.columns[field]
+
+
+class Gathered(Chunk):
+    """Rows from all over a table. Its arrays are copies, so only assigning a column writes."""
+
+    __slots__ = ("_picked",)
+
+    def __init__(self, editor: Editor, table: Table, rows: NDArray[np.intp]) -> None:
+        super().__init__(editor, table, len(rows))
+        self._picked = rows
+
+    def __setitem__(self, field: Field[Any, Any], values: ArrayLike) -> None:
+        self._arrays.pop(field, None)
+        self._column(field)[self._picked] = values
+
+    def _rows(self) -> Any:
+        return self._picked
+
+
+def gathered_chunks(editor: Editor, selection: Selection) -> Iterator[Chunk]:
+    for table in editor.storage.packed().matching(selection):
+        table.settle()
+        rows = table.where(selection, slice(0, table.size)).nonzero()[0]
+        if 0 < len(rows) < table.size:
+            yield Gathered(editor, table, rows)
+        elif len(rows):
+            yield Chunk(editor, table, table.size)
 
 
 def chunks_of(editor: Editor, selection: Selection) -> Iterator[Chunk]:
@@ -107,19 +143,15 @@ def chunks_of(editor: Editor, selection: Selection) -> Iterator[Chunk]:
     tables = columns.matching(selection)
     changes, queue = 0, []
     for table in tables:
-        if table.holes or table.ordered < table.size:
-            table.settle()
         changes += table.version - table.allowed_changes
-        if table.size:
-            queue.append((table.id_cells[0], table))
-    queue.sort()  # no two tables share an id, so tables are never compared
-    for _, table in queue:
-        if table.holes or table.ordered < table.size:  # handlers may have run since
-            table.settle()
-        if not table.size:
+        queue += _spans(table, selection, None, columns.moves)
+    queue.sort(reverse=True)  # no two share their first id, so nothing else is compared
+    while queue:
+        _, table, count, after, ids, moves = queue.pop()
+        if moves != columns.moves:  # rows may have moved since, or changed their extras
+            queue += reversed(_spans(table, selection, ids, columns.moves))
             continue
-        chunk = Chunk(editor, table, table.size)
-        moves = columns.moves
+        chunk = Chunk(editor, table, count, after)
         yield chunk
         chunk._version = -1
         if columns.moves != moves and changes != sum(
@@ -129,3 +161,18 @@ def chunks_of(editor: Editor, selection: Selection) -> Iterator[Chunk]:
                 f"{selection}.chunks(): entities came, went or changed shape inside the loop. "
                 "Use chunk.despawn() there, or note the ids and make the change after the loop."
             )
+
+
+def _spans(table: Table, selection: Selection, ids: range | None, moves: int) -> list[_Span]:
+    """The chunks that a table gives for some ids, or for all."""
+    if table.holes or table.ordered < table.size:
+        table.settle()
+    cells, size = table.id_cells, table.size
+    if not table.marks or selection.named.isdisjoint(table.marks):
+        return [(cells[0], table, size, 0, None, moves)] if size else []
+    low = 0 if ids is None else bisect_left(cells, ids.start, 0, size)
+    high = size if ids is None else bisect_left(cells, ids.stop, 0, size)
+    return [
+        (cells[a], table, b - a, size - b, range(cells[a], cells[b - 1] + 1), moves)
+        for a, b in (table.runs(selection, low, high) if low < high else ())
+    ]

@@ -5,45 +5,56 @@ from typing import Any
 
 from mini_ecs.world._entity import Entity
 from mini_ecs.world._selection import Selection
-from mini_ecs.world._shapes import Shape, Store
+from mini_ecs.world._shapes import Shape, ShapeGraph
 from mini_ecs.world.packed._fields import Packed, detach, handle, values_of
 from mini_ecs.world.packed._table import Location, Table
 
 
 class Columns:
-    def __init__(self, shapes: dict[Entity, Shape], stores: dict[type, Store]) -> None:
+    def __init__(self, shapes: dict[Entity, Shape], graph: ShapeGraph) -> None:
         self.tables: dict[Shape, Table] = {}
         self.locations: dict[Entity, Location] = {}
         self.moves = 0  # Chunk loops compare this count to learn cheaply that nothing happened.
         self._shapes = shapes
-        self._stores = stores
+        self._graph = graph
+        self._stores = graph.stores
+        self._homes: dict[Shape, Table] = {}
         self._matching: dict[Selection, list[Table]] = {}
 
     def table(self, shape: Shape) -> Table:
-        shape = shape.tabled
-        if shape not in self.tables:
-            self.tables[shape] = Table(shape)
+        """The table for entities of this shape, with columns for all of its classes."""
+        if shape not in self._homes:
             self._matching.clear()
-        return self.tables[shape]
+            if shape.tabled not in self.tables:
+                self.tables[shape.tabled] = Table(shape.tabled)
+            table = self.tables[shape.tabled]
+            for extra in shape.kinds.difference(table.shape.kinds, table.marks):
+                table.admit(extra)
+            self._homes[shape] = table
+        return self._homes[shape]
 
     def matching(self, selection: Selection) -> list[Table]:
+        """The tables that may hold matches. Where it names one's extra, some rows may not."""
         tables = self._matching.get(selection)
         if tables is None:
-            tables = [t for t in self.tables.values() if selection.accepts(t.shape.kinds)]
-            self._matching[selection] = tables
+            tables = self._matching[selection] = [
+                table
+                for table in self.tables.values()
+                if selection.accepts(table.shape.kinds | (table.marks.keys() - selection.excluded))
+            ]
         return tables
 
     def insert(self, entity: Entity, shape: Shape) -> None:
         """Give a new entity a row, and swap the values in its stores for handles."""
         self.moves += 1
-        table = self.table(shape)
-        row = table.append(entity)
+        table = self._homes[shape] if shape in self._homes else self.table(shape)
+        row = table.append(entity, shape)
         location = self.locations[entity] = Location(entity, table, row)
-        for kind, views in table.layout:
+        for kind in shape.packed:
             store = self._stores[kind]
             given = store[entity]
             values = given._values if given._location is None else values_of(given)
-            for view, value in zip(views, values):  # noqa: B905  (strict doubles its cost)
+            for view, value in zip(table.layout[kind], values):  # noqa: B905  (strict is slow)
                 view[row] = value
             store[entity] = handle(kind, location)
 
@@ -57,9 +68,9 @@ class Columns:
         """Make the entity's handles plain values, and return where their row is."""
         location = self.locations.pop(entity)
         row = location.find()
-        for kind, views in location.table.layout:
-            component = self._stores[kind][entity]
-            component._location, component._values = None, [view[row] for view in views]
+        for kind, views in location.table.layout.items():
+            if (component := self._stores[kind].get(entity)) is not None:
+                component._location, component._values = None, [view[row] for view in views]
         return location
 
     def attach(self, entity: Entity, shape: Shape) -> None:
@@ -70,14 +81,17 @@ class Columns:
             self._stores[kind][entity]._location = location
 
     def carry(self, target: Shape, entity: Entity) -> None:
-        """Move the entity's row to the table of a shape with the same packed classes."""
-        location, table = self.locations[entity], self.table(target)
-        if location.table is table:
-            return
+        """Move the entity's row to the table of a shape, with the values that both tables hold."""
         self.moves += 1
-        old, old_row, row = location.table, location.find(), table.append(entity)
-        for view, source in zip(table.views, old.views):  # noqa: B905
-            view[row] = source[old_row]
+        location, table = self.locations[entity], self.table(target)
+        old, old_row = location.table, location.find()
+        if old is table:
+            table.mark(old_row, target)
+            return
+        row = table.append(entity, target)
+        for kind in target.packed:
+            for view, source in zip(table.layout[kind], old.layout.get(kind, ())):  # noqa: B905
+                view[row] = source[old_row]
         location.table, location.row, location.epoch = table, row, table.epoch
         old.remove((old_row,))
 
@@ -93,12 +107,15 @@ class Columns:
             location = self.locations.pop(entity)
             location.table.remove((location.find(),))
             return
-        table = self.table(target)
-        location = self._relocate(entity, table)
+        if entity not in self.locations:
+            self.insert(entity, target)
+            return
+        self.carry(target, entity)
         for component in added:
             if isinstance(component, Packed):
                 self.write(entity, component)
-                self._stores[type(component)][entity] = handle(type(component), location)
+                kind = type(component)
+                self._stores[kind][entity] = handle(kind, self.locations[entity])
 
     def write(self, entity: Entity, component: Packed) -> None:
         location = self.locations[entity]
@@ -122,8 +139,9 @@ class Columns:
             self.insert(entity, shape)
 
     def bulk_count(self, selection: Selection | None = None) -> int:
-        tables = self.tables.values() if selection is None else self.matching(selection)
-        return sum([table.bulk for table in tables])
+        if selection is None:
+            return sum([table.bulk for table in self.tables.values()])
+        return sum([table.bulk_count(selection) for table in self.matching(selection)])
 
     def bulk_ids(self) -> list[Entity]:
         return [e for table in self.tables.values() for e in table.ids[table.bulk_rows()].tolist()]
@@ -138,14 +156,15 @@ class Columns:
         """Give Python objects to the bulk entities that match, or to all of them."""
         for table in self.tables.values() if selection is None else self.matching(selection):
             if table.bulk:
-                self.unpack(table, table.bulk_rows().tolist())
+                self.unpack(table, table.bulk_rows(selection).tolist())
 
     def unpack(self, table: Table, rows: list[int]) -> None:
         """Turn bulk rows into entities like any other. No listener is called: they are not new."""
         stores = self._stores
         for row, shared in zip(rows, table.claim(rows), strict=True):
             entity = table.id_cells[row]
-            shape = self._shapes.setdefault(entity, table.shape)  # a restore may have set it
+            shape = self._graph.shape(table.kinds_at(row)) if table.marks else table.shape
+            self._shapes[entity] = shape
             location = self.locations[entity] = Location(entity, table, row)
             for kind in shape.packed:
                 stores[kind][entity] = handle(kind, location)
@@ -156,27 +175,8 @@ class Columns:
 
     def clear(self) -> None:
         """Empty every table. Handles that users still hold keep their last values."""
-        for entity, location in self.locations.items():
-            for kind in location.table.shape.packed:
-                detach(self._stores[kind][entity])
-        self.locations.clear()
+        for entity in list(self.locations):
+            self.release(entity)
         self.moves += 1
         for table in self.tables.values():
             table.clear()
-
-    def _relocate(self, entity: Entity, table: Table) -> Location:
-        location = self.locations.get(entity)
-        if location is not None and location.table is table:
-            return location
-        row = table.append(entity)
-        if location is None:
-            location = self.locations[entity] = Location(entity, table, row)
-            return location
-        old, old_row = location.table, location.find()
-        cells: dict[Any, Any] = table.cells
-        for field, source in old.cells.items():
-            if field in cells:
-                cells[field][row] = source[old_row]
-        location.table, location.row, location.epoch = table, row, table.epoch
-        old.remove((old_row,))
-        return location

@@ -1,26 +1,41 @@
-"""The packed columns of one shape, in spawn order.
+"""The packed columns of the entities whose state has the same classes, in spawn order.
 
 A change only appends a row or marks a hole, so its cost does not grow with the table.
 `settle` restores the order when someone wants the arrays.
+
+A class that is only for show, or for the library's own use, must not split a fixed system's chunks.
+So it is an extra of the table, with a column that marks the rows which hold it.
 """
 
 from bisect import bisect_left
-from collections.abc import Iterable, Mapping, Sequence
-from typing import Any
+from collections import deque
+from collections.abc import Iterator, Mapping, Sequence
+from functools import reduce
+from itertools import pairwise, starmap
+from operator import or_, setitem
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from mini_ecs.world._entity import Entity
+from mini_ecs.world._selection import Selection
 from mini_ecs.world._shapes import Shape
-from mini_ecs.world.packed._fields import Field
+from mini_ecs.world.packed._fields import Field, Packed, values_of
 
 AnyField = Field[Any, Any]
+_Write = tuple[Any, int | slice, Any]  # the arguments of `setitem`
 
 # Up to this many holes and unsorted rows, one memory move for each beats a pass through numpy.
 _FEW = 12
 # Below this many rows, holes are not worth settling just for their memory.
 _SMALL = 64
+
+
+class Holds(NamedTuple):
+    """The key of the column that marks the rows which hold an extra."""
+
+    kind: type
 
 
 class Location:
@@ -60,7 +75,7 @@ class Table:
         self._first_bulk = 0  # no row before this one is bulk
         self._spare_shared: NDArray[np.object_] | None = None
         self.ids: NDArray[np.int64] = np.empty(0, np.int64)
-        self.columns: dict[AnyField, NDArray[Any]] = {
+        self.columns: dict[AnyField | Holds, NDArray[Any]] = {
             field: np.empty(0, field._code) for kind in shape.packed for field in kind._fields
         }
         self._resize(0)
@@ -68,25 +83,65 @@ class Table:
     def __len__(self) -> int:
         return self.size - len(self.holes)
 
-    def append(self, entity: Entity) -> int:
-        """Add a row, whose cells the caller fills."""
+    def admit(self, extra: type) -> None:
+        """Add the columns of an extra, which no row holds yet. The other arrays stay good."""
+        fields = extra._fields if issubclass(extra, Packed) else ()
+        codes: dict[AnyField | Holds, str] = {Holds(extra): "?", **{f: f._code for f in fields}}
+        added = {key: np.zeros(len(self.ids), code) for key, code in codes.items()}
+        self._use(self.ids, added | self.columns, self.shared)
+
+    def append(self, entity: Entity, shape: Shape) -> int:
+        """Add a row, whose fields the caller fills."""
         row = self.size
         if row == len(self.id_cells):
             self._resize(max(2 * row, 8))
         self.id_cells[row] = entity
+        if self.marks:
+            self.mark(row, shape)
         if self.ordered == row and (row == 0 or self.id_cells[row - 1] < entity):
             self.ordered += 1
         self.size += 1
         self.version += 1
         return row
 
-    def append_bulk(
-        self, ids: NDArray[np.int64], shared: object, values: Iterable[tuple[AnyField, Any]] = ()
-    ) -> slice:
-        """Add bulk rows whose ids ascend from above every other.
+    def mark(self, row: int, shape: Shape) -> None:
+        """Note which extras a row holds."""
+        for extra, cells in self.marks.items():
+            cells[row] = extra in shape.kinds
 
-        The caller fills the columns that `values` does not name.
-        """
+    def kinds_at(self, row: int) -> frozenset[type]:
+        return self.shape.kinds.union([extra for extra, cells in self.marks.items() if cells[row]])
+
+    def all_hold(self, extra: type, rows: slice) -> bool:
+        return extra in self.marks and bool(self.columns[Holds(extra)][rows].all())
+
+    def where(self, selection: Selection, span: slice) -> NDArray[np.bool_]:
+        """Which of these rows match."""
+
+        def holds(kind: type) -> Any:
+            column = self.columns.get(Holds(kind))
+            return np.bool_(kind in self.shape.kinds) if column is None else column[span]
+
+        mask = np.ones(span.stop - span.start, np.bool_)
+        for kind in selection.required:
+            mask &= holds(kind)
+        for kind in selection.excluded:
+            mask &= ~holds(kind)
+        for choice in selection.choices:
+            mask &= reduce(or_, map(holds, choice))
+        return mask
+
+    def runs(self, selection: Selection, start: int, stop: int) -> list[tuple[int, int]]:
+        """Cut some rows wherever an extra that is named comes or goes, and keep the matches."""
+        cuts = np.zeros(stop - start - 1, np.bool_)
+        for extra in selection.named & self.marks.keys():
+            held = self.columns[Holds(extra)][start:stop]
+            cuts |= held[1:] != held[:-1]
+        bounds = [start, *(cuts.nonzero()[0] + (start + 1)).tolist(), stop]
+        return [run for run in pairwise(bounds) if selection.accepts(self.kinds_at(run[0]))]
+
+    def append_bulk(self, ids: NDArray[np.int64], components: Sequence[object]) -> None:
+        """Add bulk rows with equal components. Their ids ascend from above every other."""
         if self.ordered < self.size:  # bulk rows are found by bisection
             self.settle()
         rows = slice(self.size, self.size + len(ids))
@@ -97,20 +152,20 @@ class Table:
             self.shared = np.empty(len(self.ids), object) if spare is None else spare
             self._first_bulk = rows.start
         self.ids[rows] = ids
-        for field, value in values:
-            self.columns[field][rows] = value
+        for extra in self.marks:
+            self.columns[Holds(extra)][rows] = extra in map(type, components)
+        for component in components:
+            if isinstance(component, Packed):
+                for field, value in zip(component._fields, values_of(component), strict=True):
+                    self.columns[field][rows] = value
         try:
-            if isinstance(shared, np.ndarray):
-                self.shared[rows] = shared
-            else:
-                self.shared[rows].fill(shared)
+            self.shared[rows].fill(tuple([c for c in components if not isinstance(c, Packed)]))
         except BaseException:
             self.shared[rows] = None  # or, after Ctrl+C, the next rows added would count as bulk
             raise
         self.size = self.ordered = rows.stop
         self.bulk += rows.stop - rows.start
         self.version += 1
-        return rows
 
     def remove(self, rows: Sequence[int]) -> None:
         self.holes += rows
@@ -133,11 +188,22 @@ class Table:
     def is_bulk(self, rows: NDArray[np.intp]) -> NDArray[np.bool_]:
         if self.shared is None or self.bulk == self.size:
             return np.full(len(rows), self.shared is not None)
-        return np.fromiter((s is not None for s in self.shared[rows]), np.bool_, len(rows))
+        return np.not_equal(self.shared[rows], np.array(None))  # type: ignore[no-any-return]
 
-    def bulk_rows(self) -> NDArray[np.intp]:
-        rows = np.arange(self._first_bulk if self.bulk else self.size, self.size)
+    def bulk_rows(self, selection: Selection | None = None) -> NDArray[np.intp]:
+        """The bulk rows that match, or all of them."""
+        span = slice(self._first_bulk if self.bulk else self.size, self.size)
+        if selection is None:
+            rows = np.arange(span.start, span.stop)
+        else:
+            rows = self.where(selection, span).nonzero()[0] + span.start
         return rows[self.is_bulk(rows)]
+
+    def bulk_count(self, selection: Selection) -> int:
+        """How many bulk rows match, in a table that may match."""
+        if not self.bulk or selection.named.isdisjoint(self.marks):
+            return self.bulk
+        return len(self.bulk_rows(selection))
 
     def claim(self, rows: list[int]) -> list[Any]:
         """Make these bulk rows ordinary ones, and return the components that each shared."""
@@ -155,14 +221,14 @@ class Table:
         out_of_place = len(self.holes) + self.size - self.ordered
         if out_of_place == 0:
             return
-        if out_of_place <= _FEW and self.shared is None:
-            self._slide()
-        else:
-            self._gather()
-        self._first_bulk = max(0, self._first_bulk - len(self.holes))
-        self.ordered = self.size
-        self.holes.clear()
+        size, first_bulk = len(self), max(0, self._first_bulk - len(self.holes))
+        few = out_of_place <= _FEW and self.shared is None
+        writes = starmap(setitem, [*(self._slides() if few else self._gathers())])
+        # No Python code is called from here on, so Ctrl+C cannot leave a row torn.
+        self.size = self.ordered = size
+        self.holes, self._first_bulk = [], first_bulk
         self.epoch += 1
+        deque(writes, maxlen=0)
 
     def clear(self) -> None:
         self.size = self.ordered = self.bulk = 0
@@ -173,7 +239,7 @@ class Table:
     def load(
         self,
         ids: NDArray[np.int64],
-        columns: Mapping[AnyField, NDArray[Any]],
+        columns: Mapping[AnyField | Holds, NDArray[Any]],
         shared: NDArray[np.object_] | None,
     ) -> None:
         """Hold these rows and no others. If they are the same ones, arrays of them stay good."""
@@ -185,8 +251,8 @@ class Table:
             self.ids[:size] = ids
             self.size = self.ordered = size
             self.epoch += 1
-        for field, values in columns.items():
-            self.columns[field][:size] = values
+        for key, column in self.columns.items():
+            column[:size] = columns.get(key, 0)  # an extra may have been admitted since
         self.bulk = 0 if shared is None else size - shared.tolist().count(None)
         self.shared, self._first_bulk = np.empty(len(self.ids), object) if self.bulk else None, 0
         if self.shared is not None:
@@ -198,37 +264,37 @@ class Table:
             self._resize(self.size)
             self.version += 1
 
-    def _slide(self) -> None:
-        ids, size, ordered = self.id_cells, self.size, self.ordered
-        views = (ids, *self.views)
-        for hole in sorted(self.holes, reverse=True):
+    def _slides(self) -> Iterator[_Write]:
+        """The writes that settle the table by moving memory. Each slice is read in its turn."""
+        ids, size = self.id_cells, self.ordered
+        holes = sorted([hole for hole in self.holes if hole < size])
+        arrivals = [(ids[row], row) for row in range(size, self.size) if row not in self.holes]
+        for hole in reversed(holes):
             after, onto = slice(hole + 1, size), slice(hole, size - 1)
-            for view in views:
-                view[onto] = view[after]
+            for view in self._views:
+                yield view, onto, view[after]
             size -= 1
-            ordered -= hole < ordered
-        for row in range(ordered, size):
-            place = bisect_left(ids, ids[row], 0, row)
-            before, onto = slice(place, row), slice(place + 1, row + 1)
-            for view in views:
-                value = view[row]
-                view[onto] = view[before]
-                view[place] = value
-        self.size = size
+        for earlier, (entity, row) in enumerate(sorted(arrivals)):
+            place = bisect_left(ids, entity, 0, self.ordered)
+            place += earlier - bisect_left(holes, place)
+            before, onto = slice(place, size), slice(place + 1, size + 1)
+            for view in self._views:
+                yield view, onto, view[before]
+                yield view, place, view[row]
+            size += 1
 
-    def _gather(self) -> None:
+    def _gathers(self) -> Iterator[_Write]:
+        """The writes that settle the table from sorted copies of its arrays."""
         keep = np.ones(self.size, np.bool_)
         keep[self.holes] = False
         order = np.flatnonzero(keep)
         if self.ordered < self.size:
             order = order[np.argsort(self.ids[order], kind="stable")]
-        kept = len(order)
         for array in (self.ids, *self.columns.values()):
-            array[:kept] = array.take(order)
+            yield array, slice(len(order)), array.take(order)
         if self.shared is not None:
-            self.shared[:kept] = self.shared.take(order)
-            self.shared[kept : self.size] = None
-        self.size = kept
+            yield self.shared, slice(len(order)), self.shared.take(order)
+            yield self.shared, slice(len(order), self.size), None
 
     def _resize(self, capacity: int) -> None:
         def resized(array: NDArray[Any]) -> NDArray[Any]:
@@ -236,14 +302,22 @@ class Table:
             new[: self.size] = array[: self.size]
             return new
 
-        ids = resized(self.ids)
-        columns = {field: resized(array) for field, array in self.columns.items()}
-        shared = None if self.shared is None else resized(self.shared)
+        columns = {key: resized(array) for key, array in self.columns.items()}
+        self._use(resized(self.ids), columns, None if self.shared is None else resized(self.shared))
+
+    def _use(
+        self,
+        ids: NDArray[np.int64],
+        columns: dict[AnyField | Holds, NDArray[Any]],
+        shared: NDArray[np.object_] | None,
+    ) -> None:
         # A memoryview reads and writes one cell several times faster than numpy does.
-        cells: dict[AnyField, Any] = {field: array.data for field, array in columns.items()}
-        views = tuple(cells.values())
-        layout = [(kind, [cells[field] for field in kind._fields]) for kind in self.shape.packed]
+        cells: dict[AnyField | Holds, Any] = {key: array.data for key, array in columns.items()}
+        views: tuple[Any, ...] = (ids.data, *cells.values())
+        marks = {key.kind: view for key, view in cells.items() if isinstance(key, Holds)}
+        packed = [kind for kind in (*self.shape.packed, *marks) if issubclass(kind, Packed)]
+        layout = {kind: [cells[field] for field in kind._fields] for kind in packed}
         # Nothing is called from here on, so Ctrl+C cannot leave views of the old arrays.
         self.ids, self.columns, self.shared, self._spare_shared = ids, columns, shared, None
-        self.id_cells: Any = ids.data
-        self.cells, self.views, self.layout = cells, views, layout
+        self.id_cells, self._views = views[0], views
+        self.cells, self.marks, self.layout = cells, marks, layout

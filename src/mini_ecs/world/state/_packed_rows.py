@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from itertools import repeat
 from typing import Any, Self
 
 import numpy as np
@@ -12,7 +13,7 @@ from mini_ecs.world._entity import Entity
 from mini_ecs.world._shapes import Shape, in_order
 from mini_ecs.world._storage import Storage
 from mini_ecs.world.packed._fields import Packed, plain_value, values_of
-from mini_ecs.world.packed._table import Table
+from mini_ecs.world.packed._table import Holds, Table
 
 _Shared = tuple[object, ...] | None  # the ordinary components of bulk rows; None for other rows
 
@@ -38,7 +39,7 @@ class PackedRows:
     """The rows of a table that is not empty, in spawn order."""
 
     kinds: frozenset[type]
-    rows: Rows  # an array of ids, and one for each field
+    rows: Rows  # an array of ids, one for each field, and one to mark the holders of each extra
     shared: tuple[_Shared, ...]  # one for each run of rows
     lengths: NDArray[np.int32]  # of those runs
 
@@ -52,6 +53,10 @@ class PackedRows:
     def moved(self, copier: Copier) -> Self:
         """Return the same rows, with the counterparts of what they share."""
         return replace(self, shared=tuple(s and tuple(copier.values(s)) for s in self.shared))
+
+    def extras(self) -> list[type]:
+        """Return the classes that only some of the rows may hold."""
+        return [key.kind for key in self.rows.columns if isinstance(key, Holds)]
 
     def bulk_runs(self) -> Iterator[tuple[list[Entity], tuple[object, ...]]]:
         """Yield each run of bulk entities that share some components, and those components."""
@@ -70,9 +75,11 @@ class PackedRows:
             ids = self.rows.keys.values()
             rows = np.flatnonzero(np.isin(ids, entities))
             runs = np.searchsorted(self.lengths.cumsum(), rows, side="right")
-            for entity, run in zip(ids[rows].tolist(), runs.tolist(), strict=True):
+            marks = {extra: self.rows.columns[Holds(extra)].values() for extra in self.extras()}
+            for row, run in zip(rows.tolist(), runs.tolist(), strict=True):
                 if (shared := self.shared[run]) is not None:
-                    yield entity, self.kinds.union(map(type, shared)), shared
+                    extras = [extra for extra, held in marks.items() if held[row]]
+                    yield ids.item(row), self.kinds.union(extras), shared
 
     def bulk_components(self) -> Iterator[tuple[Entity, tuple[object, ...]]]:
         """Yield each bulk entity with its components, the packed ones as plain values."""
@@ -98,7 +105,8 @@ def put_tables(
     Any of the `unpacked` entities that is a bulk row in `tables` has its objects already.
     """
     columns = storage.packed()
-    filled = {columns.table(storage.graph.shape(each.kinds)): each for each in tables}
+    shape_of = storage.graph.shape
+    filled = {columns.table(shape_of(each.kinds.union(each.extras()))): each for each in tables}
     for table in columns.tables.values():
         if (each := filled.get(table)) is None:
             table.clear()
@@ -124,11 +132,16 @@ def tabulate(
             members.setdefault(shapes[entity].tabled, []).append(entity)
     tables = []
     for shape, entities in members.items():
-        columns = {}
-        for kind in shape.packed:
-            cells = zip(*(values_of(stores[kind][entity]) for entity in entities), strict=True)
-            for field, values in zip(kind._fields, cells, strict=True):
-                columns[field] = _ArrayColumn(np.array(values, field._code))
+        columns: dict[object, Column] = {}
+        for kind in frozenset().union(*(each.kinds for each in {shapes[e] for e in entities})):
+            store = stores[kind]
+            if kind not in shape.kinds:
+                columns[Holds(kind)] = _ArrayColumn(np.array([e in store for e in entities]))
+            if issubclass(kind, Packed):
+                held = map(store.get, entities, repeat(kind._blank()))
+                cells = zip(*map(values_of, held), strict=True)
+                for field, values in zip(kind._fields, cells, strict=True):
+                    columns[field] = _ArrayColumn(np.array(values, field._code))
         rows = Rows(_ArrayColumn(np.array(entities, np.int64)), columns)
         tables.append(PackedRows(shape.kinds, rows, (None,), np.array([len(entities)], np.int32)))
     return tables
