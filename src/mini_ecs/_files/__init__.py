@@ -1,11 +1,7 @@
 """Reading, parsing, validating and writing: the base of every file format."""
 
 from mini_ecs._file_errors import FileError, Place, nearest, show, suggest
-from mini_ecs._files._bulk import all_from_data, all_to_data
-from mini_ecs._files._columns import first_difference
 from mini_ecs._files._components import (
-    NO_PLAIN_FORM,
-    UNWRITABLE,
     by_name,
     find_kind,
     from_data,
@@ -13,18 +9,37 @@ from mini_ecs._files._components import (
     require_listed_class,
     to_data,
     value_from_data,
-    value_to_data,
-    why_unwritable,
     with_fields,
 )
 from mini_ecs._files._envelope import kind_of, open_envelope, seal, unseal
 from mini_ecs._files._events import event_from_data, event_to_data
-from mini_ecs._files._fields import field_hints, field_names, is_record
+from mini_ecs._files._fail_fast import FileModel
+from mini_ecs._files._fields import (
+    attribute_hints,
+    attribute_names,
+    field_hints,
+    field_names,
+    is_record,
+    is_table,
+    other_attributes,
+    required_names,
+)
+from mini_ecs._files._hints import concrete_class, expected
 from mini_ecs._files._parsing import MAX_NESTING, parse_json, read_table, too_deep
+from mini_ecs._files._plain import UnwritableError, Writer, write_all
 from mini_ecs._files._reading import MAX_FILE_BYTES, read_text
-from mini_ecs._files._sharing import SharedPath, find_shared, may_share, share
-from mini_ecs._files._subclasses import Listing, is_standard, using_classes, with_subclasses
-from mini_ecs._files._validation import M, Strict, explain, validate
+from mini_ecs._files._schemas import (
+    class_and_form,
+    may_have,
+    read,
+    read_all,
+    read_attributes,
+    read_fields,
+)
+from mini_ecs._files._sharing import find_shared, share
+from mini_ecs._files._subclasses import ATTRIBUTES, REFERENCE, Listing, using, with_subclasses
+from mini_ecs._files._validation import M, Strict, explain, reading_at, validate
+from mini_ecs._files._values import form_of
 from mini_ecs._files._writing import (
     json_text,
     set_aside,
@@ -35,44 +50,56 @@ from mini_ecs._files._writing import (
 from mini_ecs._paths import StrPath, locate, locate_beside, require_beside
 
 __all__ = [
+    "ATTRIBUTES",
     "MAX_FILE_BYTES",
     "MAX_NESTING",
-    "NO_PLAIN_FORM",
-    "UNWRITABLE",
+    "REFERENCE",
     "FileError",
+    "FileModel",
     "Listing",
     "M",
     "Place",
-    "SharedPath",
     "StrPath",
     "Strict",
-    "all_from_data",
-    "all_to_data",
+    "UnwritableError",
+    "Writer",
+    "attribute_hints",
+    "attribute_names",
     "by_name",
+    "class_and_form",
+    "concrete_class",
     "event_from_data",
     "event_to_data",
+    "expected",
     "explain",
     "field_hints",
     "field_names",
     "find_kind",
     "find_shared",
-    "first_difference",
+    "form_of",
     "from_data",
     "is_record",
-    "is_standard",
+    "is_table",
     "json_text",
     "kind_of",
     "locate",
     "locate_beside",
-    "may_share",
+    "may_have",
     "merged",
     "nearest",
     "open_envelope",
+    "other_attributes",
     "parse_json",
+    "read",
+    "read_all",
+    "read_attributes",
+    "read_fields",
     "read_table",
     "read_text",
+    "reading_at",
     "require_beside",
     "require_listed_class",
+    "required_names",
     "seal",
     "set_aside",
     "share",
@@ -83,12 +110,11 @@ __all__ = [
     "too_deep",
     "unseal",
     "user_data_folder",
-    "using_classes",
+    "using",
     "validate",
     "value_from_data",
-    "value_to_data",
-    "why_unwritable",
     "with_fields",
     "with_subclasses",
+    "write_all",
     "write_atomically",
 ]

@@ -7,22 +7,13 @@ from typing import Any, TypeVar
 from pydantic import ValidationError
 
 from mini_ecs._file_errors import Place, show, suggest
-from mini_ecs._files._adapters import (
-    TYPE,
-    component_adapter,
-    construct,
-    fields_adapter,
-    hint_adapter,
-)
 from mini_ecs._files._fields import derived_names, is_record, values_of
-from mini_ecs._files._subclasses import listed_name
+from mini_ecs._files._plain import UnwritableError, Writer
+from mini_ecs._files._schemas import construct, read, read_fields
+from mini_ecs._files._subclasses import TYPE, current_listing
 from mini_ecs._files._validation import explain
 
 T = TypeVar("T")
-
-# What `to_data` raises for a value that it cannot write. A cycle ends in `RecursionError`.
-UNWRITABLE = (ValueError, TypeError, RecursionError)
-NO_PLAIN_FORM = "it has no plain form, or does not match its annotation"
 
 
 def by_name(operation: str, kinds: Iterable[type]) -> dict[str, type]:
@@ -52,44 +43,28 @@ def find_kind(name: str, kinds: Mapping[str, type], place: Place) -> type:
 
 def from_data(kind: type[T], data: object, place: Place) -> T:
     """Build a component from plain data, or raise `FileError`."""
-    try:
-        component: T = component_adapter(kind).read(data)
-    except ValidationError as error:
-        raise explain(error, kind, data, place) from None
+    component: T = value_from_data(kind, data, place)
     return component
-
-
-def to_data(component: object) -> object:
-    """Return the plain data that `from_data` turns back into this component.
-
-    Raises one of `UNWRITABLE` for a field with no plain form, such as a surface.
-    """
-    return component_adapter(type(component)).write(component)
 
 
 def value_from_data(hint: object, data: object, place: Place) -> Any:
     """Read plain data as a field with this annotation would, or raise `FileError`."""
     try:
-        return hint_adapter(hint).read(data)
+        return read(hint, data)
     except ValidationError as error:
         raise explain(error, hint, data, place) from None
 
 
-def value_to_data(hint: object, value: object) -> object:
-    """Return the plain data of a field with this annotation, or raise one of `UNWRITABLE`."""
-    return hint_adapter(hint).write(value)
+def to_data(component: object) -> Any:
+    """Return the plain data that `from_data` turns back into this component.
 
-
-def why_unwritable(component: object) -> tuple[str, str]:
-    """Return the field that makes `to_data` fail, as `.name` if one is to blame, and the reason."""
-    for name, value in values_of(component).items():
-        try:
-            fields_adapter(type(component), partial=True).write({name: value})
-        except TypeError as error:  # its annotations cannot be resolved
-            return "", str(error)
-        except UNWRITABLE:
-            return f".{name}", NO_PLAIN_FORM
-    return "", NO_PLAIN_FORM
+    Raises:
+        UnwritableError: A field has no plain form, as a sound has none.
+    """
+    try:
+        return Writer(current_listing()).write(component, type(component))
+    except RecursionError:
+        raise UnwritableError("it holds itself, or is nested too deeply") from None
 
 
 def with_fields(component: T, changes: object, place: Place) -> T:
@@ -109,10 +84,10 @@ def with_fields(component: T, changes: object, place: Place) -> T:
 def _changed(current: Any, changes: object) -> Any:
     kind: Any = type(current)
     if isinstance(current, enum.Enum) or not isinstance(changes, dict):
-        return component_adapter(kind).read(changes)
+        return read(kind, changes)
     kept = _arguments(current)
     given = {name: merged(kept.get(name), value) for name, value in changes.items()}
-    return construct(kind, kept | fields_adapter(kind, partial=True).read(given))
+    return construct(kind, kept | read_fields(kind, given))
 
 
 def merged(current: object, changes: object) -> object:
@@ -124,7 +99,8 @@ def merged(current: object, changes: object) -> object:
         return changes
     kind = type(current)
     if is_record(kind):
-        if changes.get(TYPE, kind) not in (kind, kind.__name__, listed_name(kind) or kind):
+        names = kind, kind.__name__, current_listing().names.get(kind, kind)
+        if changes.get(TYPE, kind) not in names:
             return changes
         current, changes = _arguments(current), changes | {TYPE: kind}
     elif not isinstance(current, dict) or changes.get(TYPE) not in (None, current.get(TYPE)):

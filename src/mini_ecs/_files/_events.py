@@ -5,11 +5,12 @@ from pathlib import Path
 from typing import Any
 
 from mini_ecs._file_errors import FileError, Place, show, suggest
-from mini_ecs._files._components import UNWRITABLE, from_data, to_data, why_unwritable
+from mini_ecs._files._components import from_data, to_data
 from mini_ecs._files._parsing import parse_json
+from mini_ecs._files._plain import UnwritableError
 from mini_ecs._files._subclasses import with_subclasses
 from mini_ecs._files._writing import json_text
-from mini_ecs.world._internal import difference
+from mini_ecs.state import difference
 
 
 def event_to_data(event: object, classes: Iterable[type]) -> dict[str, Any]:
@@ -29,16 +30,15 @@ def event_to_data(event: object, classes: Iterable[type]) -> dict[str, Any]:
         parsed = parse_json(json_text(data, 0), Path(), spelt_floats=True)
     except FileError as error:
         raise ValueError(f"{kind.__name__} cannot be written: {error.problem}") from error
-    except UNWRITABLE as error:
-        field, reason = why_unwritable(event)
-        raise ValueError(f"{kind.__name__}{field} cannot be written: {reason}; {fix}") from error
+    except UnwritableError as error:
+        raise ValueError(f"{kind.__name__}{error.path} cannot be written: {error}; {fix}") from None
     try:
         copy = event_from_data(parsed, [kind], Place(Path()))
     except FileError as error:
         raise ValueError(f"it would not load ({error.place}: {error.problem}); {fix}") from error
-    if found := difference(event, copy, handles=True):
-        field, was, now = found
-        raise ValueError(f"{kind.__name__}{field}: {was} would load as {now}; {fix}")
+    if found := difference(event, copy):
+        was, now = found.shown()
+        raise ValueError(f"{kind.__name__}{found.path}: {was} would load as {now}; {fix}")
     return data
 
 

@@ -1,19 +1,21 @@
 """The fields that a class is constructed from, whichever way it was declared."""
 
 import dataclasses
+import enum
 import operator
 import types
-from collections.abc import Mapping
-from functools import reduce
+from collections.abc import Iterable, Mapping
+from functools import lru_cache, reduce
 from typing import Any, TypeVar, get_args, get_origin
 
 from pydantic import BaseModel
 from pydantic.fields import FieldInfo
 from typing_extensions import is_typeddict
 
-from mini_ecs._annotations import class_hints, parameter_hint, signature, unresolved_names
+from mini_ecs._annotations import class_hints, parameter_hint, signature
+from mini_ecs._files._values import form_of
+from mini_ecs.state import UNSET, layout, per_class
 from mini_ecs.world import Packed
-from mini_ecs.world._internal import per_class
 
 _PACKED_TYPES = {"f": float, "d": float, "?": bool}
 
@@ -34,6 +36,14 @@ def is_record(kind: type) -> bool:
     )
 
 
+@per_class
+def is_table(kind: type) -> bool:
+    """Tell whether a class is written as a table of its fields: a record, or a plain class."""
+    found = layout(kind)
+    is_plain = found.role == "object" and found.contents is None and form_of(kind) is None
+    return is_plain or (is_record(kind) and not issubclass(kind, enum.Enum))
+
+
 def field_names(kind: type) -> list[str]:
     """Return the keys that a table for this class may have."""
     return list(_parameters(kind))
@@ -51,29 +61,59 @@ def required_names(kind: type) -> list[str]:
     return [name for name, required in _parameters(kind).items() if required]
 
 
+@per_class
+def attribute_names(kind: type) -> dict[str, str]:
+    """Return the attribute that each key of a table stands for."""
+    if issubclass(kind, BaseModel):
+        return {_model_key(name, field): name for name, field in kind.model_fields.items()}
+    return {name: name for name in _parameters(kind)}
+
+
 def values_of(record: object) -> dict[str, object]:
     """Return an instance's fields, under the names that files use."""
-    if isinstance(record, BaseModel):
-        fields = type(record).model_fields
-        return {_model_key(name, field): getattr(record, name) for name, field in fields.items()}
-    names = _parameters(type(record))
-    return {name: getattr(record, name) for name in names if hasattr(record, name)}
+    names = attribute_names(type(record)).items()
+    return {key: getattr(record, name) for key, name in names if hasattr(record, name)}
 
 
-def field_types(record: Any) -> dict[str, Any]:
-    """Return each key with its annotation, for a class or for one with type arguments.
+def other_attributes(value: object, keys: Iterable[str]) -> dict[str, object]:
+    """Return the state that is in a value's attributes, but for the fields with these keys."""
+    found = layout(type(value))
+    if found.is_leaf or form_of(type(value)) is not None:
+        held = dict(getattr(value, "__dict__", {})) if not found.is_leaf else {}
+        held.pop("gauss_next", None)  # A generator's form has it.
+    else:
+        held = {n: each for n, (each,) in found.split([value]).items() if each is not UNSET}
+        for name in (*found.contents.readers, "default_factory") if found.contents else ():
+            held.pop(name, None)
+    for name in (*(attribute_names(type(value))[key] for key in keys), *found.caches):
+        held.pop(name, None)
+    # A model has None for private attributes, and for extra ones, that its class does not have.
+    return {
+        n: each for n, each in held.items() if each is not None or not n.startswith("__pydantic")
+    }
 
-    Raises:
-        TypeError: An annotation names something that does not exist at run time.
-    """
-    hints = field_hints(record)
-    for hint in hints.values():
-        require_resolved(class_of(record).__name__, hint)
-    return hints
+
+@per_class
+def attribute_hints(kind: type) -> dict[str, Any]:
+    """Return the annotations in a class's body, but for pydantic's own."""
+    return {name: hint for name, hint in class_hints(kind).items() if not name.startswith("__")}
 
 
+@per_class
+def positional_fields(kind: type) -> dict[str, Any]:
+    """Return the fields' annotations if passing them in order just sets them, or else none."""
+    if issubclass(kind, Packed):
+        return field_hints(kind)
+    if not dataclasses.is_dataclass(kind) or hasattr(kind, "__post_init__") or derived_names(kind):
+        return {}
+    parameters = signature(kind).parameters.values()
+    in_order = all(each.kind is each.POSITIONAL_OR_KEYWORD for each in parameters)
+    return field_hints(kind) if in_order and is_table(kind) else {}
+
+
+@lru_cache(4096)
 def field_hints(record: Any) -> dict[str, Any]:
-    """Like `field_types`, but a name that does not exist is left as an `Unresolved` class."""
+    """Return each key with its annotation, for a class or for one with type arguments."""
     kind = class_of(record)
     if issubclass(kind, BaseModel):
         kind.model_rebuild(raise_errors=False)
@@ -96,15 +136,6 @@ def field_hints(record: Any) -> dict[str, Any]:
             declared = hint.type if isinstance(hint, dataclasses.InitVar) else hint
             hints[name] = _substituted(declared, arguments.get(base, {}))
     return {name: hints.get(name, object) for name in _parameters(kind)}
-
-
-def require_resolved(subject: str, hint: Any) -> None:
-    """Raise `TypeError` if an annotation names something that does not exist at run time."""
-    if names := unresolved_names(hint):
-        raise TypeError(
-            f"{subject} cannot be read from a file, as its annotations name {names[0]}; "
-            "import or define that at the top level of its module, outside `if TYPE_CHECKING`"
-        )
 
 
 def _type_arguments(hint: Any) -> dict[type, dict[object, Any]]:
@@ -146,7 +177,7 @@ def _parameters(kind: type) -> dict[str, bool]:
     if issubclass(kind, Packed):
         return {field._name: field._required for field in kind._fields}
     if is_typeddict(kind):
-        return dict.fromkeys(class_hints(kind), False)
+        return {name: name in kind.__required_keys__ for name in class_hints(kind)}
     try:
         parameters = signature(kind).parameters.values()
     except ValueError:  # A class written in C.

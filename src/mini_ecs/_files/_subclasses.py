@@ -1,80 +1,101 @@
-"""Which classes a file may name where an annotation gives only their base."""
+"""Which classes a file may name, and by what names."""
 
-import sys
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from contextvars import ContextVar
+from typing import Any
 
+from mini_ecs._file_errors import show, suggest
 from mini_ecs._files._fields import is_record
-from mini_ecs.collision import RayHit
+from mini_ecs._files._hints import SCALARS, expected
+from mini_ecs.state import is_standard
+
+TYPE = "$type"  # which class a value has
+VALUE = "$value"  # its plain form, if that is not a table
+ATTRIBUTES = "$attributes"  # what it holds besides
+REFERENCE = "$ref"  # where it is to be found, in a format that has such a place
 
 
 class Listing:
-    """The classes that a format lists, by the names that its files use.
+    """The classes that a file may name, beyond those in the annotations.
+
+    Args:
+        kinds: The classes that a format lists, by the names that its files use.
+        and_subclasses: Whether files may also name any record that derives from an annotation.
 
     Attributes:
-        and_subclasses: Whether files may also name any record that derives from the base.
-        missing: Classes that were met while writing, and could be written if they were listed.
+        exact: Whether values come back just as they were, whatever their annotations say.
+        strangers: The classes that only the file has vouched for. A plain one is not called.
     """
 
-    def __init__(self, kinds: Mapping[str, type], *, and_subclasses: bool) -> None:
-        self.and_subclasses = and_subclasses
+    exact = False
+
+    def __init__(self, kinds: Mapping[str, type], *, and_subclasses: bool = True) -> None:
         self.kinds = kinds
         self.names = {kind: name for name, kind in kinds.items()}
-        self.missing: list[type] = []
+        self.strangers: set[type] = set()
+        self._and_subclasses = and_subclasses
+
+    def name_of(self, kind: type, hint: Any) -> str:
+        """Return what a file calls a class, where it has this annotation."""
+        for name in (self.names.get(kind), kind.__name__, kind.__qualname__):
+            if name is not None and self.class_named(name, hint) is kind:
+                return name
+        return self.name_elsewhere(kind)
+
+    def class_named(self, name: str, hint: Any) -> type | None:
+        """Undo `name_of`."""
+        members, listed = expected(hint).members, self.kinds.get(name)
+        if listed is not None and (self.exact or issubclass(listed, tuple(members))):
+            return listed
+        own = [kind for kind in members if name in (kind.__name__, kind.__qualname__)]
+        if len(own) == 1 and own[0] is not object:
+            return own[0]
+        return self._subclasses(members).get(name) or self.class_elsewhere(name)
+
+    def unknown(self, name: object, hint: Any) -> ValueError:
+        """Return the error for a name that `class_named` does not know."""
+        members = expected(hint).members
+        choices = [kind.__name__ for kind in members if kind not in (object, *SCALARS)]
+        choices += self._subclasses(members)
+        choices += [name for name, kind in self.kinds.items() if issubclass(kind, tuple(members))]
+        fix = suggest(str(name)[:100], choices)
+        return ValueError(f"{show(name)} is not a class that it can hold; {fix}")
+
+    def name_elsewhere(self, kind: type) -> str:
+        """Return a name for a class that neither the format nor the annotation leads to."""
+        raise ValueError(f"its annotation does not allow a {kind.__name__}")
+
+    def class_elsewhere(self, name: str) -> type | None:
+        """Undo `name_elsewhere`."""
+        return None
+
+    def referred_to(self, data: dict[str, Any], hint: Any) -> object:
+        """Return what a table stands for if it is a reference, and otherwise `data` itself."""
+        return data
+
+    def _subclasses(self, bases: Collection[type]) -> dict[str, type]:
+        named = with_subclasses(bases if self._and_subclasses else ()).items()
+        return {
+            name: kind
+            for name, (kind, *others) in named
+            if not others and (is_record(kind) or (self.exact and not is_standard(kind.__module__)))
+        }
 
 
-_NO_LISTING = Listing({}, and_subclasses=True)
 # Not an argument, because it would have to pass through pydantic and users' own validators.
-_listing = ContextVar("listing", default=_NO_LISTING)
+_listing = ContextVar("listing", default=Listing({}))  # noqa: B039
+current_listing = _listing.get
 
 
 @contextmanager
-def using_classes(kinds: Mapping[str, type], *, and_subclasses: bool = False) -> Iterator[Listing]:
-    """Let files name these classes, by these names. Outside this, any derived record will do."""
-    listing = Listing(kinds, and_subclasses=and_subclasses)
+def using(listing: Listing) -> Iterator[None]:
+    """Read by this listing. Outside this, a file may name any record that derives from a base."""
     token = _listing.set(listing)
     try:
-        yield listing
+        yield
     finally:
         _listing.reset(token)
-
-
-def listed_name(kind: type) -> str | None:
-    """Return the name that the format gives a class, if it lists it."""
-    return _listing.get().names.get(kind)
-
-
-def subclass_name(kind: type, bases: Collection[type]) -> str | None:
-    """Return the name that a file gives a class in place of one of these, if it may."""
-    listing = _listing.get()
-    name = listing.names.get(kind, kind.__name__)
-    if subclass_named(name, bases) is kind:
-        return name
-    if not listing.and_subclasses and is_record(kind) and _derives(kind, bases):
-        listing.missing.append(kind)
-    return None
-
-
-def subclass_named(name: str, bases: Collection[type]) -> type | None:
-    """Return `subclasses(bases).get(name)`, without going through a long listing."""
-    kind = _listing.get().kinds.get(name)
-    return kind if kind is not None and _derives(kind, bases) else _unlisted(bases).get(name)
-
-
-def subclasses(bases: Collection[type]) -> dict[str, type]:
-    """Return the classes that a file may name in place of these, by name."""
-    listed = _listing.get().kinds.items()
-    return _unlisted(bases) | {name: kind for name, kind in listed if _derives(kind, bases)}
-
-
-def _unlisted(bases: Collection[type]) -> dict[str, type]:
-    if not _listing.get().and_subclasses:
-        if RayHit not in bases:
-            return {}
-        bases = [RayHit]  # A hit on a slope has a private subclass, which no game could list.
-    named = with_subclasses(bases).items()
-    return {name: kind for name, (kind, *others) in named if not others and is_record(kind)}
 
 
 def with_subclasses(classes: Iterable[type]) -> dict[str, list[type]]:
@@ -83,7 +104,7 @@ def with_subclasses(classes: Iterable[type]) -> dict[str, list[type]]:
     taken = {(kind.__module__, kind.__qualname__) for kind in given}
     derived: dict[tuple[str, str], type] = {}
     # The subclasses of `object` or `Exception` would let a file construct nearly anything.
-    waiting = [kind for kind in given if not is_standard(kind)]
+    waiting = [kind for kind in given if not is_standard(kind.__module__)]
     for kind in waiting:  # grows as it goes
         children: list[type] = type.__subclasses__(kind)
         for subclass in children:
@@ -96,16 +117,3 @@ def with_subclasses(classes: Iterable[type]) -> dict[str, list[type]]:
     for kind in (*given, *derived.values()):
         named.setdefault(kind.__name__, []).append(kind)
     return named
-
-
-def is_standard(kind: type) -> bool:
-    """Tell whether a class comes with Python."""
-    module = sys.modules.get(kind.__module__)
-    # `make_dataclass` and `ABCMeta` give their own module's name to the classes that they make.
-    defined_there = getattr(module, kind.__name__, None) is kind or kind.__module__ == "builtins"
-    return defined_there and kind.__module__.partition(".")[0] in sys.stdlib_module_names
-
-
-def _derives(kind: type, bases: Iterable[type]) -> bool:
-    # A class need not name a protocol to fit it, and `issubclass` refuses most protocols.
-    return any(getattr(base, "_is_protocol", False) or issubclass(kind, base) for base in bases)

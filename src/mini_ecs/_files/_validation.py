@@ -3,6 +3,7 @@
 import re
 import typing
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from functools import reduce
 from operator import getitem
 from typing import Any, TypeVar
@@ -11,9 +12,9 @@ from pydantic import BaseModel, ConfigDict, ValidationError
 
 from mini_ecs._annotations import bare
 from mini_ecs._file_errors import FileError, Place, nearest, show, suggest
-from mini_ecs._files._fail_fast import model_validator
+from mini_ecs._files._fail_fast import FileModel
 from mini_ecs._files._fields import class_of, field_hints, is_record
-from mini_ecs._files._subclasses import subclass_named
+from mini_ecs._files._subclasses import current_listing
 
 M = TypeVar("M", bound=BaseModel)
 
@@ -22,7 +23,7 @@ _MISSING = ("missing", "missing_argument")
 _NOT_A_TABLE = ("model_type", "dataclass_type", "dict_type", "model_attributes_type")
 
 
-class Strict(BaseModel):
+class Strict(FileModel):
     """A table with nothing unknown in it, and no value of another type to convert."""
 
     model_config = ConfigDict(extra="forbid", strict=True, defer_build=True)
@@ -31,10 +32,20 @@ class Strict(BaseModel):
 def validate(model: type[M], data: object, place: Place) -> M:
     """Return `data` as an instance of `model`, or raise `FileError`."""
     try:
-        valid: M = model_validator(model).validate_python(data)
+        return model.model_validate(data)
     except ValidationError as error:
         raise explain(error, model, data, place) from None
-    return valid
+
+
+@contextmanager
+def reading_at(place: Place, hint: object, data: object) -> Iterator[None]:
+    """Turn a failure to read `data` by an annotation into a `FileError`."""
+    try:
+        yield
+    except ValidationError as error:
+        raise explain(error, hint, data, place) from None
+    except ValueError as error:
+        raise place.error(str(error)) from None
 
 
 def explain(error: ValidationError, kind: object, data: Any, place: Place) -> FileError:
@@ -80,8 +91,8 @@ def _named_class(owners: list[object], table: object) -> list[object]:
     name = table.get("$type") if isinstance(table, dict) else None
     if not isinstance(name, str):
         return owners
-    subclass = subclass_named(name, [class_of(owner) for owner in owners])
-    return [subclass] if subclass else [o for o in owners if class_of(o).__name__ == name] or owners
+    named = (current_listing().class_named(name, owner) for owner in owners)
+    return [kind for kind in named if kind is not None] or owners
 
 
 def _fields_of(kind: object) -> dict[str, object]:

@@ -10,7 +10,7 @@ from functools import reduce
 from typing import Any, Protocol
 
 from mini_ecs._file_errors import suggest
-from mini_ecs.world._internal import per_class
+from mini_ecs.state import per_class
 
 _NAME = re.compile(r"[^,|\s]+")
 
@@ -124,11 +124,37 @@ class _Array:
         raise ValueError("write an array as a table of a numeric dtype, its shape and its values")
 
 
+class _Scalar:
+    def write(self, value: Any) -> object:
+        return value.item()
+
+    def read(self, kind: Any, data: Any) -> object:
+        try:
+            if type(data) in (bool, int, float):
+                return kind(data)
+        except _MALFORMED:
+            pass
+        raise ValueError(f"write a {kind.__name__} as a number that it can hold")
+
+
+class _Range:
+    def write(self, value: Any) -> object:
+        return [value.start, value.stop, value.step]
+
+    def read(self, kind: Any, data: Any) -> object:
+        try:
+            return range(*data)
+        except _MALFORMED:
+            raise ValueError("write a range as the whole numbers [start, stop, step]") from None
+
+
 VALUE_TYPES: dict[str, Form] = {
+    "builtins.range": _Range(),
     "builtins.bytes": _Bytes(),
     "builtins.bytearray": _Bytes(),
     "random.Random": _Random(),
     "numpy.Generator": _Generator(),
+    "numpy.generic": _Scalar(),
     "numpy.ndarray": _Array(),
     "pygame.Vector2": _Numbers(("x", "y")),
     "pygame.Vector3": _Numbers(("x", "y", "z")),
@@ -138,26 +164,25 @@ VALUE_TYPES: dict[str, Form] = {
 }
 
 
+def form_of(kind: type) -> Form | None:
+    """Return the form of a class, or of the class that it extends, if that has one."""
+    return VALUE_TYPES.get(_form_name(kind))
+
+
 @per_class
-def value_type_name(kind: type) -> str:
-    """Return the key that a class, or the class it extends, would have in `VALUE_TYPES`."""
+def _form_name(kind: type) -> str:
     names = (f"{base.__module__.partition('.')[0]}.{base.__name__}" for base in kind.__mro__)
     return next((name for name in names if name in VALUE_TYPES), "")
 
 
-def without_numpy_scalars(value: Any) -> Any:
-    """Return built-in containers with numpy's integers and bools as Python's, or else `value`.
+def python_number(value: Any) -> Any:
+    """Return one of numpy's numbers as Python's, and any other value as it is.
 
-    Arithmetic on arrays leaves those in `int` fields. A `float32` stays, as it rounds differently.
+    Arithmetic on arrays leaves those in fields. A `float32` stays, as it rounds differently.
     """
-    kind = type(value)
-    if kind.__module__ == "numpy" and getattr(value, "shape", None) == ():
-        return value.item() if value.dtype.kind in "iub" else value
-    if kind not in (list, tuple, set, frozenset, dict):
+    if _form_name(type(value)) != "numpy.generic":
         return value
-    old = list(value.items() if kind is dict else value)
-    new = list(map(without_numpy_scalars, old))
-    return value if all(map(operator.is_, old, new)) else kind(new)
+    return value.item() if value.dtype.kind in "iub" or value.dtype.name == "float64" else value
 
 
 def read_enum(kind: type[enum.Enum], data: object) -> enum.Enum:
@@ -194,4 +219,7 @@ def read_enum(kind: type[enum.Enum], data: object) -> enum.Enum:
 
 def write_enum(member: enum.Enum) -> object:
     """Return a member's name, which outlives a renumbering; for a flag, a list of names."""
-    return [flag.name for flag in member] if isinstance(member, enum.Flag) else member.name
+    if not isinstance(member, enum.Flag):
+        return member.name
+    is_named = sum(flag.value for flag in member) == member.value
+    return [flag.name for flag in member] if is_named else member.value

@@ -7,14 +7,14 @@ from mini_ecs.data._config_schema import config_schema
 from mini_ecs.data._config_watcher import ConfigWatcher
 from mini_ecs.data._prefab import Prefab
 from mini_ecs.data._prefab_file import load_prefabs
-from mini_ecs.data._save_data import SaveData, SavedEntity
-from mini_ecs.data._save_errors import SaveError
 from mini_ecs.data._save_file import SaveFile
-from mini_ecs.data._saves import SaveFormat
 from mini_ecs.data.replays._playback import Playback
 from mini_ecs.data.replays._player import DivergenceError
 from mini_ecs.data.replays._recorder import Recorder
 from mini_ecs.data.replays._replay import RecordedRun, Replay, load_replay
+from mini_ecs.data.saves._data import SaveData, SavedEntity
+from mini_ecs.data.saves._errors import SaveError
+from mini_ecs.data.saves._format import SaveFormat
 
 __all__ = [
     "Config",

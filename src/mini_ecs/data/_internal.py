@@ -3,25 +3,28 @@
 from mini_ecs.data._config import FASTEST_FPS, SLOWEST_FPS
 from mini_ecs.data._config_file import read_config
 from mini_ecs.data._controls import KEYS, control_name, plain
-from mini_ecs.data._save_data import read_save
 from mini_ecs.data._save_file import read_value
-from mini_ecs.data._visuals import register_visual
 from mini_ecs.data.replays._file import read_replay
 from mini_ecs.data.replays._replay import OLD_FORMAT_NOTICE
 from mini_ecs.data.replays._tape import Mark, Tape
+from mini_ecs.data.saves._data import read_save
+from mini_ecs.data.saves._visuals import IMAGE_FORMS, VISUAL_FORMS, ImageForm, VisualForm
 
 __all__ = [
     "FASTEST_FPS",
+    "IMAGE_FORMS",
     "KEYS",
     "OLD_FORMAT_NOTICE",
     "SLOWEST_FPS",
+    "VISUAL_FORMS",
+    "ImageForm",
     "Mark",
     "Tape",
+    "VisualForm",
     "control_name",
     "plain",
     "read_config",
     "read_replay",
     "read_save",
     "read_value",
-    "register_visual",
 ]

@@ -3,11 +3,13 @@
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 
-from pydantic import BaseModel, ConfigDict
+from pydantic import ConfigDict
 
 from mini_ecs._files import (
     MAX_NESTING,
     FileError,
+    FileModel,
+    Listing,
     Place,
     StrPath,
     by_name,
@@ -18,7 +20,7 @@ from mini_ecs._files import (
     read_table,
     show,
     suggest,
-    using_classes,
+    using,
     validate,
 )
 from mini_ecs.data._prefab import Prefab
@@ -45,7 +47,7 @@ def load_prefabs(path: StrPath, components: Iterable[type]) -> dict[str, Prefab]
     place = Place(locate(path))
     tables = read_table(place.path)
     reader = _Reader(tables, kinds, place)
-    with using_classes(kinds):
+    with using(Listing(kinds, and_subclasses=False)):
         return _Prefabs(place, {name: reader.named(name, place).prefab for name in tables})
 
 
@@ -63,7 +65,7 @@ class _Prefabs(dict[str, Prefab]):
         raise _UnknownPrefabError(self._place.path, "", problem)
 
 
-class _Entry(BaseModel):
+class _Entry(FileModel):
     """One prefab's table. Every other key is a component."""
 
     model_config = ConfigDict(extra="allow", defer_build=True)

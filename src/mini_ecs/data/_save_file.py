@@ -8,28 +8,26 @@ from typing import Annotated, Any, Generic, TypeVar
 from pydantic import Field
 
 from mini_ecs._files import (
-    UNWRITABLE,
     FileError,
     Place,
     Strict,
     StrPath,
+    UnwritableError,
     find_shared,
     from_data,
     is_record,
     locate,
-    may_share,
     seal,
     share,
     show,
     to_data,
     unseal,
     validate,
-    why_unwritable,
     write_atomically,
 )
-from mini_ecs.data._save_errors import SaveError, require_loadable_size, would_not_load
-from mini_ecs.data._versions import Versions
-from mini_ecs.world._internal import difference
+from mini_ecs.data.saves._errors import SaveError, require_loadable_size, would_not_load
+from mini_ecs.data.saves._versions import Versions
+from mini_ecs.state import difference
 
 T = TypeVar("T")
 
@@ -98,9 +96,9 @@ class SaveFile(Generic[T]):
             raise TypeError(f"SaveFile.save: pass a {self._kind.__name__}, not {show(value)}.")
         try:
             body = {"version": self._versions.current, "value": to_data(value)}
-        except UNWRITABLE as error:
-            raise self._unsavable(*why_unwritable(value)) from error
-        if may_share([[value]]) and (shared := find_shared(value)):
+        except UnwritableError as error:
+            raise self._unsavable(error.path, str(error)) from None
+        if shared := find_shared(value):
             body["shared"] = shared
         text = seal("value", FORMAT_VERSION, body, depth=3)
         require_loadable_size(text, "Split the data between several files.")
@@ -108,9 +106,8 @@ class SaveFile(Generic[T]):
             copy = self._read(text)
         except FileError as error:
             raise would_not_load(error) from error
-        if found := difference(value, copy, handles=True):
-            field, was, now = found
-            raise self._unsavable(field, f"{was} would load as {now}")
+        if found := difference(value, copy):
+            raise self._unsavable(found.path, "{} would load as {}".format(*found.shown()))
         write_atomically(self.path, text)
 
     def load(self) -> T:

@@ -9,8 +9,10 @@ from mini_ecs._errors import LifecycleError
 from mini_ecs.loop._callbacks import Callbacks
 from mini_ecs.loop._feed import Claim, InputFeed, InputView
 from mini_ecs.loop._loop import Loop, State
+from mini_ecs.loop._matching import match_systems
 from mini_ecs.loop._phase import DEFAULT_PHASES, MAX_HZ, check_phases, with_statics
 from mini_ecs.loop._scenes import SceneStack
+from mini_ecs.loop._start import Start
 from mini_ecs.loop._state import LoopSnapshot, RunState, StateKeeper
 from mini_ecs.loop._stepper import step_closers
 from mini_ecs.systems import Input
@@ -22,6 +24,7 @@ __all__ = [
     "DEFAULT_PHASES",
     "MAX_HZ",
     "RunState",
+    "Start",
     "State",
     "StateKeeper",
     "active_feed",
@@ -41,6 +44,7 @@ __all__ = [
     "keeper_of",
     "last_restored",
     "lifecycle",
+    "match_systems",
     "max_frame_time",
     "private_restore",
     "private_snapshot",

@@ -5,8 +5,9 @@ from functools import cached_property
 from types import MethodType
 from typing import Any
 
+from mini_ecs.loop._matching import outline
 from mini_ecs.state import Places, attributes, constants
-from mini_ecs.systems._internal import PhaseKeeper, Registry, name_of
+from mini_ecs.systems._internal import PhaseKeeper, Registry, callees, name_of
 from mini_ecs.world import World
 from mini_ecs.world._internal import Attachment, editor_of
 
@@ -16,6 +17,9 @@ class Start:
 
     Attributes:
         state: The fixed systems, their queues and the subscribers, with all that they held then.
+        holders: The object or function of each system and subscriber. One may have several names.
+        outlines: How each of those was set up, by which `match_systems` knows it.
+        modules: Where they are defined.
     """
 
     def __init__(
@@ -26,12 +30,18 @@ class Start:
         subscribers: Iterable[Attachment],
     ) -> None:
         named: dict[str, object] = {}
+        self.holders: dict[str, object] = {}
         for phase in phases:
             named |= phase.named()
+            self.holders |= {
+                f"{phase.name}, {name}": each for name, each in callees(phase.registry)
+            }
         for each in subscribers:
-            named[_unused(f"subscriber {name_of(each.call)}", named)] = holder_of(each)
+            name = _unused(f"subscriber {name_of(each.call)}", named)
+            named[name] = self.holders[name] = holder_of(each)
+        self.outlines = {name: outline(each) for name, each in self.holders.items()}
         self.state = Places(named)
-        self._modules = {getattr(each, "__module__", None) or "" for each in named.values()}
+        self.modules = {getattr(each, "__module__", None) or "" for each in named.values()}
         self._others: dict[str, object] = {"world": world}
         for each in editor_of(world).subscriptions.set_up():
             self._others[_unused(f"subscription of {name_of(each.call)}", self._others)] = each
@@ -51,7 +61,7 @@ class Start:
 
     def constants(self, kinds: Iterable[type] = ()) -> Places:
         """Return the constants in the packages of the systems, and in those of these classes."""
-        return constants({*self._modules, *(kind.__module__ for kind in kinds)})
+        return constants({*self.modules, *(kind.__module__ for kind in kinds)})
 
     def counterparts(self, other: "Start") -> dict[int, Any]:
         """Return, by the id of each of these objects, the one in its place in another loop."""

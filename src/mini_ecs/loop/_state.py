@@ -145,6 +145,11 @@ class StateKeeper:
         listed = [*subscriptions.set_up(), *(s for s, made in subscriptions.ruled.items() if made)]
         return [each for each in listed if id(holder_of(each)) not in self._static]
 
+    def is_view(self, holder: object) -> bool:
+        """Whether a subscriber's object is a frame phase's system, and not also a fixed one."""
+        fixed = (each for keeper in self.phases.values() for each in keeper.systems.values())
+        return id(holder) in self._view and all(each is not holder for each in fixed)
+
     # ---- reading
 
     def snapshot(self, operation: str, previous: LoopSnapshot | None = None) -> LoopSnapshot:

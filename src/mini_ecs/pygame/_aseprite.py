@@ -4,9 +4,10 @@ from pathlib import Path, PureWindowsPath
 from typing import Annotated, Final, Literal
 
 import pygame
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import ConfigDict, Field
 
 from mini_ecs._files import (
+    FileModel,
     Place,
     locate_beside,
     parse_json,
@@ -28,7 +29,7 @@ _NO_DIGITS: Final = str.maketrans("", "", "0123456789")
 _Pixels = Annotated[int, Field(ge=0, le=2**16)]
 
 
-class _Table(BaseModel):
+class _Table(FileModel):
     # Aseprite writes much that is not needed here, and writes some numbers as text.
     model_config = ConfigDict(extra="ignore", defer_build=True)
 

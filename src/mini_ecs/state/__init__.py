@@ -5,13 +5,14 @@
 """
 
 from mini_ecs.state._copying import Copier, Template, copies
-from mini_ecs.state._deltas import Alignment, Column, Rows
+from mini_ecs.state._deltas import Alignment, Column, Rows, changed_rows
 from mini_ecs.state._fingerprint import Difference, Fingerprint, difference, is_inert
 from mini_ecs.state._image import Image, Table, freeze
 from mini_ecs.state._layout import UNSET, Layout, attributes, layout, parts, per_class
 from mini_ecs.state._markers import Fixture, Handle, SetUp, Stateful
 from mini_ecs.state._places import Places, constants
-from mini_ecs.state._walk import RefusedValueError, Root
+from mini_ecs.state._roles import is_standard
+from mini_ecs.state._walk import RefusedValueError, Root, classes_in, flat
 
 __all__ = [
     "UNSET",
@@ -33,11 +34,15 @@ __all__ = [
     "Table",
     "Template",
     "attributes",
+    "changed_rows",
+    "classes_in",
     "constants",
     "copies",
     "difference",
+    "flat",
     "freeze",
     "is_inert",
+    "is_standard",
     "layout",
     "parts",
     "per_class",

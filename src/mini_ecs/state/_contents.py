@@ -144,6 +144,12 @@ def _random_words(generator: random.Random) -> bytes:
     return array("I", random.Random.getstate(generator)[1]).tobytes()
 
 
+def _empty_random(kind: Any, _: object) -> Any:
+    generator = kind.__new__(kind)
+    generator.gauss_next = None  # which reading its state needs
+    return generator
+
+
 def _refill_random(generator: Any, words: bytes) -> None:
     state = random.Random.VERSION, tuple(array("I", words)), getattr(generator, "gauss_next", None)
     random.Random.setstate(generator, state)
@@ -210,7 +216,7 @@ _BY_CLASS: dict[type, Contents] = {
         lambda kind, original: array.__new__(kind, original.typecode),
         _refill_array,
     ),
-    random.Random: Contents({"state": _random_words}, _empty, _refill_random),
+    random.Random: Contents({"state": _random_words}, _empty_random, _refill_random),
     FunctionType: Contents(
         {
             "name": _function_name,

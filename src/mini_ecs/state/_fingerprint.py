@@ -132,7 +132,7 @@ class Fingerprint(Walk):
     def _counts_as(self, kind: type) -> type:
         if self._hidden(kind):
             return NoneType
-        return kind if self._exact else counts_as(kind)
+        return _exactly(kind) if self._exact else counts_as(kind)
 
     def _bytes(self, kind: type, values: Sequence[Any], source: Group | Root, via: str) -> bytes:
         """Return the bytes for values of one class, and queue those that hold more."""
@@ -228,6 +228,13 @@ def is_inert(value: object, levels: int = 6) -> bool:
     elif found.contents is not None and not isinstance(value, CellType):
         return False
     return all(is_inert(part, levels - 1) for part in held.values())
+
+
+def _exactly(kind: type) -> type:
+    """Arithmetic on arrays leaves numpy's numbers in fields, and a file holds them as Python's."""
+    name = kind.__name__.rstrip("_0123456789") if kind.__module__ == "numpy" else ""
+    is_double = name == "float" and issubclass(kind, float)
+    return float if is_double else {"int": int, "uint": int, "bool": bool}.get(name, kind)
 
 
 def _entries(mark: _Mark) -> Sequence[Any]:

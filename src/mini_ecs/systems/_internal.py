@@ -5,7 +5,7 @@ from mini_ecs.systems._batch import Timer, constraints_of
 from mini_ecs.systems._callables import name_of
 from mini_ecs.systems._cleanup import run_all
 from mini_ecs.systems._input import NO_INPUT, aim_was_read, require_action
-from mini_ecs.systems._keeper import BatchState, PhaseKeeper, PhaseState, holders
+from mini_ecs.systems._keeper import BatchState, PhaseKeeper, PhaseState, callees, holders
 from mini_ecs.systems._reacting import Listener
 from mini_ecs.systems._registry import Registry, Stage
 from mini_ecs.systems._scope import create_registry, current_scope, probe, registries
@@ -27,6 +27,7 @@ __all__ = [
     "Stage",
     "Timer",
     "aim_was_read",
+    "callees",
     "constraints_of",
     "create_registry",
     "current_scope",

@@ -150,6 +150,13 @@ class PhaseKeeper:
 def holders(registry: Registry) -> dict[str, object]:
     """Return the objects and the functions that a registry calls, each under one name."""
     found: dict[int, tuple[str, object]] = {}
+    for name, system in callees(registry):
+        found.setdefault(id(system), (name, system))
+    return dict(found.values())
+
+
+def callees(registry: Registry) -> Iterator[tuple[str, object]]:
+    """Yield the object or the function behind each name in a registry, unless it is a handle."""
     for group in registry.arranged():
         called = [(each.name, each.system) for each in group.members]
         called += [(f"{each.name}()", each.methods.get("update")) for each in group.members]
@@ -160,8 +167,7 @@ def holders(registry: Registry) -> dict[str, object]:
             if isinstance(system, MethodType):  # A decorator may have given its function variables.
                 system = system.__func__ if name.endswith("()") else system.__self__
             if not layout(type(system)).is_leaf:
-                found.setdefault(id(system), (name, system))
-    return dict(found.values())
+                yield name, system
 
 
 def any_waiting(queue: Queue) -> bool:

@@ -9,9 +9,9 @@ from functools import cache, lru_cache
 from itertools import islice
 from typing import Annotated, ClassVar, Literal, TypeAlias
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
+from pydantic import BeforeValidator, ConfigDict, Field
 
-from mini_ecs._files import M, Place, nearest, show, validate
+from mini_ecs._files import FileModel, M, Place, nearest, show, validate
 
 Color: TypeAlias = tuple[int, int, int, int]
 Table: TypeAlias = dict[str, object]
@@ -42,7 +42,7 @@ Side: TypeAlias = Annotated[int, Field(ge=0, le=MAX_IMAGE_SIDE)]
 Opacity: TypeAlias = Annotated[float, Field(ge=0, le=1)]
 
 
-class Part(BaseModel):
+class Part(FileModel):
     # Schemas are built on first use, which keeps importing the package quick.
     model_config = ConfigDict(allow_inf_nan=False, defer_build=True)
     # Keys that Tiled writes and we have no use for, where they resemble one that we read.

@@ -9,10 +9,10 @@ from typing import Any
 
 from mini_ecs._errors import EcsError
 from mini_ecs._files import FileError, Place, event_from_data
-from mini_ecs.data._saves import SaveFormat, read_snapshot
 from mini_ecs.data.replays._file import HistoryEntry, Run
 from mini_ecs.data.replays._history import StepCursor
 from mini_ecs.data.replays._input import InputReader, InputSpan
+from mini_ecs.data.saves._format import SaveFormat, read_snapshot
 from mini_ecs.loop import LoopSnapshot
 from mini_ecs.loop._internal import event_classes
 from mini_ecs.systems import InputState

@@ -12,12 +12,12 @@ from mini_ecs._files import FileError, Place, StrPath, field_names, locate, show
 from mini_ecs.data._config import Config, actions_of, tags_of
 from mini_ecs.data._config_file import match_tags, with_phases, with_tuning
 from mini_ecs.data._controls import plain
-from mini_ecs.data._saves import SaveFormat
 from mini_ecs.data.replays._file import ReplayFile, Run, read_replay
 from mini_ecs.data.replays._history import StepCursor
 from mini_ecs.data.replays._input import InputReader
 from mini_ecs.data.replays._playback import Playback
 from mini_ecs.data.replays._player import RunPlayer
+from mini_ecs.data.saves._format import SaveFormat
 from mini_ecs.loop import Loop
 from mini_ecs.loop._internal import steps_begun
 

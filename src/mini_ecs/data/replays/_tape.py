@@ -7,13 +7,13 @@ from typing import Any, NamedTuple
 
 from mini_ecs._files import FileError, Place
 from mini_ecs.data._config import Config, action_names, actions_of
-from mini_ecs.data._saves import SaveFormat
 from mini_ecs.data.replays._file import Run
 from mini_ecs.data.replays._input import InputSpan
 from mini_ecs.data.replays._playback import Playback
 from mini_ecs.data.replays._player import DivergenceError, RunPlayer
 from mini_ecs.data.replays._recorder import Recorder
 from mini_ecs.data.replays._replay import RecordedRun, tuned
+from mini_ecs.data.saves._format import SaveFormat
 from mini_ecs.loop import Loop, LoopSnapshot
 from mini_ecs.systems import InputState
 

@@ -1,123 +1,155 @@
-"""How saves hold the view's components. An image is saved as the name that `Assets` gave it."""
+"""How saves hold the view. An image is saved by the name that `Assets` gave it, or as pixels."""
 
-from pathlib import Path
-from typing import Annotated, Any, TypeVar
+import base64
+import warnings
+import zlib
+from collections.abc import Sequence
+from dataclasses import dataclass, fields
+from typing import Annotated, Any
+from weakref import WeakKeyDictionary
 
 import pygame
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import BeforeValidator, Field
 
-from mini_ecs._files import Place, from_data, to_data, validate
-from mini_ecs.data._internal import register_visual
-from mini_ecs.pygame._anchors import Anchor
+from mini_ecs._files import field_names, read, show
+from mini_ecs.data._internal import IMAGE_FORMS, VISUAL_FORMS, ImageForm, VisualForm
 from mini_ecs.pygame._assets import ImageName, image_named, name_of_image
 from mini_ecs.pygame.sprites._animation import Animation, Clip
-from mini_ecs.pygame.sprites._sprite import WHITE, PackedSprite, Sprite
+from mini_ecs.pygame.sprites._sprite import PackedSprite, Sprite
 from mini_ecs.pygame.sprites._transforms import rgb
 
-_Pair = tuple[float, float]
-_Byte = Annotated[int, Field(ge=0, le=255)]
-_Rgb = tuple[_Byte, _Byte, _Byte]
+_MOST_PIXELS = 2**26
+_PLACEHOLDER_SIDE = 16
+
+# What each placeholder stands for, so that saving again does not lose the name.
+_placeholders: WeakKeyDictionary[pygame.Surface, Any] = WeakKeyDictionary()
 
 
-class _Saved(BaseModel):
-    model_config = ConfigDict(extra="forbid", allow_inf_nan=False, defer_build=True)
-
-
-class _SavedImage(_Saved):
+@dataclass
+class _Name:
     assets: str
     file: str
     grid: tuple[int, int, int, int] | None = None
-    frame: int | None = Field(None, ge=0)
-
-    def load(self) -> pygame.Surface:
-        return image_named(ImageName(self.assets, self.file, self.grid, self.frame))
+    frame: Annotated[int, Field(ge=0)] | None = None
 
 
-class _SavedSprite(_Saved):
-    image: _SavedImage
-    layer: int = 0
-    offset: _Pair = (0.0, 0.0)
-    flip_x: bool = False
-    flip_y: bool = False
-    visible: bool = True
-    anchor: Anchor | _Pair | None = None
-    angle: float = 0.0
-    scale: float | _Pair = 1.0
-    tint: _Rgb = WHITE
-    opacity: float = 1.0
-    flash: float = 0.0
-    flash_color: _Rgb = WHITE
+@dataclass
+class _Pixels:
+    width: Annotated[int, Field(ge=0)]
+    height: Annotated[int, Field(ge=0)]
+    pixels: str  # red, green, blue and alpha, through zlib and base64
+    alpha: Annotated[int, Field(ge=0, le=255)] = 255
 
 
-class _SavedAnimation(_Saved):
-    frames: list[_SavedImage]
+def _save_image(image: pygame.Surface) -> dict[str, Any]:
+    if image in _placeholders:
+        return dict(_placeholders[image])
+    if (name := name_of_image(image)) is not None:
+        return {key: part for key, part in name._asdict().items() if part is not None}
+    pixels = base64.b64encode(zlib.compress(_bytes(image), 1)).decode()
+    return vars(_Pixels(image.width, image.height, pixels, _alpha(image)))
+
+
+def _load_image(data: Any, in_its_place: object = None) -> object:
+    if not isinstance(data, dict):
+        return data
+    if "pixels" in data and isinstance(in_its_place, pygame.Surface):
+        return in_its_place
+    try:
+        if "pixels" in data:
+            return _from_pixels(read(_Pixels, data))
+        return image_named(ImageName(**vars(read(_Name, data))))
+    except (ValueError, zlib.error, pygame.error) as error:
+        reason = str(error) if type(error) is ValueError else f"{show(data)} is not an image"
+        warnings.warn(f"load: {reason}. Another image stands in for it.", stacklevel=1)
+    placeholder = pygame.Surface((_PLACEHOLDER_SIDE, _PLACEHOLDER_SIDE))
+    placeholder.fill("magenta")
+    _placeholders[placeholder] = data
+    return in_its_place if isinstance(in_its_place, pygame.Surface) else placeholder
+
+
+def _from_pixels(saved: _Pixels) -> pygame.Surface:
+    if (count := saved.width * saved.height) > _MOST_PIXELS:
+        raise ValueError(f"an image has more than {_MOST_PIXELS:,} pixels")
+    pixels = zlib.decompressobj().decompress(base64.b64decode(saved.pixels), 4 * count + 1)
+    size = saved.width, saved.height
+    image = pygame.image.frombytes(pixels, size, "RGBA") if count else pygame.Surface(size)
+    image.set_alpha(saved.alpha)
+    return image
+
+
+def _bytes(image: pygame.Surface) -> bytes:
+    return pygame.image.tobytes(image, "RGBA")
+
+
+def _alpha(image: pygame.Surface) -> int:
+    return 255 if (alpha := image.get_alpha()) is None else alpha
+
+
+def _alike(first: pygame.Surface, second: pygame.Surface) -> bool:
+    return (first.size, _alpha(first)) == (second.size, _alpha(second)) and (
+        _bytes(first) == _bytes(second)
+    )
+
+
+# Before format 3, each sprite had the name of its image in it.
+_Image = Annotated[pygame.Surface, BeforeValidator(lambda data: _load_image(data))]
+
+
+@dataclass(slots=True)
+class _SavedSprite(Sprite):
+    image: _Image
+
+
+@dataclass
+class _SavedAnimation:
+    frames: tuple[_Image, ...]
     fps: float
     loop: bool
-    durations: list[float] | None
+    durations: tuple[float, ...] | None
     time: float
     speed: float
 
 
-S = TypeVar("S", bound=_Saved)
+def _sprite_fields(sprite: Sprite) -> dict[str, Any]:
+    return {f.name: getattr(sprite, f.name) for f in fields(Sprite) if f.name != "teleported"}
 
 
-def _read(model: type[S], data: object) -> S:
-    return validate(model, data, Place(Path()))
+def _make_sprite(saved: dict[str, Any], decorated: dict[str, Any]) -> Sprite:
+    sprite = Sprite(**saved)
+    if _is_missing([sprite.image]) and decorated:
+        sprite.image = decorated["image"]
+    # A wrong colour would otherwise fail as it is drawn.
+    for color in (sprite.tint, sprite.flash_color):
+        rgb(color)
+    return sprite
 
 
-def _save_image(image: pygame.Surface) -> dict[str, object] | None:
-    name = name_of_image(image)
-    return name and {key: _plain(part) for key, part in name._asdict().items() if part is not None}
-
-
-def _plain(value: Any) -> object:
-    """Return a value as JSON holds it. A game may have used a `Vector2`, or numpy's numbers."""
-    if isinstance(value, tuple | list | pygame.Vector2):
-        return [_plain(part) for part in value]
-    return value.item() if hasattr(value, "item") else value
-
-
-def _save_sprite(sprite: Sprite) -> object:
-    image = _save_image(sprite.image)
-    if image is None:
-        return None
-    data: dict[str, object] = {"image": image}
-    for name, field in _SavedSprite.model_fields.items():
-        value = getattr(sprite, name)
-        value = rgb(value) if name in ("tint", "flash_color") else value
-        if name != "image" and value != field.default:
-            data[name] = _plain(value)
-    return data
-
-
-def _load_sprite(data: object) -> Sprite:
-    saved = _read(_SavedSprite, data)
-    given: dict[str, Any] = {name: value for name, value in saved if name in saved.model_fields_set}
-    given["image"] = saved.image.load()
-    return Sprite(**given)
-
-
-def _save_animation(animation: Animation) -> object:
+def _animation_fields(animation: Animation) -> dict[str, Any]:
     clip = animation.clip
-    frames = [_save_image(frame) for frame in clip.frames]
-    if None in frames:
-        return None
-    values = clip.fps, clip.loop, clip.durations, animation.time, animation.speed
-    return dict(zip(_SavedAnimation.model_fields, [frames, *map(_plain, values)], strict=True))
+    values = clip.frames, clip.fps, clip.loop, clip.durations, animation.time, animation.speed
+    return dict(zip(field_names(_SavedAnimation), values, strict=True))
 
 
-def _load_animation(data: object) -> Animation:
-    saved = _read(_SavedAnimation, data)
-    frames = [frame.load() for frame in saved.frames]
-    clip = Clip(frames, fps=saved.fps, loop=saved.loop, durations=saved.durations)
-    return Animation(clip, time=saved.time, speed=saved.speed)
+def _make_animation(saved: dict[str, Any], decorated: dict[str, Any]) -> Animation:
+    own = _SavedAnimation(**saved)
+    look = _SavedAnimation(**decorated) if _is_missing(own.frames) and decorated else own
+    clip = Clip(look.frames, fps=look.fps, loop=look.loop, durations=look.durations)
+    return Animation(clip, time=own.time, speed=own.speed)
 
 
-register_visual("sprite", Sprite, _save_sprite, _load_sprite)
-register_visual("animation", Animation, _save_animation, _load_animation)
-register_visual(
+def _is_missing(images: Sequence[pygame.Surface]) -> bool:
+    return any(image in _placeholders for image in images)
+
+
+IMAGE_FORMS[pygame.Surface] = ImageForm(_save_image, _load_image, _alike)
+VISUAL_FORMS[Sprite] = VisualForm("sprite", _SavedSprite, _sprite_fields, _make_sprite)
+VISUAL_FORMS[Animation] = VisualForm(
+    "animation", _SavedAnimation, _animation_fields, _make_animation
+)
+VISUAL_FORMS[PackedSprite] = VisualForm(
     "packed_sprite",
     PackedSprite,
-    to_data,
-    lambda data: from_data(PackedSprite, data, Place(Path())),
+    lambda sprite: {name: getattr(sprite, name) for name in field_names(PackedSprite)},
+    lambda saved, _: PackedSprite(**saved),
 )

@@ -1,20 +1,30 @@
 """A save as plain data: the form in which it is stored, checked and migrated."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from itertools import chain
+from itertools import chain, count
 from pathlib import Path
-from typing import Any, cast
+from typing import Any, NamedTuple, cast
 
 from pydantic import JsonValue
 
-from mini_ecs._files import FileError, Place, seal, unseal, validate
+from mini_ecs._files import FileError, Place, open_envelope, seal, validate
 from mini_ecs.data._controls import plain
-from mini_ecs.data._save_schema import LoopPart, LoopTable, PhaseTable, RowTable, SaveTable
-from mini_ecs.world import Entity
-from mini_ecs.world._internal import Record, snapshot_of
+from mini_ecs.data.saves._schema import (
+    EventTable,
+    LoopPart,
+    LoopTable,
+    ObjectTable,
+    PhaseTable,
+    RowTable,
+    SaveTable,
+    SystemsTable,
+)
+from mini_ecs.world import Entity, World
+from mini_ecs.world._internal import Record, editor_of, snapshot_of
 
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 
 
 @dataclass(slots=True)
@@ -41,15 +51,17 @@ class SaveData:
     Attributes:
         last_id: The world's id counter. Raise it to give a new entity an id.
         entities: The entities, in spawn order.
-        shared: For each object that was held in several places, the paths to them. A path is
-            the entity's id as text, the component's saved name, and then fields and indexes.
+        shared: In a save from before mini_ecs 0.3, the paths to each object that was held in
+            several places: the entity's id as text, the component's saved name, and then fields.
         loop: The file's `"loop"` table, or None in the save of a world.
+        objects: The file's `"objects"`, to which `{"$ref": index}` refers.
     """
 
     last_id: int
     entities: list[SavedEntity]
     shared: list[list[list[int | str]]] = field(default_factory=list)
     loop: LoopTable | None = None
+    objects: list[ObjectTable] = field(default_factory=list)
 
     def fields(self, component: str) -> Iterator[dict[str, JsonValue]]:
         """Yield the fields of each component that is saved under this name."""
@@ -79,22 +91,51 @@ class SaveData:
                 to if n == component else n: v for n, v in row["components"].items()
             }
             row["current"] = [to if name == component else name for name in row.get("current", ())]
-        for phase in self._phases():
-            for each in (each for fields in phase["fields"].values() for each in fields.values()):
-                if each.get("component") == component:
-                    each["component"] = to
-            delayed = (delay["event"] for delay in phase["delays"])
-            for event in chain(delayed, *phase["events"].values()):
-                if event["type"] == component:
-                    event["type"] = to
-        _rename_type([self.loop, *(entity.components for entity in self.entities)], component, to)
+        fields = (each for table in self._systems() for each in table["fields"].values())
+        for each in chain(self.objects, *(table.values() for table in fields)):
+            if each.get("component") == component:
+                each["component"] = to
+        for event in self._events():
+            if _names(event["type"], component):
+                event["type"] = to
+        held = [entity.components for entity in self.entities]
+        _rename_type([self.loop, self.objects, held], component, to)
+
+    def rename_system(self, system: str, to: str) -> None:
+        """Hand what is saved for a system's class or function to one of another name."""
+        word = re.compile(rf"(?<!\w){re.escape(system)}(?!\w)")
+        for part in self._by_system():
+            for name in list(filter(word.search, part)):
+                new = word.sub(lambda _: to, name)
+                numbered = (new if n == 1 else f"{new} #{n}" for n in count(1))
+                part[next(each for each in numbered if each not in part)] = part.pop(name)
+
+    def remove_system(self, system: str) -> None:
+        """Drop what is saved for one system, such as "Spawner #2", which the game no longer has."""
+        for part in self._by_system():
+            for name in [each for each in part if system in (each, each.rpartition(".")[0])]:
+                del part[name]
+
+    def _by_system(self) -> Iterator[dict[str, Any]]:
+        for table in self._systems():
+            yield from (table["fields"], table["events"], table["changes"])
+        yield from (phase["batches"] for phase in self._phases())
 
     def _phases(self) -> list[PhaseTable]:
         return [] if self.loop is None else list(self.loop["phases"].values())
 
+    def _systems(self) -> list[SystemsTable]:
+        subscribers = self.loop and self.loop.get("subscribers")
+        return [*self._phases(), *([subscribers] if subscribers else [])]
+
+    def _events(self) -> Iterator[EventTable]:
+        yield from self.loop.get("sent", ()) if self.loop else ()
+        yield from (delay["event"] for phase in self._phases() for delay in phase["delays"])
+        yield from chain(*(each for table in self._systems() for each in table["events"].values()))
+
     def _rows(self) -> list[RowTable]:
         """Return the earlier components that reactive systems have yet to hear of."""
-        changes = (each for phase in self._phases() for each in phase["changes"].values())
+        changes = (each for table in self._systems() for each in table["changes"].values())
         return [
             row for each in changes for row in each.get("previous", []) + each.get("exited", [])
         ]
@@ -107,11 +148,16 @@ class SaveData:
                 raise ValueError(f"nothing is saved as {component!r}; did you mean {name!r}?")
 
 
+def _names(saved: object, name: str) -> bool:
+    """Whether a class's saved name is this one, with or without its module."""
+    return isinstance(saved, str) and name in (saved, saved.rpartition(":")[2])
+
+
 def _rename_type(waiting: list[Any], old: str, new: str) -> None:
     while waiting:
         value = waiting.pop()
         if isinstance(value, dict):
-            if value.get("$type") == old:
+            if _names(value.get("$type"), old):
                 value["$type"] = new
             waiting += value.values()
         elif isinstance(value, list):
@@ -122,8 +168,8 @@ def to_text(version: int, data: SaveData) -> str:
     """Return the text of a save file."""
     body: dict[str, object] = {"version": version, "last_id": data.last_id}
     body["entities"] = list(map(_entity_table, data.entities))
-    if data.shared:
-        body["shared"] = data.shared
+    if data.objects:
+        body["objects"] = data.objects
     if data.loop is not None:
         body["loop"] = data.loop
     return seal("save", FORMAT_VERSION, body, depth=2, deeper={"loop": 4})
@@ -139,19 +185,29 @@ def _entity_table(entity: SavedEntity) -> dict[str, object]:
     return table
 
 
-def parse_save(path: Path, text: str | None = None) -> tuple[int, SaveData]:
-    """Return the game's version of a save, and its content. Given `text`, no file is read."""
-    file = validate(SaveTable, unseal(path, "save", FORMAT_VERSION, text), Place(path))
+class ParsedSave(NamedTuple):
+    """A save's content, with the library's version of its format and the game's."""
+
+    format_version: int
+    version: int
+    data: SaveData
+
+
+def parse_save(path: Path, text: str | None = None) -> ParsedSave:
+    """Return what a save holds, or raise `FileError`. Given `text`, no file is read."""
+    format_version, body = open_envelope(path, "save", FORMAT_VERSION, text)
+    file = validate(SaveTable, body, Place(path))
     entities = [
         SavedEntity(e["id"], e.get("owner"), e["components"], tuple(e.get("without", ())))
         for e in file.entities
     ]
-    return file.version, SaveData(file.last_id, entities, file.shared, file.loop)
+    data = SaveData(file.last_id, entities, file.shared, file.loop, file.objects)
+    return ParsedSave(format_version, file.version, data)
 
 
 def read_save(path: Path) -> tuple[int, SaveData]:
-    """Like `parse_save`, and check all else that can be checked without the game's classes."""
-    version, data = parse_save(path)
+    """Return the game's version of a save and its content, checked without the game's classes."""
+    _, version, data = parse_save(path)
     check_ids(path, data)
     return version, data
 
@@ -160,7 +216,7 @@ def check_ids(path: Path, data: SaveData) -> None:
     """Raise `FileError` unless the ids and the owners could be those of a world."""
     try:
         bare = [Record(Entity(e.id), cast("Entity | None", e.owner), ()) for e in data.entities]
-        snapshot_of(data.last_id, bare)
+        snapshot_of(editor_of(World()), data.last_id, bare)
     except ValueError as error:
         raise damaged(path, error) from None
 

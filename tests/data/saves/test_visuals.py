@@ -3,11 +3,11 @@
 from dataclasses import dataclass
 
 import pytest
+from mini_ecs.data._visuals import VISUAL_FORMS
 
 from mini_ecs import Visual, World
 from mini_ecs.data import FileError, SaveFormat
 from mini_ecs.data._internal import register_visual
-from mini_ecs.data._visuals import VISUAL_FORMS
 from tests.data.parts import Boss, Health, Picture
 
 IMAGES = {"fox": object()}

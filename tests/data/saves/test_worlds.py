@@ -30,7 +30,7 @@ from tests.data.parts import (
     rich_world,
 )
 
-FIXTURES = Path(__file__).parent / "fixtures"
+FIXTURES = Path(__file__).parents[1] / "fixtures"
 
 
 @pytest.fixture
@@ -194,7 +194,7 @@ def test_a_class_that_is_not_listed_fails_at_save_time(path):
 
 
 def test_a_save_too_large_to_load_is_not_written(path, monkeypatch):
-    monkeypatch.setattr("mini_ecs.data._save_errors.MAX_FILE_BYTES", 100)
+    monkeypatch.setattr("mini_ecs.data.saves._errors.MAX_FILE_BYTES", 100)
     with pytest.raises(SaveError, match="over the limit"):
         FORMAT.save(rich_world(), path)
 

@@ -23,13 +23,13 @@ from mini_ecs import (
 )
 from mini_ecs.collision import Space, TileGrid
 from mini_ecs.data import FileError, SaveError, SaveFormat
-from mini_ecs.data._saves import read_snapshot
+from mini_ecs.data.saves._format import read_snapshot
 from mini_ecs.loop._internal import last_restored, source_of
 from tests.data import arena
 from tests.data.arena import SAVES, Action, CriticalHit, Fighter, Hit, Score, Spawner
 from tests.data.parts import FORMAT, rich_world
 
-FIXTURES = Path(__file__).parent / "fixtures"
+FIXTURES = Path(__file__).parents[1] / "fixtures"
 FIXTURE_TICK = 36
 
 

@@ -3,45 +3,35 @@
 import gc
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
-from dataclasses import replace
 from pathlib import Path
 
 from mini_ecs._files import (
-    FileError,
     Place,
     StrPath,
     locate,
     read_text,
     require_listed_class,
     show,
+    too_deep,
     write_atomically,
 )
-from mini_ecs.data._save_data import SaveData, check_ids, check_loop, parse_save, to_text
-from mini_ecs.data._save_entities import EntityCodec
-from mini_ecs.data._save_errors import SaveError, require_loadable_size, would_not_load
-from mini_ecs.data._save_loop import LoopReader, write_loop
-from mini_ecs.data._save_phases import Values
-from mini_ecs.data._save_sharing import find_shared_objects, links_to_components, share_objects
-from mini_ecs.data._versions import Versions
+from mini_ecs.data.saves._copies import shared_objects_copied
+from mini_ecs.data.saves._data import ParsedSave, SaveData, check_ids, check_loop, parse_save
+from mini_ecs.data.saves._entities import ComponentNames
+from mini_ecs.data.saves._loading import Load, Target
+from mini_ecs.data.saves._saving import save_text
+from mini_ecs.data.saves._versions import Versions
 from mini_ecs.loop import Loop, LoopSnapshot
-from mini_ecs.loop._internal import (
-    RunState,
-    State,
-    capture_for_save,
-    intercept_restores,
-    lifecycle,
-    snapshot_from,
-)
+from mini_ecs.loop._internal import RunState, State, intercept_restores, lifecycle, snapshot_from
 from mini_ecs.world import World
-from mini_ecs.world._internal import decoration_rules, last_id, records, view
+from mini_ecs.world._internal import with_tables
 
 
 class SaveFormat:
     """What a game's saves hold, and how old ones are brought up to date.
 
     Args:
-        components: The classes to save, each under a name that must never change. List a subclass
-            too if a component holds it in a field of its base class.
+        components: The classes to save, each under a name that must never change.
         skip: The classes to leave out. A `Visual` needs no listing, and any other class that is
             in neither list is an error.
         version: The game's own number for this format. Raise it with each migration.
@@ -81,7 +71,7 @@ class SaveFormat:
             require_listed_class("SaveFormat", kind)
             if listed.count(kind) > 1:
                 raise ValueError(f"SaveFormat: {kind.__name__} is listed twice. List it once.")
-        self._codec = EntityCodec(components, skipped)
+        self._names = ComponentNames(components, skipped)
         self._versions = Versions("SaveFormat", version, migrations)
 
     def save(self, world: Loop | World, path: StrPath) -> None:
@@ -92,15 +82,13 @@ class SaveFormat:
             path: The file. Its folder is made if need be.
 
         Raises:
-            SaveError: Something would not load as it is.
+            SaveError: Something would not load as it is, or an error cut the latest step short.
             LifecycleError: A fixed system is running, or a fixed phase has a task or a
                 `ctx.after` call that may not be dropped.
             FileError: The file cannot be written.
         """
         _require_target("save", world)
-        with _garbage_collection_paused():
-            text = self._text(world, Place(Path(path)))
-        write_atomically(locate(path), text)
+        write_atomically(locate(path), write_text(self, world, Path(path)))
 
     def load(self, world: Loop | World, path: StrPath) -> None:
         """Replace the state with a save's, as `Loop.restore` or `World.restore` does.
@@ -118,7 +106,8 @@ class SaveFormat:
         text = read_text(place.path)
         with _garbage_collection_paused():
             if isinstance(world, World):
-                world.restore(self._read(world, text, place).world)
+                state = self._read(world, text, place)
+                world.restore(with_tables(state.world, state.tables))
             elif lifecycle(world) is State.NEW:
                 self._load_at_start(world, text, place)
             else:
@@ -137,49 +126,26 @@ class SaveFormat:
         loop.restore(early)
         waiting = intercept_restores(loop, complete)
 
-    def _text(self, source: Loop | World, place: Place) -> str:
-        """Return the text of a save, having tried that it loads as the same."""
-        table, values = None, Values()
-        if isinstance(source, World):
-            world, snapshot = source, view(source)
-        else:
-            try:
-                state = capture_for_save(source, "save")
-            except TypeError as error:  # a value that cannot be copied
-                raise SaveError(str(error)) from error
-            world, snapshot = source.world, state.world
-            table, values = write_loop(source, state, self._codec)
-        held = records(snapshot)
-        columns = self._codec.columns(held)
-        entities = self._codec.write(held, columns, decoration_rules(world))
-        shared = find_shared_objects(entities, columns, values)
-        text = to_text(self._versions.current, SaveData(last_id(snapshot), entities, shared, table))
-        require_loadable_size(text, "Keep particles and the like in `loop.effects`.")
-        try:
-            _, data = parse_save(place.path, text)
-            self._codec.require_same(held, columns, self._codec.read(data.entities, place))
-            if isinstance(source, Loop) and data.loop is not None:
-                LoopReader(source, data.loop, self._codec, place).require_same(values)
-        except FileError as error:
-            raise would_not_load(error) from error
-        return text
-
     def _read(self, target: Loop | World, text: str, place: Place) -> RunState:
-        version, data = parse_save(place.path, text)
-        if version != self._versions.current:
-            check_ids(place.path, data)
-            self._versions.migrate(data, version, place)
-            check_loop(place.path, data)
-        columns = self._codec.read(data.entities, place)
-        world, reader = target, None
-        if isinstance(world, Loop):
-            reader = None if data.loop is None else LoopReader(world, data.loop, self._codec, place)
-            world = world.world
-        share_objects(data, columns, {} if reader is None else reader.values)
-        snapshot = self._codec.snapshot(data, columns, decoration_rules(world), place)
-        if reader is None:
-            return RunState(snapshot)
-        return replace(reader.state(snapshot), links=links_to_components(data, columns))
+        try:
+            return Load(Target(target, self._names), self._migrated(text, place), place).state()
+        except RecursionError:
+            raise too_deep(place.path) from None
+
+    def _migrated(self, text: str, place: Place) -> ParsedSave:
+        save = parse_save(place.path, text)
+        if save.version != self._versions.current:
+            check_ids(place.path, save.data)
+            with shared_objects_copied(save.data):
+                self._versions.migrate(save.data, save.version, place)
+                check_loop(place.path, save.data)
+        return save
+
+
+def write_text(saves: SaveFormat, source: Loop | World, path: Path) -> str:
+    """Return the text that `save` would write. An error names `path`."""
+    with _garbage_collection_paused():
+        return save_text(source, saves._names, saves._versions.current, Place(path))
 
 
 def read_snapshot(saves: SaveFormat, loop: Loop, text: str, path: Path) -> LoopSnapshot:

@@ -1,11 +1,13 @@
 """What each part of a save file may hold."""
 
-from typing import Annotated, Any, NotRequired
+from typing import Annotated, Any, Final, NotRequired
 
 from pydantic import ConfigDict, Field, with_config
 from typing_extensions import TypedDict
 
 from mini_ecs._files import Strict
+
+START: Final = "$start"
 
 # Typed dicts, as models take several times as long to make, and migrations edit plain data.
 _strict = with_config(ConfigDict(extra="forbid", strict=True))
@@ -48,16 +50,33 @@ class BatchTable(TypedDict):
 
 
 @_strict
-class FieldTable(TypedDict):
-    """A system's field: a value, a method, or the component of that name that an entity holds."""
+class ObjectTable(TypedDict, total=False):
+    """An object that is held in several places, or that the game has before a load."""
 
-    value: NotRequired[Any]
-    replaced: NotRequired[bool]  # it no longer holds the object that it was set up with
-    kept: NotRequired[list[str]]  # the paths to the objects inside it that it was set up with
-    method: NotRequired[str]  # it holds this method of the system
-    undeclared: NotRequired[bool]  # it is an attribute, and not one of the dataclass's fields
-    entity: NotRequired[int]
-    component: NotRequired[str]
+    at: str  # its place in the game
+    value: Any
+    loose: bool  # only a function or the like holds it, so nothing in the file refers to it
+    method: str  # it is this method of `value`
+    variable: list[Any]  # it is a closure's variable, with this value unless it has none
+    image: dict[str, Any]
+    entity: int  # it is a component of this entity that is only for show
+    component: str
+
+
+@_strict
+class FieldTable(TypedDict, total=False):
+    """One field of a system. Under the name "$start", it is how the system was set up."""
+
+    value: Any
+    changed: bool  # since the loop started
+    undeclared: bool  # the system did not have it as the loop started
+    at: str
+    # Before format 3:
+    replaced: bool  # it no longer holds the object that it was set up with
+    kept: list[str]  # the paths to the objects inside it that it was set up with
+    method: str  # it holds this method of the system
+    entity: int
+    component: str
 
 
 @_strict
@@ -90,23 +109,35 @@ class ChangesTable(TypedDict, total=False):
 
 
 @_strict
-class PhaseTable(TypedDict):
+class SystemsTable(TypedDict):
+    """What some systems hold, and what their readers and collectors have waiting."""
+
+    fields: dict[str, dict[str, FieldTable]]
+    events: dict[str, list[EventTable]]
+    changes: dict[str, ChangesTable]
+    closed: NotRequired[list[str]]
+    inactive: NotRequired[list[str]]
+
+
+@_strict
+class PhaseTable(SystemsTable):
     tick: _Count
     time: _Count
     step_ends: _Count
     batches: dict[str, BatchTable]
-    fields: dict[str, dict[str, FieldTable]]
-    events: dict[str, list[EventTable]]
-    changes: dict[str, ChangesTable]
     delays: list[DelayTable]
 
 
 @_strict
 class LoopTable(TypedDict):
     ticks: _Count
-    time: _Count
+    time: NotRequired[_Count]  # before format 3
     last_step_ended: _Count
     phases: dict[str, PhaseTable]
+    subscribers: NotRequired[SystemsTable]
+    cancelled: NotRequired[list[str]]  # the places of the subscriptions that the rules have ended
+    sent: NotRequired[list[EventTable]]
+    time_scale: NotRequired[Annotated[float, Field(ge=0, allow_inf_nan=False)]]
 
 
 class SaveTable(Strict):
@@ -114,6 +145,7 @@ class SaveTable(Strict):
     last_id: int
     entities: list[EntityTable]
     shared: list[list[list[int | str]]] = Field(default_factory=list)
+    objects: list[ObjectTable] = Field(default_factory=list)
     loop: LoopTable | None = None
 
 

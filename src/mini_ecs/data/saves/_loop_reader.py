@@ -1,0 +1,284 @@
+"""A save's loop, read for today's systems."""
+
+import warnings
+from collections.abc import Iterator, Mapping
+from enum import Enum
+from typing import Any
+
+from mini_ecs._files import Place, is_table, may_have, reading_at, show, value_from_data
+from mini_ecs.data.saves._entities import ComponentNames
+from mini_ecs.data.saves._reader import SaveReader, method_of
+from mini_ecs.data.saves._schema import (
+    START,
+    ActionTable,
+    BatchTable,
+    ChangesTable,
+    EventTable,
+    FieldTable,
+    LoopTable,
+    PhaseTable,
+    RowTable,
+    SystemsTable,
+)
+from mini_ecs.data.saves._systems import QUEUE, Systems, field_hints_of, root_of
+from mini_ecs.data.saves._view import View
+from mini_ecs.loop._internal import RunState, match_systems
+from mini_ecs.systems._internal import BatchState, Delay, PhaseState, Timer
+from mini_ecs.world import Collector, Entity, Reader, Snapshot
+from mini_ecs.world._internal import Attachment, PendingChanges, Queue, queue_classes
+
+
+class LoopReader:
+    """Matches a save's systems with a loop's, or raises `FileError`. Call `read`, then `state`.
+
+    Attributes:
+        values: Each field, event and component that it holds, under a label such as
+            "Fixed, Spawner.count". The paths of an older save's shared objects start with those.
+        pending: What each queue is to have waiting, by its place.
+    """
+
+    def __init__(
+        self,
+        systems: Systems,
+        names: ComponentNames,
+        reader: SaveReader,
+        table: LoopTable,
+        place: Place,
+    ) -> None:
+        self._systems = systems
+        self._names = names
+        self._reader = reader
+        self._table = table
+        self._place = place / "loop"
+        self.values: dict[str, object] = {}
+        self.pending: dict[str, object] = {}
+        self._phases = {old: new for new, old in systems.keeper.match(table["phases"]).items()}
+        self._groups: dict[str, SystemsTable] = {f"{n}, ": t for n, t in table["phases"].items()}
+        if "subscribers" in table:
+            self._groups[""] = table["subscribers"]
+        self._fields = {
+            prefix + name: fields
+            for prefix, group in self._groups.items()
+            for name, fields in group["fields"].items()
+        }
+        self._matched = self._match()
+        # Places start with the name that a system had before any migration.
+        self._roots = {
+            fields.get(START, {}).get("at", name): name for name, fields in self._fields.items()
+        }
+        reader.renamed = self._renamed
+
+    # ---- today's names
+
+    def _match(self) -> dict[str, str]:
+        outlines = {name: _outline(fields) for name, fields in self._fields.items()}
+        saved = {self._in_todays_phase(name): name for name in outlines}
+        pairs = match_systems(
+            {new: outlines[old] for new, old in saved.items()}, self._systems.outlines
+        )
+        matched = {saved[old]: new for old, new in pairs.items()}
+        for name, fields in self._fields.items():
+            if name not in matched and fields.get(START, {}).get("changed", bool(fields)):
+                own = name.partition(", ")[2] or name
+                error = (self._place / name).error(
+                    "the game has no such system to take its progress; raise the SaveFormat's "
+                    f"version, and give it the migration `lambda data: data.remove_system({own!r})`"
+                    f", or `lambda data: data.rename_system({own.partition(' #')[0]!r}, 'NewName')`"
+                )
+                if self._reader.exact:
+                    raise error
+                warnings.warn(str(error), stacklevel=1)  # An older format promised to open.
+        return matched
+
+    def _in_todays_phase(self, name: str) -> str:
+        phase, _, rest = name.partition(", ")
+        return f"{self._phases[phase]}, {rest}" if phase in self._phases else name
+
+    def _today(self, name: str) -> str:
+        """Return today's name of a system, or of a part of one; "" if it has none."""
+        if (root := root_of(name, self._fields)) is None:
+            return self._in_todays_phase(name)
+        return self._matched[root] + name[len(root) :] if root in self._matched else ""
+
+    def _renamed(self, path: str) -> str:
+        if (root := root_of(path, self._roots)) is not None:
+            name = self._matched.get(self._roots[root])
+            first = name and self._reader.set_up.state.path_of(self._systems.holders[name])
+            return first + path[len(root) :] if first else ""
+        # It is not in a system that the save still has, so it is in none of today's either.
+        path = self._in_todays_phase(path)
+        return "" if root_of(path, self._systems.saved) else path
+
+    def _queues(self) -> Iterator[tuple[str, Queue, SystemsTable, str]]:
+        """Yield each queue that the game still has, with its saved name, table and key."""
+        set_up = self._reader.set_up
+        for prefix, group in self._groups.items():
+            for key, kind in (
+                dict.fromkeys(group["events"], Reader) | dict.fromkeys(group["changes"], Collector)
+            ).items():
+                name = self._today(prefix + key)
+                phase, own = self._systems.split(name)
+                places = [f"{phase}, {QUEUE}{own}", name]
+                if (root := root_of(name, self._systems.holders)) is not None:
+                    places.append(
+                        f"{set_up.state.path_of(self._systems.holders[root])}{name[len(root) :]}"
+                    )
+                queue = next((q for q in map(set_up.at, places) if isinstance(q, kind)), None)
+                if queue is not None:
+                    yield prefix + key, queue, group, key
+
+    def fields(self) -> Iterator[tuple[str, object, str, FieldTable]]:
+        """Yield the label, the system and the name of each field that is to be given its value."""
+        set_up = self._reader.set_up
+        for saved, present in self._matched.items():
+            system = self._systems.holders[present]
+            start = set_up.entries(system) or {}
+            for name, field in self._fields[saved].items() if is_table(type(system)) else ():
+                is_new = field.get("undeclared") or name in field_hints_of(system)
+                is_tuning = field.get("changed") is False and set_up.is_tuning(system, name)
+                if (name in start or (is_new and may_have(type(system), name))) and not is_tuning:
+                    yield f"{saved}.{name}", self._reader.stand_in(system), name, field
+
+    # ---- reading
+
+    def read(self) -> None:
+        """Fill in `values`, or raise `FileError`."""
+        for label, system, name, field in self.fields():
+            if "value" in field:
+                self._read(label, field_hints_of(system).get(name, Any), field["value"])
+            elif not ("method" in field or {"entity", "component"} <= field.keys()):
+                raise (self._place / label).error("give a 'value'")
+        self._read_events("sent", self._table.get("sent", []), ())
+        for name in self._phases:
+            delays = self._table["phases"][name]["delays"]
+            self._read_events(f"{name}, delays", [each["event"] for each in delays], ())
+        for name, queue, group, key in self._queues():
+            if isinstance(queue, Reader):
+                self._read_events(name, group["events"][key], queue_classes(queue))
+                continue
+            kinds = {self._names.name_of(kind): kind for kind in queue_classes(queue)}
+            for label, row in _rows(name, group["changes"][key]):
+                for own, data in row["components"].items():
+                    if (kind := kinds.get(own)) is not None and self._names.has_form(kind):
+                        self.values[f"{label}, {own}"] = View({}).read(kind, data, {}, self._place)
+                    elif kind is not None:
+                        self._read(f"{label}, {own}", kind, data)
+
+    def _read(self, label: str, hint: Any, data: object) -> None:
+        self.values[label] = value_from_data(hint, data, self._place / label)
+
+    def _read_events(self, queue: str, events: list[EventTable], among: tuple[type, ...]) -> None:
+        for label, event in zip(_labels(queue, events), events, strict=True):
+            if (kind := self._reader.event_class(event["type"], among)) is not None:
+                self._read(label, kind, event["value"])
+            else:
+                warnings.warn(
+                    f"{self._place.path}: a waiting {show(event['type'])} event is left out, as "
+                    "the game has no such class. If it was renamed, add a migration.",
+                    stacklevel=1,
+                )
+
+    # ---- putting it together
+
+    def hand_out(self) -> None:
+        """Tell the reader what each system and each queue is to hold."""
+        reader = self._reader
+        given: dict[int, tuple[object, dict[str, object]]] = {}
+        for label, system, name, field in self.fields():
+            if "method" in field:
+                with reading_at(self._place / label, Any, field):
+                    self.values[label] = method_of(system, field["method"])
+            elif "value" not in field:
+                self.values[label] = self._component(field["entity"], field["component"])
+            given.setdefault(id(system), (system, {}))[1][name] = self.values[label]
+        for system, entries in given.values():
+            reader.give(system, entries)
+        for name, queue, group, key in self._queues():
+            entries = {"_open": key not in group.get("closed", ())}
+            if isinstance(queue, Reader):
+                entries["_pending"] = self._events(name, group["events"][key])
+            else:
+                entries["active"] = key not in group.get("inactive", ())
+                entries["_pending"] = self._changes(name, group["changes"][key])
+            self.pending[reader.set_up.state.path_of(queue) or name] = entries["_pending"]
+            reader.give(queue, entries)
+
+    def state(self, world: Snapshot) -> RunState:
+        """Return the state of the run, around this world."""
+        table, phases = self._table, self._table["phases"]
+        batches: dict[str, dict[str, BatchState]] = {}
+        for old, phase in phases.items():
+            for name, batch in phase["batches"].items():
+                new, own = self._systems.split(self._today(f"{old}, {name}"))
+                batches.setdefault(new, {})[own] = self._batch(batch)
+        states = {name: PhaseState(batches=each) for name, each in batches.items() if name}
+        for old, new in self._phases.items():
+            delays = tuple(self._delays(old, phases[old]))
+            states[new] = PhaseState(
+                phases[old]["tick"], phases[old]["time"], batches.get(new, {}), delays
+            )
+        cancelled = map(self._reader.set_up.at, table.get("cancelled", ()))
+        return RunState(
+            world,
+            table["ticks"],
+            table["last_step_ended"],
+            {new: phases[old]["step_ends"] for old, new in self._phases.items()},
+            states,
+            {each: False for each in cancelled if isinstance(each, Attachment)},
+            table.get("time_scale"),
+            self._events("sent", table.get("sent", [])),
+            self._reader.tables,
+        )
+
+    def _component(self, entity: int, name: str) -> object:
+        return self._reader.component and self._reader.component(entity, name)
+
+    def _events(self, queue: str, events: list[EventTable]) -> tuple[object, ...]:
+        return tuple(self.values[each] for each in _labels(queue, events) if each in self.values)
+
+    def _delays(self, name: str, phase: PhaseTable) -> Iterator[Delay[Any]]:
+        tasks = self._systems.keeper.phases[self._phases[name]].registry.tasks
+        labels = _labels(f"{name}, delays", [each["event"] for each in phase["delays"]])
+        for label, delay in zip(labels, phase["delays"], strict=True):
+            if label in self.values:
+                owner = Entity(delay["owner"]) if "owner" in delay else None
+                yield Delay(tasks, delay["due"], None, self.values[label], owner)
+
+    def _changes(self, queue: str, changes: ChangesTable) -> PendingChanges:
+        rows = []
+        for label, row in _rows(queue, changes):
+            shown = [self._component(row["id"], name) for name in row.get("current", ())]
+            shown += [self.values.get(f"{label}, {name}") for name in row["components"]]
+            rows.append((Entity(row["id"]), tuple(each for each in shown if each is not None)))
+        entered, count = map(Entity, changes.get("entered", ())), len(changes.get("previous", ()))
+        return PendingChanges(tuple(entered), tuple(rows[:count]), tuple(rows[count:]))
+
+    def _batch(self, table: BatchTable) -> BatchState:
+        if (timer := table.get("timer")) is None:
+            return BatchState(table["enabled"])
+        pressed, released = self._actions(timer["pressed"]), self._actions(timer["released"])
+        times = timer["progress"], timer["span"], timer["real_dt"]
+        return BatchState(table["enabled"], Timer(*times, pressed, released, timer["text"]))
+
+    def _actions(self, tables: list[ActionTable]) -> tuple[Enum, ...]:
+        """Return the actions that the game still has."""
+        actions = []
+        for table in tables:
+            kind = self._reader.find(f"{table['module']}:{table['type']}")
+            if kind is not None and issubclass(kind, Enum) and table["name"] in kind.__members__:
+                actions.append(kind[table["name"]])
+        return tuple(dict.fromkeys(actions))
+
+
+def _outline(fields: Mapping[str, FieldTable]) -> dict[str, str]:
+    values = fields.get(START, {}).get("value")
+    return {path: str(text) for path, text in values.items()} if isinstance(values, dict) else {}
+
+
+def _labels(queue: str, events: list[EventTable]) -> list[str]:
+    return [f"{queue}, event {n}, {event['type']}" for n, event in enumerate(events, 1)]
+
+
+def _rows(queue: str, changes: ChangesTable) -> Iterator[tuple[str, RowTable]]:
+    yield from ((f"{queue}, previous entity {r['id']}", r) for r in changes.get("previous", ()))
+    yield from ((f"{queue}, exited entity {r['id']}", r) for r in changes.get("exited", ()))

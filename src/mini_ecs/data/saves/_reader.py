@@ -1,0 +1,207 @@
+"""Reading the values of a save. It changes none of the game's objects, but lists their contents."""
+
+import re
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from types import CellType, MethodType
+from typing import Any, Final
+
+from mini_ecs._files import (
+    ATTRIBUTES,
+    REFERENCE,
+    Place,
+    attribute_names,
+    class_and_form,
+    concrete_class,
+    form_of,
+    is_table,
+    read,
+    read_attributes,
+    read_fields,
+    reading_at,
+    show,
+)
+from mini_ecs.data.saves._classes import SaveListing
+from mini_ecs.data.saves._schema import ObjectTable
+from mini_ecs.data.saves._set_up import GameSetUp
+from mini_ecs.data.saves._visuals import IMAGE_FORMS
+from mini_ecs.state import Copier, Image, Table, difference, is_standard, layout
+
+# Objects that are reached through more references than this are filled in later.
+_DEEPEST: Final = 4
+
+
+class SaveReader(SaveListing):
+    """Follows the references of one save.
+
+    Attributes:
+        objects: The file's table of objects.
+        stand_ins: For a trial, what pairs the game's objects with copies to use in their place.
+        tables: What the game's own objects are to hold.
+        renamed: Turns the path of a place as the save has it into the one that it has today.
+        component: Finds a component that is not part of the state, once the entities are read.
+    """
+
+    def __init__(
+        self, kinds: Mapping[str, type], set_up: GameSetUp, heard: Iterable[type], *, exact: bool
+    ) -> None:
+        super().__init__(kinds, set_up, heard, exact=exact)
+        self.objects: Sequence[ObjectTable] = ()
+        self.stand_ins: Copier | None = None
+        self.tables: list[Table] = []
+        self.renamed: Callable[[str], str] = str
+        self.component: Callable[[int, str], object] | None = None
+        self._values: dict[int, object] = {}
+        self._open: list[int] = []
+        self._waiting: list[tuple[int, Any, object]] = []
+        self._made: list[Table] = []
+        self._taken: set[int] = set()
+
+    def referred_to(self, data: dict[str, Any], hint: Any) -> object:
+        if not self.exact or data.keys() != {REFERENCE}:
+            return data
+        number = data[REFERENCE]
+        if type(number) is not int or not 0 <= number < len(self.objects):
+            raise ValueError("the file has no such object; restore it from a backup")
+        if number not in self._values:
+            self._values[number] = self._object(number, hint)
+        return self._values[number]
+
+    def at(self, path: str, kind: type = object) -> Any:
+        """Return the game's object in a place of the save, or its stand-in, or None."""
+        return self.stand_in(self.set_up.at(self.renamed(path), kind))
+
+    def stand_in(self, own: object) -> object:
+        """Return what takes the place of one of the game's objects: itself, but in a trial."""
+        return own if self.stand_ins is None else self.stand_ins.values([own])[0]
+
+    def give(self, target: object, entries: Mapping[str, object]) -> None:
+        """Note what one of the game's objects is to hold. The rest of it is as at the start."""
+        start = self.set_up.entries(target)  # None for a stand-in, which is as at the start
+        self.tables.append(Table.of(target, {**(start or entries_of(target)), **entries}))
+
+    def finish(self, place: Place) -> None:
+        """Read what was left for later, and what only the game's own objects hold."""
+        self._catch_up(place)
+        for number, entry in enumerate(self.objects):
+            if (
+                number not in self._values
+                and entry.get("loose")
+                and self.at(entry.get("at", "")) is not None
+            ):
+                with reading_at(place / entry["at"], Any, entry):
+                    self.referred_to({REFERENCE: number}, Any)
+                self._catch_up(place)
+        Image(self._made).restore()  # A constructor may have changed an object that it was given.
+
+    def _catch_up(self, place: Place) -> None:
+        while self._waiting:
+            number, hint, target = self._waiting.pop()
+            entry = self.objects[number]
+            with reading_at(place / entry.get("at", f"object {number}"), hint, entry.get("value")):
+                if id(target) in self._taken:
+                    self.give(target, self._entries(entry, hint, target))
+                else:
+                    self._made.append(Table.of(target, entries_of(read(hint, entry["value"]))))
+
+    def _object(self, number: int, hint: Any) -> object:
+        entry = self.objects[number]
+        if "entity" in entry:
+            if self.component is None:
+                raise ValueError("it holds a component that is not saved; hold its entity instead")
+            return self.component(entry["entity"], entry.get("component", ""))
+        if "method" in entry:
+            return method_of(read(Any, entry.get("value")), entry["method"])
+        if "value" in entry:
+            return self._value(
+                number, hint, concrete_class(class_and_form(hint, entry["value"])[0])
+            )
+        found = self.at(entry.get("at", ""))
+        if "image" in entry:
+            return next((form.load(entry["image"], found) for form in IMAGE_FORMS.values()), None)
+        if found is None:
+            raise ValueError(f"the game is no longer set up with {show(entry.get('at'))}")
+        if "variable" in entry and isinstance(found, CellType):
+            self._take(number, hint, found)
+        return found
+
+    def _value(self, number: int, hint: Any, kind: type) -> object:
+        entry, found = self.objects[number], layout(kind)
+        own = self.at(entry["at"], kind) if "at" in entry else None
+        if type(own) is not kind or id(own) in self._taken:
+            own = None
+        # An index into a constant may have come to mean another item, and an array another shape.
+        is_certain = own is not None and self._is_certain(entry["at"], kind)
+        if found.role == "object" and is_certain:
+            return self._take(number, hint, own)
+        can_wait = found.role == "object" and form_of(kind) is None and not hasattr(kind, "maxlen")
+        if can_wait and own is None and (number in self._open or len(self._open) >= _DEEPEST):
+            blank = found.blanks([None])[0]
+            if number not in self._open:
+                self._waiting.append((number, hint, blank))
+            return blank
+        self._open.append(number)
+        try:
+            value = read(hint, entry["value"])
+        finally:
+            self._open.pop()
+        if own is not None and _fits(own, value):
+            self._taken.add(id(own))
+            self.give(own, entries_of(value))
+            return own
+        if own is not None and (is_certain or not difference(own, value, exact=True)):
+            return own
+        target = self._values.get(number, value)  # a blank, if it holds itself
+        if found.role == "object":
+            self._made.append(Table.of(target, entries_of(value)))
+        return target
+
+    def _is_certain(self, path: str, kind: type) -> bool:
+        is_state = self.set_up.state.path_of(self.set_up.at(self.renamed(path))) is not None
+        return form_of(kind) is None and (is_state or not _INDEX.search(path))
+
+    def _take(self, number: int, hint: Any, target: object) -> object:
+        self._taken.add(id(target))
+        self._waiting.append((number, hint, target))
+        return target
+
+    def _entries(self, entry: ObjectTable, hint: Any, target: object) -> dict[str, object]:
+        """Return what the save has for one of the game's objects, without making another."""
+        kind, data = type(target), entry.get("value")
+        if "variable" in entry:
+            return {"[variable]": tuple(read(Any, each) for each in entry["variable"][:1])}
+        rest = data.get(ATTRIBUTES, {}) if isinstance(data, dict) else {}
+        if not is_table(kind):
+            entries = entries_of(read(hint, data))
+            if entries.get("default_factory") is None and "default_factory" not in rest:
+                entries.pop("default_factory", None)
+            return entries
+        fields, names = read_fields(*class_and_form(hint, data)), attribute_names(kind)
+        held = entries_of(target).keys()
+        saved = {names[key]: each for key, each in fields.items() if names[key] in held}
+        return saved | read_attributes(kind, rest)
+
+
+_INDEX = re.compile(r"\[#?\d+\]")
+
+
+def entries_of(value: object) -> dict[str, Any]:
+    """Return what one object holds now, by column."""
+    return {name: entry for name, (entry,) in layout(type(value)).split([value]).items()}
+
+
+def method_of(owner: object, name: str) -> object:
+    """Return a method that the game has written, or raise `ValueError`."""
+    method = None if name.startswith("__") else getattr(owner, name, None)
+    module = getattr(method, "__module__", None) or ""
+    is_foreign = is_standard(module) or module.partition(".")[0] in ("numpy", "pydantic")
+    if not isinstance(method, MethodType) or is_foreign:
+        raise ValueError(f"a {type(owner).__name__} has no method {show(name)}")
+    return method
+
+
+def _fits(own: object, value: object) -> bool:
+    """Whether a generator, a vector or an array can take the contents of another."""
+    alike = all(
+        getattr(own, name, None) == getattr(value, name, None) for name in ("dtype", "shape")
+    )
+    return form_of(type(own)) is not None and alike

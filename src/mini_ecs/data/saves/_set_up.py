@@ -1,0 +1,130 @@
+"""What a game has before a load: its systems as they started, its static data and its constants.
+
+A save names such an object by its place, so that it loads as itself.
+"""
+
+import random
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from functools import cached_property
+from typing import Annotated, Any, Final, get_args, get_origin
+
+from mini_ecs._files import attribute_hints
+from mini_ecs.loop._internal import Start
+from mini_ecs.state import UNSET, Places, Root, Table, changed_rows, constants, freeze, layout
+from mini_ecs.world import World
+
+_STEP = re.compile(r"[.\[']")
+
+
+class GameSetUp:
+    """The places of one world or loop, for the length of one save or load.
+
+    Attributes:
+        state: The fixed systems and the subscribers, with what they held as the loop started.
+        modules: The modules that the systems and the listed classes come from.
+    """
+
+    def __init__(self, world: World | None, start: Start | None, kinds: Iterable[type]) -> None:
+        self.state = Places({}) if start is None else start.state
+        self.modules = {kind.__module__ for kind in kinds} | (start.modules if start else set())
+        self._static = Places({"world": world}) if start is None else start.others
+        self.packages = {name.partition(".")[0] for name in self.modules}
+        self._constants: dict[str | None, Places] = {}
+
+    def place_of(self, value: object, *, in_state: bool = True) -> str | None:
+        """Return the path to this very object, if it has one."""
+        for places in self._all_places(type(value)):
+            if (in_state or places is not self.state) and (path := places.path_of(value)):
+                return path
+        return None
+
+    def at(self, path: str, kind: type = object) -> Any:
+        """Return the object in a place, or None. The constants of `kind`'s package count too."""
+        found = (_follow(places, path) for places in self._all_places(kind))
+        return next((each for each in found if each is not None), None)
+
+    def ids(self, kind: type) -> set[int]:
+        """Return the ids of the instances of a class that have places."""
+        placed = (each for places in self._all_places(kind) for each in places.by_path.values())
+        return {id(each) for each in placed if type(each) is kind}
+
+    def is_tuning(self, owner: object, name: str) -> bool:
+        """Whether an attribute of the start takes the new code's value, unless it has changed."""
+        if layout(type(owner)).frozen or _is_final(attribute_hints(type(owner)).get(name)):
+            return True
+        value = (self.entries(owner) or {}).get(name)
+        return type(value) is not tuple and self._static.path_of(value) is not None
+
+    def entries(self, target: object) -> dict[str, Any] | None:
+        """Return what an object held as the loop started, if the state had it then."""
+        if (found := self._rows.get(id(target))) is None:
+            return None
+        columns, row = found
+        return {name: column[row] for name, column in columns.items() if column[row] is not UNSET}
+
+    @cached_property
+    def changed(self) -> dict[int, object]:
+        """The objects of the start, by id, whose own contents are not what they were."""
+        return {id(each): each for table in self.state.image.tables for each in _changed(table)}
+
+    def is_as_set_up(self, value: object) -> bool:
+        """Whether nothing in a value of the start has changed, and none of it is a generator."""
+        return not any(
+            _is_generator(table.kind) or not self.changed.keys().isdisjoint(map(id, table.objects))
+            for table in freeze("save", [Root([value])]).tables
+        )
+
+    def classes(self) -> Iterator[type]:
+        """Yield the classes that the state had as the loop started, and those of its values."""
+        for table in self.state.image.tables:
+            yield table.kind
+            for name, column in table.columns.items():
+                for values in column if name.startswith("[") else [column]:
+                    kinds = set(map(type, values))
+                    yield from kinds
+                    if any(issubclass(kind, type) for kind in kinds):
+                        yield from (each for each in values if isinstance(each, type))
+
+    @cached_property
+    def _rows(self) -> dict[int, tuple[dict[str, Sequence[Any]], int]]:
+        tables = ((table.objects, table.columns) for table in self.state.image.tables)
+        return {id(each): (c, row) for objects, c in tables for row, each in enumerate(objects)}
+
+    def _all_places(self, kind: type) -> Iterator[Places]:
+        yield from (self.state, self._static)
+        package = kind.__module__.partition(".")[0]
+        for key in [None] if package in self.packages else [None, package]:
+            if key not in self._constants:
+                self._constants[key] = constants(self.modules if key is None else [key])
+            yield self._constants[key]
+
+
+def _follow(places: Places, path: str) -> object:
+    """Find a place whose holder may have come to be known by another path first."""
+    if (found := places.by_path.get(path)) is not None:
+        return found
+    for step in reversed(list(_STEP.finditer(path[:1000]))):
+        holder = places.by_path.get(path[: step.start()])
+        if holder is not None:
+            first = f"{places.path_of(holder)}{path[step.start() :]}"
+            return None if first == path else _follow(places, first)
+    return None
+
+
+def _changed(table: Table) -> list[object]:
+    found, objects, before = layout(table.kind), table.objects, table.columns
+    now, unset = found.split(objects), [UNSET] * len(objects)
+    names = (before.keys() | now.keys()) - found.caches
+    rows = {row for n in names for row in changed_rows(before.get(n, unset), now.get(n, unset))}
+    return [objects[row] for row in rows]
+
+
+def _is_final(hint: Any) -> bool:
+    hint = get_args(hint)[0] if get_origin(hint) is Annotated else hint
+    return Final in (hint, get_origin(hint))
+
+
+def _is_generator(kind: type) -> bool:
+    """One that has not been used yet still holds this run's seed."""
+    return issubclass(kind, random.Random) or kind.__module__.startswith("numpy.random")

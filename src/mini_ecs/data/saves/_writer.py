@@ -1,0 +1,229 @@
+"""Writing the values of a save. What is shared or has a place is written once, in `objects`."""
+
+from collections import Counter
+from collections.abc import Callable, Collection, Iterable, Mapping
+from types import CellType, MethodType, NoneType
+from typing import Any, Final
+
+from mini_ecs._files import (
+    REFERENCE,
+    UnwritableError,
+    Writer,
+    expected,
+    is_table,
+    required_names,
+)
+from mini_ecs.data.saves._classes import SaveListing
+from mini_ecs.data.saves._errors import unsavable
+from mini_ecs.data.saves._schema import ObjectTable
+from mini_ecs.data.saves._visuals import IMAGE_FORMS
+from mini_ecs.state import Fingerprint, Root, classes_in, flat, layout, parts
+
+# A deeper value goes into `objects`, so that a long chain stays within every reader's limits.
+_DEEPEST: Final = 16
+# An immutable value of this many atoms or fewer is written wherever it is held.
+_FEW: Final = 16
+
+
+class SaveWriter(Writer):
+    """Writes values, and gathers the objects that they refer to.
+
+    Args:
+        listing: The classes that the save may name.
+        shared: The ids of the objects that are held in several places.
+
+    Attributes:
+        objects: The file's table of objects.
+        placed: The objects that have been written with their places.
+        elsewhere: By id, what stands for the objects whose contents another part of the file has.
+    """
+
+    def __init__(self, listing: SaveListing, shared: Collection[int]) -> None:
+        super().__init__(listing)
+        self.objects: list[ObjectTable] = []
+        self.placed: list[object] = []
+        self.elsewhere: dict[int, ObjectTable] = {}
+        self.set_up = listing.set_up
+        self._listing = listing
+        self._shared = shared
+        self._numbers: dict[int, int] = {}
+        self._values: list[object] = []  # kept alive, so that no id is used again
+        self._hints: list[Any] = []
+        self._waiting: list[tuple[object, str]] = []
+        self._entered: dict[int, object] = {}
+        self._label = ""
+        self._depth = 0
+
+    def labelled(self, label: str, write: Callable[[], Any]) -> Any:
+        """Call `write`, and then write all that it referred to. A `SaveError` names the label."""
+        self._label = label
+        try:
+            data = write()
+            while self._waiting:
+                value, self._label = self._waiting.pop()
+                self._fill(value)
+        except UnwritableError as error:
+            raise unsavable(self._label, error.path, str(error)) from None
+        return data
+
+    def write(self, value: object, hint: Any) -> Any:
+        if layout(type(value)).role == "atom":
+            return super().write(value, hint)
+        if self._is_referred_to(value):
+            return self._refer(value, hint)
+        self._depth += 1
+        try:
+            return super().write(value, hint)
+        finally:
+            self._depth -= 1
+
+    def event_name(self, kind: type) -> str:
+        """Return what the save calls the class of an event."""
+        try:
+            return self._listing.event_name(kind)
+        except ValueError as error:
+            raise UnwritableError(error) from None
+
+    def inline(self, kind: type, values: Collection[object]) -> bool:
+        """Whether none of these instances of a class is to be referred to."""
+        ids = set(map(id, values))
+        return ids.isdisjoint(self._shared) and ids.isdisjoint(self.set_up.ids(kind))
+
+    def keeps(self, owner: object, name: str, value: object) -> bool:
+        start = self.set_up.entries(owner)
+        if start is not None and start.get(name, start) is value:
+            return self._differs_between_runs(owner, name, value)
+        if self._has_form(value) or self.set_up.place_of(value) is not None:
+            return True
+        # The read-back tells whether the set-up, or the constructor, gives it one like this.
+        if start is None:
+            return is_table(type(owner)) and name in required_names(type(owner))
+        return not _is_replaceable(value)
+
+    def enter(self, value: object) -> None:
+        """Write the objects of the start that are inside a function or the like."""
+        found = layout(type(value))
+        if found.is_leaf or found.role == "fixture" or id(value) in self._entered:
+            return
+        self._entered[id(value)] = value
+        if id(value) in self.set_up.changed or self._is_worth_a_place(value):
+            self.objects[self._refer(value, Any)[REFERENCE]]["loose"] = True
+        else:
+            for part in parts(value).values():
+                self.enter(part)
+
+    def _is_worth_a_place(self, value: Any) -> bool:
+        if isinstance(value, CellType):
+            return any(self._has_form(each) for each in parts(value).values())
+        is_empty = type(value) is dict and not value  # as every function's attributes are
+        return self.set_up.entries(value) is not None and not is_empty and _is_mutable(value)
+
+    def _differs_between_runs(self, owner: object, name: str, value: object) -> bool:
+        """Whether to write an attribute that still holds what it did as the loop started."""
+        if id(value) in self.elsewhere:
+            return True
+        if not self._has_form(value) or type(value) in IMAGE_FORMS:
+            self.enter(value)
+            return False
+        return not (self.set_up.is_tuning(owner, name) and self.set_up.is_as_set_up(value))
+
+    def _has_form(self, value: object) -> bool:
+        if isinstance(value, MethodType):
+            return self._has_form(value.__self__) and not isinstance(value.__self__, type)
+        return layout(type(value)).role in ("atom", "value", "object") or type(value) in IMAGE_FORMS
+
+    def _is_referred_to(self, value: object) -> bool:
+        found = layout(type(value))
+        if found.role not in ("value", "object") or id(value) in self.elsewhere:
+            return True
+        if self._depth >= _DEEPEST or id(value) in self._numbers:
+            return True
+        if id(value) in self._shared and (found.role == "object" or not _is_small(value)):
+            return True
+        return self._place_of(value) is not None
+
+    def _place_of(self, value: object) -> str | None:
+        """An immutable value that a system started with counts by what it holds."""
+        if type(value) in (tuple, frozenset):  # Python shares equal ones at will.
+            return None
+        is_record = layout(type(value)).role == "value" and is_table(type(value))
+        return self.set_up.place_of(value, in_state=not is_record)
+
+    def _refer(self, value: object, hint: Any) -> dict[str, int]:
+        if not (self._has_form(value) or id(value) in self.elsewhere or self._place_of(value)):
+            raise _not_set_up(value)
+        number = self._numbers.setdefault(id(value), len(self.objects))
+        if number == len(self.objects):
+            self.objects.append({})
+            self._hints.append(hint)
+            self._values.append(value)
+            self._waiting.append((value, self._label))
+        elif self._hints[number] is not Any and _meaning(self._hints[number]) != _meaning(hint):
+            self._hints[number] = Any  # so that it reads the same from whichever holds it
+            self._waiting.append((value, self._label))
+        return {REFERENCE: number}
+
+    def _fill(self, value: Any) -> None:
+        number, set_up = self._numbers[id(value)], self.set_up
+        entry = self.objects[number]
+        if id(value) in self.elsewhere:
+            entry.update(self.elsewhere[id(value)])
+            return
+        if (place := self._place_of(value)) is not None:
+            entry["at"] = place
+            self.placed.append(value)
+            self._label = place
+        try:
+            entry.update(self._contents(value, self._hints[number]))
+        except UnwritableError:
+            if place is None or id(value) in set_up.changed:
+                raise
+            for part in parts(value).values():
+                self.enter(part)
+
+    def _contents(self, value: Any, hint: Any) -> ObjectTable:
+        if type(value) in IMAGE_FORMS:
+            return {"image": IMAGE_FORMS[type(value)].save(value)}
+        if isinstance(value, MethodType) and self._has_form(value):
+            return {"method": value.__name__, "value": self.write(value.__self__, Any)}
+        if isinstance(value, CellType):
+            return {"variable": [self.write(each, Any) for each in parts(value).values()]}
+        if not self._has_form(value):
+            raise _not_set_up(value)
+        return {"value": super().write(value, hint)}
+
+
+def shared_ids(walk: Fingerprint, roots: Iterable[Root]) -> set[int]:
+    """Return the ids of the values, other than atoms, that a walk met more than once."""
+    columns = [flat(name, each) for group in walk.groups for name, each in group.columns.items()]
+    met: list[int] = []
+    for values in (*(root.values for root in roots), *columns):
+        if not all(layout(kind).is_leaf for kind in classes_in(values)):
+            met += map(id, values)
+    if len(set(met)) == len(met):
+        return set()
+    return {key for key, count in Counter(met).items() if count > 1}
+
+
+def _not_set_up(value: object) -> UnwritableError:
+    kind = "function" if layout(type(value)).role == "code" else type(value).__name__
+    return UnwritableError(f"it holds a {kind} that the game was not set up with")
+
+
+def _meaning(hint: Any) -> Mapping[type, Any]:
+    return {kind: each for kind, each in expected(hint).members.items() if kind is not NoneType}
+
+
+def _is_mutable(value: object) -> bool:
+    return layout(type(value)).role == "object"
+
+
+def _is_small(value: object) -> bool:
+    held = parts(value).values()
+    return len(held) <= _FEW and all(layout(type(each)).role == "atom" for each in held)
+
+
+def _is_replaceable(value: object) -> bool:
+    """Whether another like it would do, as another sound would but another query would not."""
+    role, module = layout(type(value)).role, type(value).__module__
+    return role == "set-up" or (role == "handle" and "pygame" in module.split("."))
