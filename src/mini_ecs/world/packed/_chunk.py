@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from bisect import bisect_left
 from collections.abc import Iterator
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
 from mini_ecs._errors import MissingComponentError, StaleChunkError
 from mini_ecs.world._editor import Editor
@@ -16,10 +16,6 @@ if TYPE_CHECKING:
     from numpy.typing import ArrayLike, NDArray
 
     from mini_ecs.world.packed._table import Table
-
-    # A chunk to be: its first id, its table, how many rows it has and how many come after, the
-    # ids that it covers if not all, and the count of moves at which all that was so.
-    _Span = tuple[int, Table, int, int, range | None, int]
 
 Scalar = TypeVar("Scalar", bound="np.generic")
 
@@ -141,17 +137,30 @@ def gathered_chunks(editor: Editor, selection: Selection) -> Iterator[Chunk]:
 def chunks_of(editor: Editor, selection: Selection) -> Iterator[Chunk]:
     columns = editor.storage.packed()
     tables = columns.matching(selection)
-    changes, queue = 0, []
+    changes = 0
+    queue: list[tuple[int, Table, _Run | None]] = []
     for table in tables:
+        if table.holes or table.ordered < table.size:
+            table.settle()
         changes += table.version - table.allowed_changes
-        queue += _spans(table, selection, None, columns.moves)
-    queue.sort(reverse=True)  # no two share their first id, so nothing else is compared
+        if table.marks and not selection.named.isdisjoint(table.marks):
+            queue += _runs(table, selection, range(editor.storage.last_id + 1), columns.moves)
+        elif table.size:
+            queue.append((table.id_cells[0], table, None))
+    queue.sort(reverse=True)  # no two share their first id, so tables are never compared
     while queue:
-        _, table, count, after, ids, moves = queue.pop()
-        if moves != columns.moves:  # rows may have moved since, or changed their extras
-            queue += reversed(_spans(table, selection, ids, columns.moves))
+        _, table, run = queue.pop()
+        if table.holes or table.ordered < table.size:  # handlers may have run since
+            table.settle()
+        moves = columns.moves
+        if run and run.moves != moves:
+            queue += reversed(_runs(table, selection, run.ids, moves))
             continue
-        chunk = Chunk(editor, table, count, after)
+        if not table.size:
+            continue
+        chunk = (
+            Chunk(editor, table, run.size, run.after) if run else Chunk(editor, table, table.size)
+        )
         yield chunk
         chunk._version = -1
         if columns.moves != moves and changes != sum(
@@ -163,16 +172,22 @@ def chunks_of(editor: Editor, selection: Selection) -> Iterator[Chunk]:
             )
 
 
-def _spans(table: Table, selection: Selection, ids: range | None, moves: int) -> list[_Span]:
-    """The chunks that a table gives for some ids, or for all."""
-    if table.holes or table.ordered < table.size:
-        table.settle()
+class _Run(NamedTuple):
+    """Matching rows that lie together in a table, as of some count of `Columns.moves`."""
+
+    ids: range
+    size: int
+    after: int
+    moves: int
+
+
+def _runs(
+    table: Table, selection: Selection, ids: range, moves: int
+) -> list[tuple[int, Table, _Run]]:
+    """The runs among these ids in a settled table, each behind its first id."""
     cells, size = table.id_cells, table.size
-    if not table.marks or selection.named.isdisjoint(table.marks):
-        return [(cells[0], table, size, 0, None, moves)] if size else []
-    low = 0 if ids is None else bisect_left(cells, ids.start, 0, size)
-    high = size if ids is None else bisect_left(cells, ids.stop, 0, size)
+    low, high = bisect_left(cells, ids.start, 0, size), bisect_left(cells, ids.stop, 0, size)
     return [
-        (cells[a], table, b - a, size - b, range(cells[a], cells[b - 1] + 1), moves)
+        (cells[a], table, _Run(range(cells[a], cells[b - 1] + 1), b - a, size - b, moves))
         for a, b in (table.runs(selection, low, high) if low < high else ())
     ]

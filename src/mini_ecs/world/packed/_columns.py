@@ -56,7 +56,8 @@ class Columns:
             values = given._values if given._location is None else values_of(given)
             for view, value in zip(table.layout[kind], values):  # noqa: B905  (strict is slow)
                 view[row] = value
-            store[entity] = handle(kind, location)
+            component = store[entity] = object.__new__(kind)  # as `handle` does, less a call
+            component._location = location
 
     def delete(self, entity: Entity) -> None:
         """Take away the entity's row. The handles in its stores become plain values."""
@@ -83,7 +84,8 @@ class Columns:
     def carry(self, target: Shape, entity: Entity) -> None:
         """Move the entity's row to the table of a shape, with the values that both tables hold."""
         self.moves += 1
-        location, table = self.locations[entity], self.table(target)
+        location = self.locations[entity]
+        table = self._homes[target] if target in self._homes else self.table(target)
         old, old_row = location.table, location.find()
         if old is table:
             table.mark(old_row, target)

@@ -7,12 +7,11 @@ A class that is only for show, or for the library's own use, must not split a fi
 So it is an extra of the table, with a column that marks the rows which hold it.
 """
 
-from bisect import bisect_left
-from collections import deque
-from collections.abc import Iterator, Mapping, Sequence
+from bisect import bisect_left, insort
+from collections.abc import Mapping, Sequence
 from functools import reduce
-from itertools import pairwise, starmap
-from operator import or_, setitem
+from itertools import pairwise, product
+from operator import or_
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -24,7 +23,8 @@ from mini_ecs.world._shapes import Shape
 from mini_ecs.world.packed._fields import Field, Packed, values_of
 
 AnyField = Field[Any, Any]
-_Write = tuple[Any, int | slice, Any]  # the arguments of `setitem`
+# Two lots of rows that move at once, each as where it is and where it goes.
+_Move = tuple[Any, Any, Any, Any]
 
 # Up to this many holes and unsorted rows, one memory move for each beats a pass through numpy.
 _FEW = 12
@@ -221,14 +221,21 @@ class Table:
         out_of_place = len(self.holes) + self.size - self.ordered
         if out_of_place == 0:
             return
-        size, first_bulk = len(self), max(0, self._first_bulk - len(self.holes))
-        few = out_of_place <= _FEW and self.shared is None
-        writes = starmap(setitem, [*(self._slides() if few else self._gathers())])
-        # No Python code is called from here on, so Ctrl+C cannot leave a row torn.
-        self.size = self.ordered = size
-        self.holes, self._first_bulk = [], first_bulk
+        if out_of_place <= _FEW and self.shared is None:
+            steps = product(self._slides(), self._views)
+        else:
+            shared = () if self.shared is None else (self.shared,)
+            steps = product(self._gather(), (self.ids, *self.columns.values(), *shared))
+        self._first_bulk = max(0, self._first_bulk - len(self.holes))
+        self.size = self.ordered = self.size - len(self.holes)
+        self.holes = []
         self.epoch += 1
-        deque(writes, maxlen=0)
+        try:
+            for (source, onto, row, place), array in steps:
+                array[onto], array[place] = array[source], array[row]
+        finally:  # Whatever Ctrl+C has left is finished, or rows would stay torn.
+            for (source, onto, row, place), array in steps:
+                array[onto], array[place] = array[source], array[row]
 
     def clear(self) -> None:
         self.size = self.ordered = self.bulk = 0
@@ -264,37 +271,32 @@ class Table:
             self._resize(self.size)
             self.version += 1
 
-    def _slides(self) -> Iterator[_Write]:
-        """The writes that settle the table by moving memory. Each slice is read in its turn."""
-        ids, size = self.id_cells, self.ordered
-        holes = sorted([hole for hole in self.holes if hole < size])
-        arrivals = [(ids[row], row) for row in range(size, self.size) if row not in self.holes]
+    def _slides(self) -> list[_Move]:
+        """Moves that take each hole to the end, and then each unsorted row to its place."""
+        ids, size, holes = self.id_cells, self.size, sorted(self.holes)
+        moves: list[_Move] = []
         for hole in reversed(holes):
-            after, onto = slice(hole + 1, size), slice(hole, size - 1)
-            for view in self._views:
-                yield view, onto, view[after]
             size -= 1
-        for earlier, (entity, row) in enumerate(sorted(arrivals)):
-            place = bisect_left(ids, entity, 0, self.ordered)
-            place += earlier - bisect_left(holes, place)
-            before, onto = slice(place, size), slice(place + 1, size + 1)
-            for view in self._views:
-                yield view, onto, view[before]
-                yield view, place, view[row]
-            size += 1
+            moves.append((slice(hole + 1, size + 1), slice(hole, size), hole, size))
+        placed: list[Entity] = []
+        for old_row in range(self.ordered, self.size):
+            if old_row not in holes:
+                row = old_row - bisect_left(holes, old_row)
+                place = bisect_left(ids, ids[old_row], 0, self.ordered)
+                place += bisect_left(placed, ids[old_row]) - bisect_left(holes, place)
+                insort(placed, ids[old_row])
+                moves.append((slice(place, row), slice(place + 1, row + 1), row, place))
+        return moves
 
-    def _gathers(self) -> Iterator[_Write]:
-        """The writes that settle the table from sorted copies of its arrays."""
+    def _gather(self) -> list[_Move]:
+        """One move that takes the holes to the end, and the other rows to their places."""
         keep = np.ones(self.size, np.bool_)
         keep[self.holes] = False
         order = np.flatnonzero(keep)
         if self.ordered < self.size:
             order = order[np.argsort(self.ids[order], kind="stable")]
-        for array in (self.ids, *self.columns.values()):
-            yield array, slice(len(order)), array.take(order)
-        if self.shared is not None:
-            yield self.shared, slice(len(order)), self.shared.take(order)
-            yield self.shared, slice(len(order), self.size), None
+        holes = np.array(self.holes, np.intp)
+        return [(order, slice(len(order)), holes, slice(len(order), self.size))]
 
     def _resize(self, capacity: int) -> None:
         def resized(array: NDArray[Any]) -> NDArray[Any]:
