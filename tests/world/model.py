@@ -58,10 +58,12 @@ class Ask:
     having: tuple = ()
     without: tuple = ()
     any_of: tuple = ()
+    disabled_too: bool = False
 
     def of(self, world):
         query = world.query(*self.terms, *(kind | None for kind in self.optional))
         query = query.having(*self.having).without(*self.without)
+        query = query.including_disabled() if self.disabled_too else query
         return query.any_of(*self.any_of) if self.any_of else query
 
     def row(self, entity, held):
@@ -85,6 +87,7 @@ def numbers(row):
 class Model:
     entities: dict = field(default_factory=dict)  # id -> class -> value
     owners: dict = field(default_factory=dict)
+    disabled: set = field(default_factory=set)  # those that were themselves disabled
     last_id: int = 0
 
     def rows(self, ask):
@@ -92,7 +95,12 @@ class Model:
         return {entity: row for entity, row in rows.items() if row is not None}
 
     def row(self, ask, entity):
-        return ask.row(entity, self.entities.get(entity))
+        seen = ask.disabled_too or self.is_enabled(entity)
+        return ask.row(entity, self.entities.get(entity)) if seen else None
+
+    def is_enabled(self, entity):
+        owner = self.owners.get(entity)
+        return entity not in self.disabled and (owner is None or self.is_enabled(owner))
 
     def owned(self, owner):
         return sorted(entity for entity in self.owners if self.owners[entity] == owner)

@@ -1,5 +1,6 @@
 """Random sequences of changes, loops and handlers, checked against a brute-force model."""
 
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -36,6 +37,8 @@ ASKS = [
     Ask((Entity,), having=(Frozen,), without=(Falsy,)),
     Ask((Entity,), optional=(Single,), any_of=(Plain, Other)),
     Ask((Entity, Shade)),
+    Ask((Entity, Plain), disabled_too=True),
+    Ask((Entity, Column), disabled_too=True),
     Ask((Entity, Column), having=(Shine,)),
     Ask((Entity, Column), optional=(Shade,), without=(Shine,)),
     Ask((Entity, Other), any_of=(Shine, Shade, Frozen)),
@@ -58,6 +61,7 @@ changes = st.one_of(
     st.tuples(st.just("touch"), picks, kinds),
     st.tuples(st.just("remove"), picks, kinds),
     st.tuples(st.just("set_owner"), picks, st.none() | picks),
+    st.tuples(st.just("switch"), picks, st.sampled_from(["disable", "enable"])),
     st.tuples(st.just("clone"), picks),
     st.sampled_from([("compact",)] * 3 + [("clear",)]),
 )
@@ -140,11 +144,19 @@ class WorldAgainstModel(RuleBasedStateMachine):
             probe.note(entity, row, self.model.row(probe.ask, entity), announced)
 
     def born(self, held, owner=None):
-        self.model.last_id += 1
-        self.put(self.model.last_id, dict(held))
-        if owner is not None:
-            self.model.owners[self.model.last_id] = owner
-        return self.model.last_id
+        entity = self.model.last_id = self.model.last_id + 1
+        self.model.owners[entity] = owner
+        self.put(entity, dict(held))
+        return entity
+
+    @contextmanager
+    def switching(self, root):
+        """Around a change to the model that may disable or enable some of a tree."""
+        pairs = [(probe, entity) for entity in self.model.tree(root) for probe in self.probes]
+        before = [self.model.row(probe.ask, entity) for probe, entity in pairs]
+        yield
+        for (probe, entity), row in zip(pairs, before, strict=True):
+            probe.note(entity, row, self.model.row(probe.ask, entity), None)
 
     def kill(self, root):
         for entity in self.model.tree(root) if root in self.model.entities else ():
@@ -218,8 +230,19 @@ class WorldAgainstModel(RuleBasedStateMachine):
         elif owner in self.model.tree(entity):
             self.refused(ValueError, self.world.set_owner, entity, owner)
         else:
-            self.model.owners[entity] = owner
+            with self.switching(entity):
+                self.model.owners[entity] = owner
             self.world.set_owner(entity, owner)
+
+    def do_switch(self, number, operation):
+        entity, call = self.pick(number), getattr(self.world, operation)
+        if entity not in self.model.entities:
+            self.refused(DeadEntityError, call, entity)
+            return
+        with self.switching(entity):
+            self.model.disabled.discard(entity)
+            self.model.disabled |= {entity} if operation == "disable" else set()
+        call(entity)
 
     def do_clone(self, number):
         root, model = self.pick(number), self.model
@@ -229,9 +252,12 @@ class WorldAgainstModel(RuleBasedStateMachine):
             self.refused(DuplicateComponentError, self.world.clone, root)
         else:
             originals = [root, *sorted(model.tree(root)[:-1])]
-            copies = {entity: self.born(model.entities[entity]) for entity in originals}
+            copies = {entity: model.last_id + n for n, entity in enumerate(originals, start=1)}
             for entity, twin in copies.items():
-                model.owners[twin] = copies.get(model.owners.get(entity), model.owners.get(entity))
+                model.owners[twin] = copies.get(model.owners[entity], model.owners[entity])
+                model.disabled |= {twin} if entity in model.disabled else set()
+            for entity, twin in copies.items():
+                self.born(model.entities[entity], model.owners[twin])
             assert self.world.clone(root) == copies[root]
 
     def do_clear(self):
@@ -304,7 +330,7 @@ class WorldAgainstModel(RuleBasedStateMachine):
             by_state = {}
             for entity in self.model.rows(ask):
                 state = frozenset(self.model.entities[entity]) - {Shine, Shade}
-                by_state.setdefault(state, []).append(entity)
+                by_state.setdefault((state, self.model.is_enabled(entity)), []).append(entity)
             assert [ids for ids, _ in chunks] == list(by_state.values())
         for chunk in ask.of(self.world).chunks():
             assert all(self.model.row(ask, entity) for entity in chunk.entities.tolist())
@@ -374,7 +400,8 @@ class WorldAgainstModel(RuleBasedStateMachine):
             assert len(ask.of(world)) == len(model.rows(ask))
             assert [*map(numbers, ask.of(world))] == list(model.rows(ask).values())
         for entity, held in model.entities.items():
-            assert {type(c): c.value for c in world.components(entity)} == held
+            assert {type(c): c.value for c in world.components(entity) if type(c) in KINDS} == held
+            assert world.is_enabled(entity) == model.is_enabled(entity)
             assert world.owner(entity) == model.owners.get(entity)
             assert world.owned(entity) == tuple(model.owned(entity))
         for ask, kind, index in self.indexes:

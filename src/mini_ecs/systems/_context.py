@@ -247,8 +247,11 @@ class Context(Generic[Tag_co]):
     async def wait(self, seconds: float = 0.0) -> None:
         """In a task, wait for `seconds` of this registry's time, and for one update at least."""
         clock = self._clock
-        due, update = clock.due_time("ctx.wait", seconds), clock.updates_begun
-        await self.until(lambda: clock.now >= due and clock.updates_begun > update)
+        left = clock.due_time("ctx.wait", seconds) - clock.now
+        while True:  # It counts only the updates that resume it, so a disabled owner holds it.
+            await next_update()
+            if (left := left - clock.span) <= 0:
+                return
 
     async def until(self, condition: Callable[[], object]) -> None:
         """In a task, wait until `condition()` is true. It is checked from the next update on."""

@@ -12,7 +12,7 @@ from mini_ecs.systems._callables import name_of
 from mini_ecs.systems._cleanup import run_all
 from mini_ecs.systems._time import UpdateClock
 from mini_ecs.world import Entity, Subscription, World
-from mini_ecs.world._internal import on_despawn
+from mini_ecs.world._internal import Disabled, components_of, on_despawn
 
 A = TypeVar("A")
 
@@ -98,6 +98,9 @@ class Task(Generic[A]):
 
     def _resume(self) -> None:
         raise NotImplementedError
+
+    def _hold(self) -> None:
+        """Let an update pass uncounted, since the owner is disabled."""
 
     def _close(self) -> None:
         """Let go of what an unfinished task holds."""
@@ -187,6 +190,11 @@ class Delay(Task[A], Fixture):
         """Return one like this for another registry."""
         return Delay(tasks, self._due, self._action, self._event, self._owner, self._droppable)
 
+    def _hold(self) -> None:
+        clock = self._tasks.clock
+        if clock.updates_begun > self._update:
+            self._due += clock.span
+
     def _resume(self) -> None:
         tasks = self._tasks
         if tasks.clock.now < self._due or tasks.clock.updates_begun <= self._update:
@@ -208,7 +216,7 @@ class Delay(Task[A], Fixture):
 class Tasks:
     """The tasks of one registry, in the order started."""
 
-    __slots__ = ("_newcomers", "_require_alive", "clock", "live", "title", "world")
+    __slots__ = ("_disabled", "_newcomers", "_require_alive", "clock", "live", "title", "world")
 
     def __init__(
         self, title: str, world: World, clock: UpdateClock, require_alive: Callable[[str], None]
@@ -217,6 +225,7 @@ class Tasks:
         self.world = world
         self.clock = clock
         self.live: dict[object, Task[Any]] = {}
+        self._disabled = components_of(world, Disabled)
         self._require_alive = require_alive
         self._newcomers: list[Task[Any]] | None = None  # those started while `resume_all` runs
 
@@ -254,13 +263,15 @@ class Tasks:
 
     def resume_all(self, _ctx: object) -> None:
         """Run each task to its next `await`, and then those that they started."""
-        generation = list(self.live.values())
+        generation, disabled = list(self.live.values()), self._disabled
         offspring = 0
         try:
             for _ in range(MAX_GENERATIONS):
                 newcomers = self._newcomers = []
                 for task in generation:
-                    if not task._done:
+                    if task._owner in disabled:
+                        task._hold()
+                    elif not task._done:
                         task._resume()
                 if not newcomers:
                     return

@@ -13,9 +13,9 @@ from mini_ecs._errors import DuplicateComponentError
 from mini_ecs.world._checks import require_handler, require_instance
 from mini_ecs.world._decorations import Decorations, made
 from mini_ecs.world._dispatch import Dispatcher, Handler, Subscription
-from mini_ecs.world._entity import Entity, Unique
+from mini_ecs.world._entity import Disabled, Entity, Unique, plain_id
 from mini_ecs.world._observers import Observer
-from mini_ecs.world._selection import RowMaker, Selection
+from mini_ecs.world._selection import RowMaker, Selection, Term
 from mini_ecs.world._shapes import QueryListener, Registration, Shape
 from mini_ecs.world._storage import Storage
 from mini_ecs.world._subscriptions import Subscriptions
@@ -41,6 +41,7 @@ class Editor:
         self.decorations = Decorations()
         self.subscriptions = Subscriptions()
         self.watchers: list[Handler] = []
+        self.disabled: dict[Entity, Disabled] = self.graph.store(Disabled)
         self.half_done = False  # whether an error has cut the latest step or restore short
 
     def spawn(self, components: Sequence[object], owner: Entity | None, operation: str) -> Entity:
@@ -51,6 +52,9 @@ class Editor:
             components = [*components, *extras]
         if owner is not None:
             storage.require(f"{operation}: owner", owner)
+            if owner in self.disabled and Disabled not in shape.kinds:
+                shape = self.graph.grow(shape, Disabled)
+                components = [*components, Disabled(itself=False)]
         storage.last_id += 1
         entity: Entity = storage.last_id
         self.create(entity, shape, components, owner)
@@ -192,6 +196,27 @@ class Editor:
         )
         self.dispatcher.drain()
 
+    def set_disabled(self, root: Entity, disabled: bool) -> None:
+        """Say whether an entity is itself disabled, and bring all that it owns into line."""
+        ownership = self.storage.ownership
+        tree = ownership.tree(plain_id(root))
+        wanted: dict[Entity | None, Disabled] = {}
+        if ownership.owner(root) in self.disabled:
+            wanted[ownership.owner(root)] = Disabled(itself=False)
+        for entity in reversed(tree):  # owners first
+            itself = disabled if entity == root else self.is_itself_disabled(entity)
+            if itself or ownership.owner(entity) in wanted:
+                wanted[entity] = Disabled(itself)
+        with self.dispatcher.held():
+            for entity in tree:
+                if entity in wanted:
+                    self.replace(entity, wanted[entity])
+                elif entity in self.disabled:
+                    self.remove(entity, Disabled, "enable")
+
+    def is_itself_disabled(self, entity: Entity) -> bool:
+        return entity in self.disabled and self.disabled[entity].itself
+
     def decorate(self, kind: type, extra: type, make: Callable[[Any], object]) -> None:
         self.decorations.check(kind, extra, make)
         storage = self.storage
@@ -223,7 +248,7 @@ class Editor:
             components = storage.components(entity, storage.shapes[entity])
             self.dispatcher.post((watcher,), WorldChange(action, entity, components))
 
-        everything = Selection.of_terms((Entity,))
+        everything = Selection((Term(None),), frozenset())
         observer = Observer(watcher, RowMaker(everything, self.graph.store), self.dispatcher)
         calls = partial(report, "spawn"), partial(report, "despawn")
         registration = Registration(everything, observer.rows, lambda: observer, *calls)

@@ -1,5 +1,6 @@
 """What an entity is, and the rules that a component class can opt into."""
 
+from dataclasses import dataclass
 from typing import NewType
 
 Entity = NewType("Entity", int)
@@ -26,6 +27,13 @@ class Bookkeeping:
     """Base of a private component of the library. No game queries it, so it splits no chunk."""
 
     __slots__ = ()
+
+
+@dataclass(frozen=True, slots=True)
+class Disabled:
+    """The private component of an entity that queries pass over."""
+
+    itself: bool  # rather than only through an owner
 
 
 def plain_id(entity: Entity) -> Entity:

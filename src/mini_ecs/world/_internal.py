@@ -9,7 +9,7 @@ from mini_ecs.world._checks import require_class, require_instance
 from mini_ecs.world._collector import Collector, PendingChanges
 from mini_ecs.world._dispatch import Handler, Subscription
 from mini_ecs.world._editor import Editor
-from mini_ecs.world._entity import Bookkeeping, Entity
+from mini_ecs.world._entity import Bookkeeping, Disabled, Entity
 from mini_ecs.world._events import Reader
 from mini_ecs.world._query import Query
 from mini_ecs.world._renumbering import Renumbering
@@ -31,6 +31,7 @@ from mini_ecs.world.state._snapshot import (
 __all__ = [
     "Attachment",
     "Bookkeeping",
+    "Disabled",
     "PendingChanges",
     "Queue",
     "Record",

@@ -11,7 +11,7 @@ from mini_ecs.world._checks import require_class, require_handler
 from mini_ecs.world._collector import ChangeLog, Collector
 from mini_ecs.world._dispatch import Handler, Subscription
 from mini_ecs.world._editor import Editor
-from mini_ecs.world._entity import Entity
+from mini_ecs.world._entity import Disabled, Entity
 from mini_ecs.world._index import Index, IndexListener
 from mini_ecs.world._observers import Observer, OnChange, OnDistinctChange
 from mini_ecs.world._rows import Loopable, RowCache
@@ -49,6 +49,7 @@ class Query(Loopable, Generic[Row]):
         "_any_of",
         "_cache",
         "_having",
+        "_including_disabled",
         "_queries",
         "_rows",
         "_selection",
@@ -70,6 +71,7 @@ class Query(Loopable, Generic[Row]):
         self._having: dict[tuple[type, ...], Self] = {}
         self._without: dict[tuple[type, ...], Self] = {}
         self._any_of: dict[tuple[type, ...], Self] = {}
+        self._including_disabled: Self | None = None
         self.__iter__ = self._start  # type: ignore[method-assign]
 
     def __len__(self) -> int:
@@ -142,6 +144,13 @@ class Query(Loopable, Generic[Row]):
         if not kinds:
             raise TypeError("any_of: name at least one class, or nothing could match.")
         return self._any_of.setdefault(kinds, self._but(choices=choices))
+
+    def including_disabled(self) -> Self:
+        """Return a query that also matches the entities that `World.disable` has set aside."""
+        if self._including_disabled is None:
+            query: Self = self._but(excluded=self._selection.excluded - {Disabled})
+            self._including_disabled = query
+        return self._including_disabled
 
     # ---- reading
 

@@ -9,7 +9,7 @@ from typing import Any, Self
 
 from mini_ecs._annotations import class_hints, unresolved_names
 from mini_ecs.world._checks import require_class, union_members
-from mini_ecs.world._entity import Entity
+from mini_ecs.world._entity import Disabled, Entity
 from mini_ecs.world.packed._fields import Packed, plain_value, values_of
 
 
@@ -72,7 +72,7 @@ class Selection:
                 f"query: `{terms[0]}` cannot stand alone. Write query(Entity, {terms[0]}), "
                 "or drop `| None`."
             )
-        return cls(terms, _required(terms))
+        return cls(terms, _required(terms), frozenset({Disabled}))
 
     @classmethod
     def of_view(cls, view: type) -> Self:
@@ -90,7 +90,7 @@ class Selection:
                     "each field with a class that its module can see at run time."
                 )
         terms = tuple(Term.parse(f"view({view.__name__}).{f}", hints[f]) for f in fields)
-        return cls(terms, _required(terms), view=view)
+        return cls(terms, _required(terms), frozenset({Disabled}), view=view)
 
     def accepts(self, kinds: frozenset[type]) -> bool:
         """Whether an entity that holds exactly `kinds` matches."""
@@ -107,7 +107,9 @@ class Selection:
     def __str__(self) -> str:
         terms = ", ".join(map(str, self.terms))
         text = f"view({self.view.__name__})" if self.view else f"query({terms})"
-        filters = [("having", self.required - _required(self.terms)), ("without", self.excluded)]
+        text += "" if Disabled in self.excluded else ".including_disabled()"
+        filters = [("having", self.required - _required(self.terms))]
+        filters += [("without", self.excluded - {Disabled})]
         filters += [("any_of", choice) for choice in sorted(self.choices, key=names)]
         return text + "".join(f".{word}({names(kinds)})" for word, kinds in filters if kinds)
 

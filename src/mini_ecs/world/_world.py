@@ -17,7 +17,7 @@ from mini_ecs.world import _cloning
 from mini_ecs.world._checks import require_class, require_instance, union_members
 from mini_ecs.world._dispatch import Subscription
 from mini_ecs.world._editor import Editor, WorldChange
-from mini_ecs.world._entity import Bookkeeping, Entity, Unique, Visual, plain_id
+from mini_ecs.world._entity import Bookkeeping, Disabled, Entity, Unique, Visual, plain_id
 from mini_ecs.world._events import EventBus, Reader
 from mini_ecs.world._query import Queries, Query
 from mini_ecs.world._selection import Selection
@@ -98,6 +98,7 @@ class World:
         self._shapes = self._storage.shapes
         self._stores = self._storage.stores
         self._ties = self._storage.ownership.ties
+        self._disabled = self._editor.disabled
         self._empty = self._storage.graph.empty
 
     def __len__(self) -> int:
@@ -152,7 +153,9 @@ class World:
             True
         """
         shape = self._empty
-        if not (owner is None or (type(owner) is int and owner in self._shapes)):
+        if owner is not None and (
+            type(owner) is not int or owner not in self._shapes or owner in self._disabled
+        ):
             return self._editor.spawn(components, owner, "spawn")
         storage = self._storage
         entity: Entity = storage.last_id + 1
@@ -290,6 +293,41 @@ class World:
         if exiting:
             self._editor.dispatcher.drain()
         return True
+
+    def disable(self, entity: Entity) -> None:
+        """Take an entity and all that it owns out of every query, until `enable`.
+
+        So nothing moves, hits or draws them, and their tweens, lifetimes and tasks wait. They stay
+        alive, and the calls that take an entity work as before.
+
+        Raises:
+            DeadEntityError: The entity is dead.
+
+        Example:
+            >>> from mini_ecs import World
+            >>> world = World()
+            >>> cellar = world.spawn()
+            >>> rat = world.spawn("rat", owner=cellar)
+            >>> world.disable(cellar)
+            >>> list(world.query(str)), world.get(rat, str)
+            ([], 'rat')
+        """
+        self._storage.require("disable", entity)
+        self._editor.set_disabled(entity, True)
+
+    def enable(self, entity: Entity) -> None:
+        """Undo this entity's `disable`. Any entity stays disabled for as long as its owner is.
+
+        Raises:
+            DeadEntityError: The entity is dead.
+        """
+        self._storage.require("enable", entity)
+        self._editor.set_disabled(entity, False)
+
+    def is_enabled(self, entity: Entity) -> bool:
+        """Return whether the entity is alive, and neither it nor any owner is disabled."""
+        shape = self._storage.find_id("is_enabled", entity)
+        return shape is not None and Disabled not in shape.kinds
 
     def clear(self) -> None:
         """Despawn every entity. Queries, handlers and decorations stay, and ids are not reused."""
@@ -723,7 +761,8 @@ class World:
         for entity in self._unique_store("discard_unique", kind):
             with self._editor.dispatcher.held():
                 component = self.remove(entity, kind)
-                empty = all(isinstance(c, Visual | Bookkeeping) for c in self.components(entity))
+                held = self.components(entity)
+                empty = all(isinstance(each, Visual | Bookkeeping | Disabled) for each in held)
                 if empty and self.owner(entity) is None and not self.owned(entity):
                     self.despawn(entity)
             return component
@@ -772,6 +811,8 @@ class World:
                     f"cycle. Choose an owner outside its tree, or first set entity {owner} free."
                 )
         self._storage.ownership.set_owner(entity, owner)
+        if entity in self._disabled or owner in self._disabled:
+            self._editor.set_disabled(entity, self._editor.is_itself_disabled(entity))
 
     def owned(self, entity: Entity) -> tuple[Entity, ...]:
         """Return the entities that this one owns directly, in spawn order.
