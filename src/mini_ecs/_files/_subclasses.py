@@ -15,6 +15,9 @@ VALUE = "$value"  # its plain form, if that is not a table
 ATTRIBUTES = "$attributes"  # what it holds besides
 REFERENCE = "$ref"  # where it is to be found, in a format that has such a place
 
+# The library's classes that the files of earlier releases name otherwise.
+_FORMER_NAMES = {"SlopeHit": "RayHit"}
+
 
 class Listing:
     """The classes that a file may name, beyond those in the annotations.
@@ -51,7 +54,9 @@ class Listing:
         own = [kind for kind in members if name in (kind.__name__, kind.__qualname__)]
         if len(own) == 1 and own[0] is not object:
             return own[0]
-        return self._subclasses(members).get(name) or self.class_elsewhere(name)
+        if (found := self._subclasses(members).get(name) or self.class_elsewhere(name)) is not None:
+            return found
+        return self.class_named(_FORMER_NAMES[name], hint) if name in _FORMER_NAMES else None
 
     def unknown(self, name: object, hint: Any) -> ValueError:
         """Return the error for a name that `class_named` does not know."""

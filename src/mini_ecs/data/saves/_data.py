@@ -2,14 +2,16 @@
 
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass, field
 from itertools import chain, count
 from pathlib import Path
 from typing import Any, NamedTuple, cast
 
 from pydantic import JsonValue
+from pydantic_core import PydanticSerializationError, to_json
 
-from mini_ecs._files import FileError, Place, open_envelope, seal, validate
+from mini_ecs._files import FileError, Place, json_text, open_envelope, seal, validate
 from mini_ecs.data._controls import plain
 from mini_ecs.data.saves._schema import (
     EventTable,
@@ -167,12 +169,23 @@ def _rename_type(waiting: list[Any], old: str, new: str) -> None:
 def to_text(version: int, data: SaveData) -> str:
     """Return the text of a save file."""
     body: dict[str, object] = {"version": version, "last_id": data.last_id}
-    body["entities"] = list(map(_entity_table, data.entities))
+    body["entities"] = []
     if data.objects:
         body["objects"] = data.objects
     if data.loop is not None:
         body["loop"] = data.loop
-    return seal("save", FORMAT_VERSION, body, depth=2, deeper={"loop": 4})
+    text = seal("save", FORMAT_VERSION, body, depth=2, deeper={"loop": 4})
+    rows = _lines(list(map(_entity_table, data.entities)))
+    return text.replace('"entities": []', f'"entities": [\n  {rows}\n ]', 1) if rows else text
+
+
+def _lines(tables: list[dict[str, object]]) -> str:
+    """Return each table as a line of JSON. pydantic writes those four times as fast, if it can."""
+    with suppress(PydanticSerializationError):  # Some text is not Unicode.
+        text = b",\n  ".join(map(to_json, tables)).decode()
+        if "Infinity" not in text and "NaN" not in text:
+            return text
+    return ",\n  ".join(json_text(table, 0).rstrip() for table in tables)
 
 
 def _entity_table(entity: SavedEntity) -> dict[str, object]:

@@ -11,6 +11,7 @@ from mini_ecs.data.saves._reader import SaveReader
 from mini_ecs.data.saves._set_up import GameSetUp
 from mini_ecs.data.saves._systems import Systems
 from mini_ecs.data.saves._view import View
+from mini_ecs.data.saves._visuals import load_forms
 from mini_ecs.loop import Loop
 from mini_ecs.loop._internal import RunState, keeper_of
 from mini_ecs.state import Copier
@@ -22,6 +23,7 @@ class Target:
     """A world or a loop, as one save or load sees it."""
 
     def __init__(self, source: Loop | World, names: ComponentNames) -> None:
+        load_forms()
         keeper = None if isinstance(source, World) else keeper_of(source)
         self.names = names
         self.world = source if isinstance(source, World) else source.world

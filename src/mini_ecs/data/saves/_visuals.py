@@ -1,6 +1,8 @@
 """What saves can hold of the view, which the pygame layer teaches them."""
 
+import sys
 from collections.abc import Callable
+from importlib import import_module
 from typing import Any, NamedTuple
 
 # Starts the saved name of each of the library's components, to keep it apart from a game's names.
@@ -34,3 +36,9 @@ class ImageForm(NamedTuple):
 
 VISUAL_FORMS: dict[type, VisualForm] = {}
 IMAGE_FORMS: dict[type, ImageForm] = {}
+
+
+def load_forms() -> None:
+    """Fill those in if the game draws. Doing so only now lets a sprite load without pydantic."""
+    if "mini_ecs.pygame" in sys.modules:
+        import_module("mini_ecs.pygame.sprites._saving")
