@@ -69,7 +69,7 @@ def test_migrations_edit_the_table_of_fields(tmp_path):
 @pytest.mark.parametrize(
     ("value", "message"),
     [
-        (Progress(best={1: "fast"}), r"Progress\.best cannot be saved"),
+        (Progress(best={1: "fast"}), "would not load .*best"),
         (Progress(medals=(Medal(1),)), r"Progress\.medals cannot be saved"),
         (Health(-1), "would not load .*points"),
     ],

@@ -8,14 +8,10 @@ from typing import NamedTuple
 
 import pygame
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 
 from mini_ecs import World
-from mini_ecs._files import find_shared, first_difference, may_share
-from mini_ecs.data import SaveError, SaveFormat
-from mini_ecs.world._internal import copy_value, difference
-from tests.data.parts import Boss, Cell, Health, Mood, Spark
+from mini_ecs.data import FileError, SaveFormat
+from tests.data.parts import Boss, Cell, Health, Spark
 
 
 class Pair(NamedTuple):
@@ -66,12 +62,13 @@ def test_every_kind_of_place_holds_the_one_object(tmp_path):
     assert (second.rng is third.rng, second.aim is third.aim) == (True, True)
 
 
-def test_markers_and_frozen_values_add_nothing_to_the_file(tmp_path):
-    world, boss, cell = World(), Boss(), Cell(1, 2)
-    for _ in range(2):
-        world.spawn(boss, Bag(grid={cell: Health()}))
+def test_a_shared_object_is_written_once_and_a_small_value_where_it_is_held(tmp_path):
+    world, numbers, cell = World(), [123456], Cell(1, 2)
+    for _ in range(3):
+        world.spawn(Bag(named={"a": numbers}, grid={cell: Health()}))
     reloaded(world, tmp_path / "save.json")
-    assert "shared" not in json.loads((tmp_path / "save.json").read_text())
+    text = (tmp_path / "save.json").read_text()
+    assert (text.count("123456"), len(json.loads(text)["objects"])) == (1, 1)
 
 
 def test_sharing_outlasts_a_renaming_but_not_a_change_to_one_place(tmp_path):
@@ -93,44 +90,96 @@ def test_a_path_reaches_nothing_but_the_saved_values(tmp_path):
     world.spawn(Bag(Health(1)), Health(1))
     reloaded(world, path)
     odd = [[], ["1"], ["9"], ["1", "bag", "__class__"], ["1", "bag", "one", -1], ["1", "bag", 0]]
-    path.write_text(json.dumps(json.loads(path.read_text()) | {"shared": [odd, odd[::-1], []]}))
+    older = {"format_version": 2, "shared": [odd, odd[::-1], []]}
+    path.write_text(json.dumps(json.loads(path.read_text()) | older))
     SaveFormat(KINDS).load(later := World(), path)
     assert later.checksum() == world.checksum()
 
 
-def test_a_value_that_holds_itself_is_refused_by_name(tmp_path):
+def test_a_value_that_holds_itself_does_so_again(tmp_path):
     world, bag = World(), Bag()
-    bag.next = bag
+    bag.next = Bag(next=bag)
     world.spawn(bag)
-    with pytest.raises(SaveError, match=r"Bag\.next of entity 1"):
-        reloaded(world, tmp_path / "save.json")
+    loaded = reloaded(world, tmp_path / "save.json").get(1, Bag)
+    assert loaded.next.next is loaded is not loaded.next
 
 
-ATOMS = st.sampled_from([None, 0, 0.0, 1, True, 1.5, float("nan"), "", "a", Mood.CALM, Spark(1)])
-VALUES = st.recursive(
-    ATOMS,
-    lambda parts: (
-        st.lists(parts, max_size=2)
-        | st.tuples(parts)
-        | st.dictionaries(st.sampled_from(["a", 1, True]), parts, max_size=2)
-        | st.builds(Health, parts)
-        | st.builds(Sealed, parts)
-        | st.builds(deque, st.lists(parts, max_size=2))
-    ),
-    max_leaves=4,
+def test_a_long_chain_comes_back_whole_and_outlasts_a_migration(tmp_path):
+    world, bag = World(), None
+    for number in range(1500):
+        bag = Bag(Health(number), next=bag)
+    world.spawn(bag)
+    saves = SaveFormat(KINDS, version=2, migrations={1: lambda data: None})
+    bag, points = reloaded(world, tmp_path / "save.json", saves).get(1, Bag), []
+    while bag is not None:
+        points.append(bag.one.points)
+        bag = bag.next
+    assert points == list(range(1499, -1, -1))
+
+
+def test_a_migration_edits_each_place_once_and_they_are_one_again(tmp_path):
+    def migrate(data):
+        for fields in data.fields("bag"):
+            fields["one"]["points"] *= 100
+            fields["named"]["a"].append(2)
+
+    world, health, numbers = World(), Health(3), [1]
+    for _ in range(2):
+        world.spawn(Bag(health, named={"a": numbers}))
+    saves = SaveFormat(KINDS, version=2, migrations={1: migrate})
+    first, second = reloaded(world, tmp_path / "save.json", saves).query(Bag)
+    assert (first.one.points, first.named["a"]) == (300, [1, 2])
+    assert (first.one is second.one, first.named["a"] is second.named["a"]) == (True, True)
+
+
+def test_whatever_holds_a_component_follows_its_migration(tmp_path):
+    def migrate(data):
+        for fields in data.fields("health"):
+            fields["points"] += 1
+
+    world, health = World(), Health(3)
+    world.spawn(Bag(health), health)
+    saves = SaveFormat(KINDS, version=2, migrations={1: migrate})
+    later = reloaded(world, tmp_path / "save.json", saves)
+    assert later.get(1, Bag).one is later.get(1, Health) == Health(4)
+
+
+@dataclass
+class Loose:
+    thing: object
+
+
+def test_an_object_reads_the_same_under_two_annotations(tmp_path):
+    world, moods = World(), deque([Health(1)])
+    world.spawn(Bag(many=moods), Loose(moods))
+    saves = SaveFormat({"z": Bag, "a": Loose})
+    saves.save(world, tmp_path / "save.json")
+    saves.load(later := World(), tmp_path / "save.json")
+    assert later.get(1, Bag).many is later.get(1, Loose).thing == moods
+
+
+def test_a_packed_component_is_held_as_itself(tmp_path):
+    world, saves = World(), SaveFormat({"spark": Spark, "loose": Loose})
+    world.spawn(Loose(world.get(world.spawn(Spark(1)), Spark)))
+    saves.save(world, tmp_path / "save.json")
+    saves.load(later := World(), tmp_path / "save.json")
+    for chunk in later.query(Spark).chunks():
+        chunk[Spark.x] += 1
+    assert later.get(2, Loose).thing.x == 2
+
+
+@pytest.mark.parametrize(
+    ("objects", "message"),
+    [
+        ([], "no such object"),
+        ([{"value": {"$ref": 0}}], "."),
+        ([{"value": {"$value": 3}}], "it is a int; it should be a Bag"),
+        ([{"at": "Fixed, Gone"}], "no longer set up with 'Fixed, Gone'"),
+        ([{"method": "unlink", "value": {"$type": "pathlib:Path", "$value": "a"}}], "no method"),
+    ],
 )
-
-
-@given(st.lists(VALUES, min_size=1, max_size=4), st.data())
-def test_comparing_by_columns_finds_what_comparing_one_by_one_does(values, data):
-    copies = copy_value(values)
-    copies[data.draw(st.integers(0, len(values) - 1))] = data.draw(VALUES)
-    found = [difference(*pair, handles=True) for pair in zip(values, copies, strict=True)]
-    expected = next(((index, each) for index, each in enumerate(found) if each), None)
-    assert first_difference(values, copies) == expected
-
-
-@given(st.lists(VALUES, min_size=1, max_size=4), st.data())
-def test_the_quick_search_misses_no_shared_object(values, data):
-    values.append(data.draw(st.sampled_from([[], (), Sealed(values[0]), [values[-1]]])))
-    assert may_share([values]) or find_shared(values) == []
+def test_a_damaged_reference_is_refused(write, objects, message):
+    body = {"format": "mini_ecs save", "format_version": 3, "version": 1, "last_id": 1}
+    body |= {"entities": [{"id": 1, "components": {"bag": {"$ref": 0}}}], "objects": objects}
+    with pytest.raises(FileError, match=message):
+        SaveFormat(KINDS).load(World(), write(json.dumps(body), "save.json"))

@@ -3,14 +3,10 @@
 from dataclasses import dataclass
 
 import pytest
-from mini_ecs.data._visuals import VISUAL_FORMS
 
 from mini_ecs import Visual, World
-from mini_ecs.data import FileError, SaveFormat
-from mini_ecs.data._internal import register_visual
+from mini_ecs.data import SaveFormat
 from tests.data.parts import Boss, Health, Picture
-
-IMAGES = {"fox": object()}
 
 
 @dataclass
@@ -18,56 +14,27 @@ class Glow(Visual):
     strength: int = 1
 
 
-@dataclass
-class Icon(Visual):
-    image: object
-
-
-def name_of(icon):
-    return next((name for name, image in IMAGES.items() if image is icon.image), None)
-
-
-def icon_named(name):
-    if name not in IMAGES:
-        raise ValueError(f"there is no image {name!r}")
-    return Icon(IMAGES[name])
-
-
 @pytest.fixture
 def path(tmp_path):
-    register_visual("icon", Icon, name_of, icon_named)
-    yield tmp_path / "save.json"
-    VISUAL_FORMS.pop(Icon, None)
+    return tmp_path / "save.json"
 
 
-def reloaded(saves, path):
-    world = World()
-    world.spawn(Glow(5), Icon(IMAGES["fox"]))
-    world.spawn(Icon(object()))
+@pytest.mark.parametrize(("listed", "loaded"), [({}, []), ({"glow": Glow}, [Glow(5)])])
+def test_a_games_own_visual_is_kept_only_if_it_is_listed(path, listed, loaded):
+    world, saves = World(), SaveFormat(listed)
+    world.spawn(Glow(5))
     saves.save(world, path)
     saves.load(later := World(), path)
-    return list(later.query(Glow)), list(later.query(Icon))
+    assert list(later.query(Glow)) == loaded
 
 
-def test_a_visual_is_kept_if_it_is_listed_or_has_a_form_and_is_otherwise_left_out(path):
-    fox = Icon(IMAGES["fox"])
-    assert reloaded(SaveFormat({}), path) == ([], [fox])
-    assert reloaded(SaveFormat({"glow": Glow, "mine": Icon}), path) == ([Glow(5)], [fox])
-    assert reloaded(SaveFormat({}, skip=[Icon, Glow]), path) == ([], [])
-
-
-def test_a_program_that_draws_nothing_loads_the_rest(path):
-    reloaded(SaveFormat({}), path)
-    del VISUAL_FORMS[Icon]
-    SaveFormat({}).load(world := World(), path)
-    assert (len(world), world.has(1, Icon)) == (2, False)
-
-
-def test_a_visual_that_cannot_be_loaded_is_named(path):
-    reloaded(SaveFormat({}), path)
-    path.write_text(path.read_text().replace("fox", "cat"))
-    with pytest.raises(FileError, match=r"entity 1, component \$icon: there is no image 'cat'"):
-        SaveFormat({}).load(World(), path)
+def test_a_visual_of_the_library_that_this_program_lacks_is_passed_over(path):
+    world = World()
+    world.spawn(Glow(5))
+    SaveFormat({"glow": Glow}).save(world, path)
+    path.write_text(path.read_text().replace("glow", "$hologram"))
+    SaveFormat({}).load(world, path)
+    assert world.components(1) == ()
 
 
 @pytest.mark.parametrize("extra", [Health, Glow, Picture])

@@ -5,7 +5,6 @@ import math
 import random
 from collections import defaultdict
 from dataclasses import dataclass, make_dataclass
-from enum import IntFlag
 from pathlib import Path
 
 import pygame
@@ -22,7 +21,6 @@ from tests.data.parts import (
     Cell,
     Dice,
     Health,
-    Mood,
     Name,
     Picture,
     Spark,
@@ -60,7 +58,7 @@ def test_a_world_comes_back_whole(path):
 
 
 def test_the_file_is_strict_json(path):
-    assert json.loads(path.read_text(), parse_constant=pytest.fail)["format_version"] == 2
+    assert json.loads(path.read_text(), parse_constant=pytest.fail)["format_version"] == 3
 
 
 def test_a_version_1_save_opens_whole():
@@ -106,14 +104,6 @@ def test_skipped_components_are_left_out_and_a_decoration_brings_them_back(tmp_p
     assert world.get(1, Picture).image.get_size() == (2, 2)
 
 
-@dataclass
-class Doubling:
-    size: int
-
-    def __post_init__(self):
-        self.size *= 2
-
-
 class Hidden:
     def __init__(self):
         self.secret = random.random()
@@ -124,9 +114,6 @@ class Counting:
         self.next_id = itertools.count()
 
 
-Bits = IntFlag("Bits", "ONE TWO")
-
-
 def holding(hint, value):
     return make_dataclass("Holder", [("ok", int), ("item", hint)])(1, value)
 
@@ -134,17 +121,13 @@ def holding(hint, value):
 @pytest.mark.parametrize(
     ("component", "message"),
     [
-        (holding(pygame.Surface, pygame.Surface((1, 1))), r"Holder\.item of entity 1 .*no plain"),
-        (holding(object, print), r"Holder\.item of entity 1"),
-        (holding(int, "three"), r"Holder\.item of entity 1"),
-        (holding(object, (1, 2)), r"Holder\.item .* \(1, 2\) would load as \[1, 2\]"),
-        (holding(object, Mood.CALM), r"Holder\.item .* would load as 1"),
-        (holding("Nowhere", 1), "its annotations name Nowhere"),
+        (holding(pygame.Mask, pygame.Mask((1, 1))), r"Holder\.item of entity 1 .*no plain form"),
+        (holding(object, print), r"Holder\.item of entity 1 .* a function that the game was not"),
+        (holding(object, [World()]), r"Holder\.item of entity 1 .* a World that the game was not"),
+        (holding(object, make_dataclass("Local", [])()), "could not find the class Local; list it"),
         (holding(defaultdict[str, int], defaultdict(lambda: 5)), r"item\.default_factory"),
-        (holding(Bits, Bits(8)), r"Holder\.item .* would load as"),
+        pytest.param(holding(int, 10**5000), "thousands of digits", id="a huge number"),
         (Counting(), r"Counting\.next_id"),
-        (Doubling(2), r"Doubling\.size of entity 1 .* 4 would load as 8"),
-        (Hidden(), r"Hidden\.secret of entity 1"),
         (Health(-1), "would not load .*entity 1, component it, points"),
     ],
 )
@@ -159,7 +142,7 @@ def test_what_would_not_load_as_it_is_fails_at_save_time_by_name(path, component
 def test_one_wrong_component_among_many_is_named(path):
     world = World()
     for number in range(50):
-        world.spawn(Health(True if number == 30 else number))
+        world.spawn(Health(-1 if number == 30 else number))
     with pytest.raises(SaveError, match=r"entity 31"):
         FORMAT.save(world, path)
 
@@ -206,7 +189,7 @@ def first(data):
 @pytest.mark.parametrize(
     ("change", "message"),
     [
-        (lambda d: d.update(format_version=3), "format 3 is newer than this mini_ecs"),
+        (lambda d: d.update(format_version=4), "format 4 is newer than this mini_ecs"),
         (lambda d: d.update(version=2), r"version 2 is newer than this game reads \(1\)"),
         (lambda d: d.update(format="mini_ecs replay"), "not a save: found a replay"),
         (lambda d: d.update(last_id=3), "entity 4 is outside 1 to the id counter"),

@@ -182,9 +182,10 @@ def to_text(version: int, data: SaveData) -> str:
 def _lines(tables: list[dict[str, object]]) -> str:
     """Return each table as a line of JSON. pydantic writes those four times as fast, if it can."""
     with suppress(PydanticSerializationError):  # Some text is not Unicode.
-        text = b",\n  ".join(map(to_json, tables)).decode()
-        if "Infinity" not in text and "NaN" not in text:
-            return text
+        lines = b",\n  ".join(map(to_json, tables))
+        marks = lines.translate(bytes.maketrans(b"123456789", b"0" * 9))
+        if not any(each in marks for each in (b"Infinity", b"NaN", b"0" * 4000)):
+            return lines.decode()
     return ",\n  ".join(json_text(table, 0).rstrip() for table in tables)
 
 

@@ -28,6 +28,6 @@ def would_not_load(error: FileError) -> SaveError:
 
 def require_loadable_size(text: str, remedy: str) -> None:
     """Raise `SaveError` for a file that a load would refuse as too large."""
-    if len(text if text.isascii() else text.encode()) > MAX_FILE_BYTES:
+    if len(text.encode()) > MAX_FILE_BYTES:
         limit = MAX_FILE_BYTES // 2**20
         raise SaveError(f"save: the file would be over the limit of {limit} MiB. {remedy}")

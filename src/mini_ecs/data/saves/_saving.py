@@ -5,7 +5,7 @@ from contextlib import contextmanager
 
 from mini_ecs._files import FileError, Place
 from mini_ecs.data.saves._classes import SaveListing
-from mini_ecs.data.saves._data import SaveData, parse_save, to_text
+from mini_ecs.data.saves._data import FORMAT_VERSION, ParsedSave, SaveData, check_loop, to_text
 from mini_ecs.data.saves._entities import ComponentNames, EntityWriter
 from mini_ecs.data.saves._errors import SaveError, require_loadable_size, unsavable, would_not_load
 from mini_ecs.data.saves._loading import Load, Target
@@ -73,10 +73,15 @@ class _Save:
             )
         with self._decorations_undone():
             data.entities = self._entities.write(writer)
-        text = to_text(version, data)
+        try:
+            text = to_text(version, data)
+        except ValueError:
+            raise SaveError("save: a number has thousands of digits. Keep it smaller.") from None
         require_loadable_size(text, "Keep particles and the like in `loop.effects`.")
         try:
-            loaded = self._walked(self._trial(text, writer.placed))
+            loaded = self._walked(
+                self._trial(ParsedSave(FORMAT_VERSION, version, data), writer.placed)
+            )
         except FileError as error:
             raise would_not_load(error) from error
         if found := walk.difference(loaded):
@@ -102,8 +107,8 @@ class _Save:
         finally:
             before.restore()
 
-    def _trial(self, text: str, placed: Iterable[object]) -> list[Root]:
-        """Load the text into copies of the game's own objects, and return what it came to."""
+    def _trial(self, save: ParsedSave, placed: Iterable[object]) -> list[Root]:
+        """Load the data into copies of the game's own objects, and return what it came to."""
         set_up, systems = self._target.set_up, self._target.systems
         saved = [] if systems is None else list(systems.saved.values())
         frozen = (each for each in saved if layout(type(each)).frozen)
@@ -111,7 +116,8 @@ class _Save:
         constants = [each for each in placed if set_up.state.path_of(each) is None]
         image = freeze("save", [Root(constants)])
         copier.image(Image([*image.tables, *set_up.state.image.tables])).restore()
-        load = Load(self._target, parse_save(self._place.path, text), self._place, copier)
+        check_loop(self._place.path, save.data)
+        load = Load(self._target, save, self._place, copier)
         tables = [each for each in load.reader.tables if layout(each.kind).role != "fixture"]
         Image(tables).restore()
         roots = list(self._names.roots(load.entities.columns, load.entities.ids))
