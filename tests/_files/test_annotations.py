@@ -1,5 +1,6 @@
 """Ordinary typed Python makes the round trip through a save, and reads from a prefab."""
 
+import copy
 import json
 import math
 import sys
@@ -13,11 +14,23 @@ from typing import Annotated, Any, Final, Generic, Literal, NewType, NotRequired
 import pydantic
 import pygame
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 from typing_extensions import TypeAliasType, TypedDict
 
 from mini_ecs import World
-from mini_ecs._files import Place, from_data, value_from_data, with_fields
-from mini_ecs.data import FileError, SaveError, SaveFormat, load_prefabs
+from mini_ecs._files import (
+    Listing,
+    Place,
+    Writer,
+    from_data,
+    read_all,
+    to_data,
+    value_from_data,
+    with_fields,
+    write_all,
+)
+from mini_ecs.data import FileError, SaveFormat, load_prefabs
 from tests.data.parts import Cell, Mood, Powers
 
 T = TypeVar("T")
@@ -188,11 +201,11 @@ def saved_and_loaded(component, path, listed=()):
         (Many[Mood], [Mood.CALM], ["CALM"]),
         (list[Tree], [[[]]], [[[]]]),
         (list[Tree], [[Mood.CALM]], [[{"$type": "Mood", "$value": "CALM"}]]),
-        (pydantic.JsonValue, {"a": [1, None, {"$type": "x"}]}, {"a": [1, None, {"$type": "x"}]}),
+        (pydantic.JsonValue, {"a": [1, None, {"b": "x"}]}, {"a": [1, None, {"b": "x"}]}),
         (dict[str, Any], {"a": [math.inf]}, {"a": [{"$float": "inf"}]}),
         (Final[Mood], Mood.CALM, "CALM"),
         (Weapon, Sword(), {"wear": 0, "edge": 2}),
-        (Literal[Mood.CALM, "none"], Mood.CALM, "CALM"),
+        (Literal[Mood.CALM, "none"], Mood.CALM, {"$type": "Mood", "$value": "CALM"}),
         (Literal[Mood.CALM, "none"], "none", "none"),
         (Stats, {"mood": Mood.CALM}, {"mood": "CALM"}),
         (Bounded, Item(), {"wear": 0}),
@@ -229,14 +242,18 @@ SUBCLASSES = [
 
 @pytest.mark.parametrize(("hint", "value"), SUBCLASSES)
 def test_a_listed_subclass_stays_itself_in_a_field_of_its_base(tmp_path, hint, value):
-    component = holder(hint)(value)
+    component = holder(hint)(copy.deepcopy(value))
     assert saved_and_loaded(component, tmp_path / "s.json", [Sword, Stick, Idle])[1] == component
 
 
 @pytest.mark.parametrize(("hint", "value"), SUBCLASSES)
-def test_an_unlisted_subclass_is_refused_by_name(tmp_path, hint, value):
-    with pytest.raises(SaveError, match=r"Holder of entity 1 holds a (Sword|Stick|Idle) .* name"):
-        saved_and_loaded(holder(hint)(value), tmp_path / "s.json")
+def test_an_unlisted_subclass_goes_by_the_name_of_its_class(tmp_path, hint, value):
+    component = holder(hint)(copy.deepcopy(value))  # or it would load as the constant
+    assert saved_and_loaded(component, tmp_path / "s.json", [Cat])[1] == component
+
+
+def test_a_table_that_happens_to_have_the_key_of_a_class_is_a_table():
+    assert value_from_data(pydantic.JsonValue, [{"$type": "x"}], HERE) == [{"$type": "x"}]
 
 
 @pytest.mark.parametrize("name", ["Sword", "Asleep", "os.system", 3, None, []])
@@ -342,5 +359,26 @@ def test_deferred_annotations_may_name_a_later_class_but_not_a_missing_one(tmp_p
 
     component = Early([Later(Mood.CALM)])
     assert saved_and_loaded(component, tmp_path / "s.json")[1] == component
-    with pytest.raises(SaveError, match="its annotations name Surface"):
-        saved_and_loaded(Plain(None), tmp_path / "s.json")
+    assert saved_and_loaded(Plain(None), tmp_path / "s.json")[1].image is None
+    with pytest.raises(TypeError, match="its annotation names Surface"):
+        from_data(Plain, {"image": None}, HERE)
+
+
+@dataclass
+class Flat:
+    points: int
+    regen: Mood | float | None
+
+
+CELLS = st.sampled_from([0, 1, 0.5, 1.0, True, None, "2", "CALM", [], Mood.CALM])
+
+
+@given(st.lists(st.fixed_dictionaries({"points": CELLS, "regen": CELLS}), min_size=1, max_size=2))
+def test_a_field_at_a_time_gives_what_one_record_at_a_time_does(tables):
+    try:
+        expected = [from_data(Flat, table, HERE) for table in tables]
+    except FileError:
+        expected = None
+    assert repr(read_all(Flat, tables)) == repr(expected)
+    if expected is not None:
+        assert write_all(Writer(Listing({})), Flat, expected) == list(map(to_data, expected))

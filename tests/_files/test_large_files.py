@@ -32,7 +32,7 @@ def holder(hint):
 
 
 def save(**body):
-    return {"format": "mini_ecs save", "format_version": 2, "version": 1, "last_id": MANY, **body}
+    return {"format": "mini_ecs save", "format_version": 3, "version": 1, "last_id": MANY, **body}
 
 
 def saved(hint, value):

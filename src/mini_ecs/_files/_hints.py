@@ -7,6 +7,7 @@ import typing
 from collections import abc
 from collections.abc import Callable, Iterator, Mapping
 from functools import lru_cache, reduce, wraps
+from pathlib import Path
 from typing import Annotated, Any, Final, Literal, NamedTuple, TypeVar, get_args, get_origin
 
 from pydantic import PlainSerializer, WrapSerializer
@@ -20,12 +21,13 @@ A = TypeVar("A")
 
 SCALARS: Final = frozenset({types.NoneType, bool, int, float, str})
 UNIONS: Final = (typing.Union, types.UnionType)
-# The class that a file's list or table becomes, under an annotation that names none.
+# The class that plain data becomes, under an annotation that is only its base.
 _CONCRETE: Final[dict[object, type]] = {
     **dict.fromkeys((abc.Iterable, abc.Collection, abc.Sequence, abc.MutableSequence), list),
     **dict.fromkeys((abc.Mapping, abc.MutableMapping), dict),
     abc.Set: frozenset,
     abc.MutableSet: set,
+    Path: type(Path()),
 }
 
 
@@ -75,7 +77,9 @@ def expected(hint: Any) -> Expected:
         scalars, implied = SCALARS, {list, dict} if len(others) == 1 else set()
     else:
         scalars = SCALARS & {*members, *([int] if float in members else [])}
-        implied = others if len(others) == 1 else set()
+        # A union's list or table is plain too, if no other member could be taken for it.
+        is_clear = all(kind in (*SCALARS, list, dict) or _is_plain_enum(kind) for kind in others)
+        implied = others if len(others) == 1 else others & {list, dict} if is_clear else set()
     is_custom = any(isinstance(note, PlainSerializer | WrapSerializer) for note in notes) or any(
         hasattr(kind, "__get_pydantic_core_schema__") and not is_record(kind) for kind in implied
     )
@@ -113,6 +117,10 @@ def tuple_hints(hint: Any) -> tuple[Any, ...] | None:
     """Return the annotation of each item, if this is that of a tuple of one length."""
     arguments = get_args(hint) if get_origin(hint) is tuple else ()
     return arguments if arguments and ... not in arguments else None
+
+
+def _is_plain_enum(kind: type) -> bool:
+    return issubclass(kind, enum.Enum) and not issubclass(kind, enum.Flag)
 
 
 def _members(hint: Any, notes: list[object], inside: tuple[object, ...]) -> Iterator[Any]:

@@ -4,6 +4,7 @@ import enum
 from collections import defaultdict, deque
 from collections.abc import Collection, Mapping
 from itertools import repeat
+from types import NoneType
 from typing import Any
 
 from pydantic import PydanticUserError
@@ -54,7 +55,7 @@ class Writer:
         name = None if kind in wanted.implied else self._name(kind, hint)
         data = self._untagged(value, member)
         rest = self._attributes(value, member, data) if self.listing.exact else None
-        if kind is dict and type(data) is list and kind not in wanted.members:
+        if kind is dict and type(data) is list and wanted.members.keys() - {NoneType} != {dict}:
             name = self._name(kind, hint)  # or its pairs would be taken for a list
         if name is None and rest is None:
             return data

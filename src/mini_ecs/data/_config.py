@@ -6,9 +6,10 @@ from dataclasses import dataclass, field
 from enum import Enum
 from typing import TYPE_CHECKING, Annotated, Generic
 
-from pydantic import BaseModel, ConfigDict, Field, field_validator
+from pydantic import ConfigDict, Field, field_validator
 from typing_extensions import TypeVar
 
+from mini_ecs._files import FileModel
 from mini_ecs.data._controls import control_name
 from mini_ecs.loop import Loop, Phase
 from mini_ecs.loop._internal import DEFAULT_PHASES, check_phases, with_statics
@@ -27,7 +28,7 @@ _MAX_SIDE = 16_384
 Side = Annotated[int, Field(strict=True, ge=1, le=_MAX_SIDE)]
 
 
-class Window(BaseModel):
+class Window(FileModel):
     """The game's window. `App` opens it."""
 
     model_config = ConfigDict(extra="forbid", frozen=True, defer_build=True)

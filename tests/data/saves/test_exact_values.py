@@ -39,7 +39,7 @@ def labelled():
 
 
 def reloaded(component, path):
-    saves, world, later = SaveFormat({"it": type(component)}), World(), World()
+    saves, world, later = SaveFormat({"it": type(component), "cell": Cell}), World(), World()
     world.spawn(component)
     saves.save(world, path / "save.json")
     saves.load(later, path / "save.json")

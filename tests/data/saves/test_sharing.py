@@ -172,8 +172,8 @@ def test_a_packed_component_is_held_as_itself(tmp_path):
     ("objects", "message"),
     [
         ([], "no such object"),
-        ([{"value": {"$ref": 0}}], "."),
-        ([{"value": {"$value": 3}}], "it is a int; it should be a Bag"),
+        ([{"value": {"$ref": 0}}], "only a reference"),
+        ([{"value": {"$value": 3}}], "it should be a Bag"),
         ([{"at": "Fixed, Gone"}], "no longer set up with 'Fixed, Gone'"),
         ([{"method": "unlink", "value": {"$type": "pathlib:Path", "$value": "a"}}], "no method"),
     ],

@@ -75,6 +75,15 @@ def counter(log):
     return update
 
 
+def test_a_variable_that_is_assigned_after_the_start_keeps_its_handle(path):
+    loop = started(lambda ctx: other.spawn())
+    other = World()
+    SAVES.save(loop, path)
+    SAVES.load(loop, path)
+    loop.step()
+    assert len(other) == 1
+
+
 def note(log, ctx):
     log.append(ctx.tick)
 

@@ -105,7 +105,9 @@ class EntityWriter:
             for index in self.columns.get(kind, Column([], [])).holders:
                 if index not in having:
                     entities[index].without += (names.name_of(extra),)
-        for kind in sorted(self.columns, key=names.name_of):
+        for kind in sorted(
+            self.columns, key=lambda each: (names.has_form(each), names.name_of(each))
+        ):
             if names.is_listed(kind) or names.has_form(kind):
                 name, is_listed = names.name_of(kind), names.is_listed(kind)
                 for index, data in zip(

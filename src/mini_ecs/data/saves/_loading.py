@@ -28,7 +28,7 @@ class Target:
         self.names = names
         self.world = source if isinstance(source, World) else source.world
         self.systems = None if keeper is None else Systems(keeper)
-        self.set_up = GameSetUp(self.world, keeper and keeper.start, names.kinds.values())
+        self.set_up = GameSetUp(self.world, keeper, names.kinds.values())
         self.view = View(decoration_makers(self.world))
         self.heard = event_classes(self.world)
 
@@ -50,6 +50,7 @@ class Load:
         self._world = target.world
         self.reader = reader = SaveReader(names.kinds, target.set_up, target.heard, exact=exact)
         reader.objects, reader.stand_ins = data.objects, stand_ins
+        reader.keep_late_variables()
         self.entities = entities = EntityReader(names, target.view, data, place)
         self.loop = loop = None
         if target.systems is not None and data.loop is not None:

@@ -79,6 +79,11 @@ class SaveReader(SaveListing):
         start = self.set_up.entries(target)  # None for a stand-in, which is as at the start
         self.tables.append(Table.of(target, {**(start or entries_of(target)), **entries}))
 
+    def keep_late_variables(self) -> None:
+        """Leave as they are the closures' variables that the game assigned only after the start."""
+        for cell in self.set_up.late_variables:
+            self.give(self.stand_in(cell), entries_of(cell))
+
     def finish(self, place: Place) -> None:
         """Read what was left for later, and what only the game's own objects hold."""
         self._catch_up(place)
@@ -111,6 +116,8 @@ class SaveReader(SaveListing):
             return self.component(entry["entity"], entry.get("component", ""))
         if "method" in entry:
             return method_of(read(Any, entry.get("value")), entry["method"])
+        if isinstance(entry.get("value"), dict) and REFERENCE in entry["value"]:
+            raise ValueError("its object is only a reference; restore the file from a backup")
         if "value" in entry:
             return self._value(
                 number, hint, concrete_class(class_and_form(hint, entry["value"])[0])
@@ -118,7 +125,7 @@ class SaveReader(SaveListing):
         found = self.at(entry.get("at", ""))
         if "image" in entry:
             return next((form.load(entry["image"], found) for form in IMAGE_FORMS.values()), None)
-        if found is None:
+        if found is None and self.set_up.is_complete:
             raise ValueError(f"the game is no longer set up with {show(entry.get('at'))}")
         if "variable" in entry and isinstance(found, CellType):
             self._take(number, hint, found)

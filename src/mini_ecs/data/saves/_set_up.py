@@ -7,11 +7,22 @@ import random
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
+from types import CellType
 from typing import Annotated, Any, Final, get_args, get_origin
 
 from mini_ecs._files import attribute_hints
-from mini_ecs.loop._internal import Start
-from mini_ecs.state import UNSET, Places, Root, Table, changed_rows, constants, freeze, layout
+from mini_ecs.loop._internal import StateKeeper
+from mini_ecs.state import (
+    UNSET,
+    Places,
+    Root,
+    Table,
+    changed_rows,
+    constants,
+    difference,
+    freeze,
+    layout,
+)
 from mini_ecs.world import World
 
 _STEP = re.compile(r"[.\[']")
@@ -23,9 +34,13 @@ class GameSetUp:
     Attributes:
         state: The fixed systems and the subscribers, with what they held as the loop started.
         modules: The modules that the systems and the listed classes come from.
+        packages: The packages of those.
+        is_complete: False until every system's `init` has run.
     """
 
-    def __init__(self, world: World | None, start: Start | None, kinds: Iterable[type]) -> None:
+    def __init__(self, world: World, keeper: StateKeeper | None, kinds: Iterable[type]) -> None:
+        start = None if keeper is None else keeper.start
+        self.is_complete = keeper is None or keeper.started
         self.state = Places({}) if start is None else start.state
         self.modules = {kind.__module__ for kind in kinds} | (start.modules if start else set())
         self._static = Places({"world": world}) if start is None else start.others
@@ -67,6 +82,13 @@ class GameSetUp:
     def changed(self) -> dict[int, object]:
         """The objects of the start, by id, whose own contents are not what they were."""
         return {id(each): each for table in self.state.image.tables for each in _changed(table)}
+
+    @cached_property
+    def late_variables(self) -> list[CellType]:
+        """The closures' variables that had no value as the loop started."""
+        tables = (table for table in self.state.image.tables if table.kind is CellType)
+        pairs = (zip(t.objects, t.columns["[variable]"], strict=True) for t in tables)
+        return [cell for each in pairs for cell, value in each if not value]
 
     def is_as_set_up(self, value: object) -> bool:
         """Whether nothing in a value of the start has changed, and none of it is a generator."""
@@ -116,7 +138,12 @@ def _changed(table: Table) -> list[object]:
     found, objects, before = layout(table.kind), table.objects, table.columns
     now, unset = found.split(objects), [UNSET] * len(objects)
     names = (before.keys() | now.keys()) - found.caches
-    rows = {row for n in names for row in changed_rows(before.get(n, unset), now.get(n, unset))}
+    rows: set[int] = set()
+    for name in names:
+        old, new = before.get(name, unset), now.get(name, unset)
+        # A mask's bits and a generator's state are new objects each time that they are read.
+        is_copy = found.contents is not None and name in found.contents.readers and name[0] != "["
+        rows.update(r for r in changed_rows(old, new) if not is_copy or difference(old[r], new[r]))
     return [objects[row] for row in rows]
 
 

@@ -176,7 +176,9 @@ class SaveWriter(Writer):
         try:
             entry.update(self._contents(value, self._hints[number]))
         except UnwritableError:
-            if place is None or id(value) in set_up.changed:
+            is_late = any(value is each for each in set_up.late_variables)
+            has_changed = id(value) in set_up.changed and not is_late
+            if place is None or set_up.at(place) is not value or has_changed:
                 raise
             for part in parts(value).values():
                 self.enter(part)
