@@ -112,7 +112,8 @@ class PhaseKeeper:
 
     def root(self) -> Root:
         """Return what a snapshot walks from."""
-        return self._root(self.systems | self.queues | {"delayed": self._delays()})
+        queues = {f"queue of {name}": each for name, each in self.queues.items()}
+        return self._root(self.systems | queues | {"delayed": self._delays()})
 
     def counted_root(self) -> Root:
         """Return what a checksum walks from. What holds nothing is left out, so it may come and go."""
