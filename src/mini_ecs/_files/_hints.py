@@ -60,6 +60,7 @@ def per_hint(function: Callable[[Any], A]) -> Callable[[Any], A]:
         except TypeError:  # as for `Annotated[int, []]`
             return function(hint)
 
+    vars(answer)["cache_clear"] = cached.cache_clear  # for a reload
     return answer
 
 

@@ -13,7 +13,7 @@ from mini_ecs.loop._matching import match_systems
 from mini_ecs.loop._phase import DEFAULT_PHASES, MAX_HZ, check_phases, with_statics
 from mini_ecs.loop._scenes import SceneStack
 from mini_ecs.loop._start import Start
-from mini_ecs.loop._state import LoopSnapshot, RunState, StateKeeper
+from mini_ecs.loop._state import DeferredSnapshot, LoopSnapshot, RunState, StateKeeper
 from mini_ecs.loop._stepper import step_closers
 from mini_ecs.systems import Input
 from mini_ecs.systems import _internal as systems
@@ -23,6 +23,7 @@ from mini_ecs.world._internal import event_classes as world_event_classes
 __all__ = [
     "DEFAULT_PHASES",
     "MAX_HZ",
+    "DeferredSnapshot",
     "RunState",
     "Start",
     "State",

@@ -74,6 +74,33 @@ class LoopSnapshot:
         return self._state.ticks
 
 
+class DeferredSnapshot(LoopSnapshot):
+    """A snapshot of a loop whose state is worked out when it is first needed."""
+
+    __slots__ = ("_load", "_ticks")
+
+    def __init__(
+        self,
+        origin: Start,
+        ticks: int,
+        load: Callable[[], RunState],
+        histories: list[tuple[LoopSnapshot, ...]] | None,
+    ) -> None:
+        self._origin, self._source, self._histories = origin, None, histories
+        self._ticks, self._load = ticks, load
+
+    def __getattr__(self, name: str) -> RunState:
+        if name != "_state":
+            raise AttributeError(name)
+        self._state = self._load()
+        return self._state
+
+    @property
+    def ticks(self) -> int:
+        """What `Loop.ticks` was."""
+        return self._ticks
+
+
 class StateKeeper:
     """Takes, digests and restores one loop's snapshots.
 

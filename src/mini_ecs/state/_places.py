@@ -15,6 +15,7 @@ class Places:
     """All that some named values hold at this moment, but for atoms and the items of sets.
 
     Attributes:
+        named: The values.
         image: The mutable objects among them, with what they held.
     """
 
@@ -22,13 +23,13 @@ class Places:
         walk = Walk(None)  # A value that is refused is refused when a snapshot is taken.
         walk.run([Root(tuple(named.values()))])
         self.image = Image.of(walk.groups)
-        self._named = dict(named)
+        self.named = dict(named)
         self._groups = walk.groups
 
     @cached_property
     def by_path(self) -> dict[str, Any]:
         """Each object under each path to it that goes by way of its holder's first path."""
-        found = {path: each for path, each in self._named.items() if _has_identity(type(each))}
+        found = {path: each for path, each in self.named.items() if _has_identity(type(each))}
         first = {id(each): path for path, each in reversed(found.items())}
         for group in self._groups:
             for path, each in _held_by(group, first):

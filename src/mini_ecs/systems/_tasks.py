@@ -56,6 +56,7 @@ class Task(Generic[A]):
         "_running",
         "_tasks",
     )
+    _owner: Entity | None  # annotated, so that it follows an entity whose id changes
 
     def __init__(self, tasks: "Tasks", name: str, owner: Entity | None, droppable: bool) -> None:
         self._tasks = tasks

@@ -12,7 +12,7 @@ from mini_ecs.world._editor import Editor
 from mini_ecs.world._entity import Bookkeeping, Disabled, Entity
 from mini_ecs.world._events import Reader
 from mini_ecs.world._query import Query
-from mini_ecs.world._renumbering import Renumbering
+from mini_ecs.world._renumbering import Renumbering, hints_in, is_an_id
 from mini_ecs.world._subscriptions import Attachment
 from mini_ecs.world._world import RestoreListener, World
 from mini_ecs.world.packed._chunk import Chunk, gathered_chunks
@@ -22,6 +22,7 @@ from mini_ecs.world.state._snapshot import (
     Record,
     Snapshot,
     moved,
+    records_in,
     snapshot_of,
     tables_of,
     take,
@@ -48,11 +49,14 @@ __all__ = [
     "explain",
     "fingerprint",
     "gathered",
+    "hints_in",
+    "is_an_id",
     "moved",
     "next_entity",
     "on_despawn",
     "queue_classes",
     "records",
+    "records_in",
     "require_class",
     "require_instance",
     "require_restorable",

@@ -1,6 +1,6 @@
 """Changing the entity ids inside values. Only an annotation tells an id from any other number."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from itertools import repeat
 from typing import Any, get_args, get_origin
 
@@ -30,7 +30,7 @@ class Renumbering:
 
     def _apply(self, value: Any, annotation: object) -> Any:
         if type(value) is int:
-            return self._new_id(Entity(value)) if Entity in union_members(annotation) else value
+            return self._new_id(Entity(value)) if is_an_id(annotation) else value
         found = layout(type(value))
         if found.role == "object" and id(value) not in self._seen:
             self._seen[id(value)] = value
@@ -43,26 +43,30 @@ class Renumbering:
         """Return the value's columns with the new ids, or None if it holds none of them."""
         columns, changed = layout(type(value)).split([value]), False
         for name, (entry,) in columns.items():
-            if name[0] == "[":
-                old = entry
-                new = tuple(map(self._apply, old, _item_hints(value, annotation, name)))
-            else:
-                old, new = (entry,), (self._apply(entry, _hints(type(value)).get(name)),)
+            old = entry if name[0] == "[" else (entry,)
+            new = tuple(map(self._apply, old, hints_in(type(value), annotation, name, len(old))))
             changed = changed or any(a is not b for a, b in zip(old, new, strict=True))
             columns[name] = (new,) if name[0] == "[" else new
         return columns if changed else None
 
 
-def _item_hints(value: Any, annotation: object, column: str) -> Any:
-    """Return the annotation of each item in one column of a container."""
-    if isinstance(value, tuple) and hasattr(value, "_fields"):
-        return map(_hints(type(value)).get, value._fields)
+def is_an_id(annotation: object) -> bool:
+    """Whether a whole number with this annotation is an entity."""
+    return Entity in union_members(annotation)
+
+
+def hints_in(kind: type, annotation: object, column: str, count: int) -> Iterable[object]:
+    """Return the annotation of each of the `count` things in one column of an annotated value."""
+    if column[0] != "[":
+        return (_hints(kind).get(column),)
+    if issubclass(kind, tuple) and hasattr(kind, "_fields"):
+        return map(_hints(kind).get, kind._fields)
     origins = ((each, get_origin(each)) for each in union_members(annotation))
-    fitting = (each for each, kind in origins if isinstance(kind, type) and isinstance(value, kind))
+    fitting = (each for each, base in origins if isinstance(base, type) and issubclass(kind, base))
     arguments = get_args(next(fitting, None))
-    if isinstance(value, tuple) and len(arguments) == len(value) and ... not in arguments:
+    if issubclass(kind, tuple) and len(arguments) == count and ... not in arguments:
         return arguments
-    is_value = column == "[]" and hasattr(value, "keys")
+    is_value = column == "[]" and hasattr(kind, "keys")
     return repeat((*arguments, None, None)[is_value])
 
 

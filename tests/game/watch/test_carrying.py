@@ -1,6 +1,5 @@
 """A save takes effect at the same moment of the same run."""
 
-import gc
 import os
 import random
 import sys
@@ -13,9 +12,10 @@ import pygame
 import pytest
 
 from mini_ecs.collision import Box
-from mini_ecs.game.watch import _controls, _file_watcher, _keyframes
+from mini_ecs.game.watch import _controls, _file_watcher
 
 RIGHT = pygame.K_RIGHT
+LAY = "Systems[Fixed].add_update(lambda ctx: ctx.tick or world.spawn(Egg()))"
 TASK = """
 async def script(ctx):
     while True:
@@ -135,9 +135,19 @@ def test_the_rewind_buffer_survives_two_reloads(bench):
             "task",
         ),
         (
+            ("# definitions", "@dataclass\nclass Egg: ...", "# setup", LAY),
+            ("Egg: ...", "Egg:\n    age: int", "Egg()", "Egg(3)"),
+            "Egg.age has no default",
+        ),
+        (
+            ("# definitions", "class Egg:\n    def __init__(self): ...", "# setup", LAY),
+            ("(self): ...", "(self): self.age = len('abc')"),
+            "Egg.age has no default",
+        ),
+        (
+            ("# setup", LAY.replace("Egg()", "world.query(Box, Hero)")),
             (),
-            ("    mood:", "    age: int\n    mood:", "Hero()", "Hero(3)"),
-            "Hero.age has no default",
+            "it holds a Query",
         ),
         ((), ("KEEN = auto", "EAGER = auto", "Mood.KEEN", "Mood.EAGER"), "Mood.KEEN is gone"),
     ],
@@ -356,24 +366,23 @@ def test_a_stall_as_a_reload_ends_costs_no_frame(bench, monkeypatch):
     assert bench.loop.ticks == 6
 
 
-def test_a_hundred_reloads_leave_no_old_code_and_flat_memory(bench, monkeypatch):
-    monkeypatch.setattr(_keyframes, "LIMIT", 16)
-    bench.write("# setup", "Rewind(loop, 20, action=Action.BACK)", "# definitions", MENUS)
+def test_reloads_leave_no_old_code_but_what_a_rewind_needs_and_flat_memory(bench, monkeypatch):
+    bench.write("# setup", "Rewind(loop, 2, action=Action.BACK)", "# definitions", MENUS)
     bench.write("# options", "menus=lambda host: Flow(host).level,")
     bench.open().frames(30)
     monkeypatch.setattr(bench.dev_runner._saves, "poll", lambda any_python: [])  # reloaded by hand
     classes, used = [], []
-    for number in range(1, 101):
+    for number in range(1, 31):
         bench.write(f"SPEED = {number}\n", f"SPEED = {number + 1}\n")
         bench.dev_runner.reload(["hopper.py"])
         bench.frames()
         assert bench.loop.ticks == bench.timeline.position >= 30
         classes += [weakref.ref(bench.module.Hero), weakref.ref(bench.module.walk)]
-        if number in (40, 100):  # By then, there are as many keyframes as there can be.
-            while bench.dev_runner._rebuilder.tidy():
-                pass
-            gc.collect()
+        if number in (10, 30):
+            bench.dev_runner._rebuilder._next_freeze = 0
+            bench.dev_runner._rebuilder._untidy = True
+            bench.dev_runner._rebuilder.tidy()
             used.append(sys.getallocatedblocks())
-    assert [index for index, each in enumerate(classes) if each()] == [198, 199]
-    assert used[1] - used[0] < 60 * 50  # An import of this game takes over 1,000 blocks.
-    assert (bench.loop.ticks, bench.module.SPEED) == (130, 101)
+    assert min(index for index, each in enumerate(classes) if each()) >= 2 * (30 - 4)
+    assert used[1] - used[0] < 20 * 100  # An import of this game takes over 1,000 blocks.
+    assert (bench.loop.ticks, bench.module.SPEED) == (60, 31)

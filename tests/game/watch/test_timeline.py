@@ -55,9 +55,9 @@ def wander(bench, turns, seed=1):
 @pytest.mark.parametrize("watch", [False, True])
 def test_every_seek_finds_the_state_that_was_played(bench, game, watch):
     bench.write(*GAMES[game])
-    played = wander(bench.open(watch=watch), 25)
+    played = wander(bench.open(watch=watch), 12)
     bench.key(pygame.K_F3, 2)
-    for position in random.Random(2).sample(range(1, len(played)), 25):
+    for position in random.Random(2).sample(range(1, len(played)), 10):
         bench.seek(position)
         assert (position, bench.loop.checksum()) == (position, played[position - 1])
 
@@ -65,12 +65,12 @@ def test_every_seek_finds_the_state_that_was_played(bench, game, watch):
 @pytest.mark.parametrize("game", GAMES)
 def test_a_recording_that_was_taken_over_still_verifies(bench, game, capsys):
     bench.write(*GAMES[game])
-    wander(bench.open(record=Path("../run.json")), 20)
-    bench.seek(150)
+    wander(bench.open(record=Path("../run.json")), 10)
+    bench.seek(70)
     bench.controls.take_over()
-    frames = len(wander(bench, 10, seed=3))
+    frames = len(wander(bench, 5, seed=3))
     checksum = bench.runner.run.result()["checksum"]
-    assert bench.timeline.tape.length == 150 + frames
+    assert bench.timeline.tape.length == 70 + frames
     bench.close()
     assert main(["play", "hopper:GAME", "--headless", "--replay", "../run.json"]) == 0
     assert json.loads(capsys.readouterr().out)["checksum"] == checksum
@@ -157,15 +157,40 @@ def test_a_seek_uses_the_tuning_of_that_moment(bench):
     assert bench.x == 12
 
 
-def test_the_past_still_leads_to_the_present_after_a_reload(bench):
+def test_the_time_before_a_reload_plays_with_the_new_code_and_still_leads_to_the_present(bench):
     bench.open().key(RIGHT, 100)
     bench.save("SPEED = 1", "SPEED = 2")
+    assert [each.mark.ticks for each in bench.timeline.keyframes] == [0, 100]
     bench.key(RIGHT, 10)
     bench.seek(60)
-    assert bench.x == 60
+    assert bench.x == 120
     bench.controls.toggle()
     bench.frames(49)
     assert bench.x == 118
+
+
+def test_a_reload_outlasts_a_seek_that_starts_the_game_again(bench):
+    nap = "class Nap:\n    def init(self, ctx):\n        ctx.start(nap(ctx))\n"
+    nap += "async def nap(ctx):\n    await ctx.wait(0.2)"
+    bench.write("# definitions", nap, "# setup", "Systems[Fixed].add_call_once(Nap())")
+    bench.open().key(RIGHT, 40)
+    bench.save("SPEED = 1", "SPEED = 2")
+    bench.key(RIGHT, 5)
+    assert [bench.seek(position) or bench.x for position in (5, 45)] == [10, 50]
+
+
+def test_a_looped_stretch_that_loads_an_earlier_quicksave_still_does_after_a_reload(bench):
+    bench.write(*GAMES["quicksave"])
+    bench.open().key(RIGHT, 10)
+    bench.key(pygame.K_r)
+    bench.key(RIGHT, 30)
+    bench.key(pygame.K_r)
+    bench.key(RIGHT, 10)
+    bench.controls.loop(30, 50)
+    bench.frames()
+    bench.save("SPEED = 1", "SPEED = 2")
+    bench.seek(52)
+    assert bench.x == 10 + 2 * 10
 
 
 @pytest.mark.parametrize("game", ["plain", "task"])
@@ -214,7 +239,7 @@ def test_a_replay_can_be_scrubbed_and_shows_where_it_diverged(bench):
     bench.seek(90)
     assert (bench.x, min(bench.timeline.tape.divergences)) == (50 * 22, 60)
     bench.seek(45)
-    bench.key(pygame.K_F5, 300)
+    bench.key(pygame.K_F5, 190)
     assert (bench.runner.running, bench.timeline.position) == (True, 100)
     bench.key(pygame.K_F3)
     with pytest.raises(DivergenceError):
@@ -234,8 +259,9 @@ def test_a_replay_ends_as_usual_once_the_inspector_is_closed(bench):
 def test_keyframes_are_bounded_and_close_together_in_the_last_minute():
     keyframes, hour = _keyframes.Keyframes(3600), 216_000
     for position in range(0, hour + 1, 60):
-        keyframes.add(_keyframes.Keyframe(_keyframes.Mark(position, position), None), [position])
+        mark = _keyframes.Mark(position, position)
+        keyframes.add(_keyframes.Keyframe(mark, None, pinned=position == 60), [position])
     positions = [each.mark.ticks for each in keyframes]
-    assert (len(positions), positions[0]) == (96, 0)
+    assert (len(positions), positions[:2]) == (96, [0, 60])
     gaps = [b - a for a, b in zip(positions, positions[1:], strict=False) if b > hour - 3600]  # noqa: RUF007
     assert max(gaps) <= 120

@@ -139,12 +139,12 @@ class Tape:
         """Why the recording stopped, if it did."""
         return "" if self.playing else self._recorder.cut_short
 
-    def can_go_to(self, mark: Mark) -> bool:
-        """Whether it has every earlier snapshot that a later restore needs."""
+    def needed_from(self, mark: Mark) -> set[int]:
+        """Return the ids of the snapshots from before a mark that are restored after it."""
         played = self._run.entries_by(mark.steps)
         earlier = {e.id for e in self._run.history[:played] if e.action == "snapshot"}
         needed = {e.id for e in self._run.history[played:] if e.action == "restore"}
-        return (earlier & needed) <= self.snapshots.keys()
+        return earlier & needed
 
     def start_config(self, config: Config[Any], *, whole: bool) -> Config[Any]:
         """Return `config` with the run's first tuning and, if `whole`, its size and phases."""

@@ -1,7 +1,7 @@
 """Runs a game's frames with a timeline, catches its mistakes and, with `--watch`, reloads it.
 
-`_source` imports the game afresh, `_rebuilding` starts it again, `_migration` carries snapshots
-into the new classes, and `_timeline` goes back to the same moment with those and the input.
+`_source` imports the game afresh, `_rebuilding` starts it again, `_migration` carries a snapshot
+into the new classes, and `_timeline` goes back to the same moment with that and the input.
 """
 
 import os
@@ -48,17 +48,17 @@ class DevRunner:
         self._resume = False  # whether the game was going when it failed
         self._broken_save = False
         self._leaving = False  # for a replay's next run
-        self._code = Code({}, {})
+        code = Code({}, {})
         self._source = GameSource(runner.game) if self._watching else None
         if self._source:
-            self._code = self._source.code()
+            code = self._source.code()
             own = runner.data_folder, runner.options.config, *runner.options.outputs
             ignored = list(filter(None, own))
             self._saves = FileWatcher(self._source.files, self._asset_folders, ignored)
         else:
             with suppress(CommandError):  # A game in no file can still be started again.
-                self._code = Code(GameSource(runner.game).modules(), {})
-        self._rebuilder = Rebuilder(runner, self._code)
+                code = Code(GameSource(runner.game).modules(), {})
+        self._rebuilder = Rebuilder(runner, code)
         runner.before_frame.append(self._before_frame)
 
     def _asset_folders(self) -> list[Path]:
@@ -222,7 +222,7 @@ class DevRunner:
         """Build the run again from the same code, for a seek that has no keyframe to start from."""
         assert self.controls is not None
         timeline = self.controls.timeline
-        restart, _ = self._rebuilder.rebuild(self._runner.game, self._code, timeline)
+        restart, _ = self._rebuilder.rebuild(self._runner.game, None, timeline, None)
         self._open_the_rest(restart)
         if inspector := inspector_of(self._runner.app):
             inspector.follow(timeline.loop)
@@ -254,7 +254,7 @@ class DevRunner:
             return
         finally:
             self._saves.rescan(report=False)
-        self._code, self._tuning = code, runner.config.tuning
+        self._tuning = runner.config.tuning
         self.failure, self._broken_save = None, False
         self._messages.clear()
         if inspector and (run := self._rebuilder.run):
@@ -262,8 +262,10 @@ class DevRunner:
             inspector.selection.renumber(picked)
         names = ", ".join(os.path.basename(file) for file in files[:3])
         notices = [f"reloaded {names}", restart.notice]
-        if timeline and (problem := problem or timeline.carry_problem(position)):
+        if timeline and (problem := problem or restart.problem):
             notices.append(f"playing the recorded input through the new code, as {problem}")
+        elif restart.problem:
+            notices.append(f"the run starts again, as {restart.problem}")
         self._messages.notify("; ".join(filter(None, notices)))
         if controls:
             controls.resume(position, going=going, then=partial(self._open_the_rest, restart))

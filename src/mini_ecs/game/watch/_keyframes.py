@@ -17,7 +17,7 @@ class Keyframe:
         mark: The moment.
         snapshot: The state.
         pinned: Whether other code or tuning led to it. The input alone may no longer do so, and so
-            it is restored whenever the timeline passes it.
+            it is restored whenever the timeline passes it. At most one is.
     """
 
     mark: Mark
@@ -61,7 +61,8 @@ class Keyframes:
             def loss(index: int) -> float:
                 distance = min(abs(positions[index] - focus) for focus in foci)
                 gap = positions[index + 1] - positions[index - 1]
-                return gap / max(distance, self._near) ** 2 if distance else float("inf")
+                needed = distance == 0 or self._frames[positions[index]].pinned
+                return float("inf") if needed else gap / max(distance, self._near) ** 2
 
             del self._frames[positions[min(range(1, len(positions) - 1), key=loss)]]
 

@@ -1,285 +1,303 @@
-"""Carrying a loop's snapshots into the loop that replaces it."""
+"""Carrying a loop's snapshots into the loop that replaces it, with what an edit has changed."""
 
-import dataclasses
-from collections.abc import Mapping
+import re
+from collections.abc import Callable, Iterable
 from dataclasses import replace
-from functools import partial
+from functools import cache, partial
+from types import CellType
 from typing import Any
-from weakref import WeakKeyDictionary
 
-from mini_ecs.game._run import Run
-from mini_ecs.game.watch._merging import StartChanges, match_entities
-from mini_ecs.game.watch._named_objects import NamedObjects
-from mini_ecs.game.watch._pickling import pickle_by_name
-from mini_ecs.game.watch._redecorating import redecorated, untouched_fields
-from mini_ecs.game.watch._renumbering import Renumbering
-from mini_ecs.game.watch._source import Code
-from mini_ecs.game.watch._unpickling import CarryError, Gone, Pickled, Unpickler, drop
+from mini_ecs.game.watch._carrier import Carrier, fitting, variables_of
+from mini_ecs.game.watch._merging import (
+    REMOVED,
+    Ids,
+    Merge,
+    Moment,
+    has_identity,
+    match_entities,
+    side_by_side,
+)
+from mini_ecs.game.watch._origin import Origin
+from mini_ecs.game.watch._redecorating import redecorate, untouched_fields
+from mini_ecs.game.watch._renaming import CarryError, Renaming
 from mini_ecs.loop import LoopSnapshot
 from mini_ecs.loop._internal import (
+    DeferredSnapshot,
     RunState,
-    capture,
-    deferred_snapshot,
-    fixed_phases,
     histories_of,
-    intercept_restores,
+    keeper_of,
+    match_systems,
     state_of,
-    steps_begun,
-    watch_frames,
 )
-from mini_ecs.systems._internal import ComponentRef, FieldState, PhaseState
-from mini_ecs.world import Entity
+from mini_ecs.state import Rows, Table, layout
+from mini_ecs.systems._internal import Delay, PhaseState
+from mini_ecs.world import Collector, Entity, Reader
 from mini_ecs.world._internal import (
     PendingChanges,
     Record,
-    difference,
-    is_service,
-    last_id,
-    records,
+    editor_of,
+    records_in,
     snapshot_of,
+    with_tables,
 )
 
-
-class Stored:
-    """A state that has outlived its loop. It holds the old classes only until it is pickled.
-
-    Attributes:
-        start: The state in which that loop began, if it is known.
-    """
-
-    def __init__(self, state: RunState, origin: "Migrator", start: "Stored | None") -> None:
-        self.ticks = state.ticks
-        self.start = start
-        self._content: tuple[RunState, Migrator] | Pickled | str = state, origin
-
-    def release(self) -> None:
-        """Let go of the old classes."""
-        if not isinstance(self._content, Pickled | str):
-            state, origin = self._content
-            try:
-                self._content = origin.pickled(state)
-            except CarryError as error:
-                self._content = str(error)
-
-    def pickled(self) -> Pickled:
-        """Return the state, or raise `CarryError`."""
-        self.release()
-        if not isinstance(self._content, Pickled):
-            raise CarryError(self._content)
-        return self._content
+Components = dict[Any, Any]  # by class
+Histories = list[tuple[LoopSnapshot, ...]]
 
 
-class Migrator:
-    """One run as one import of the game built it. Make it before the loop starts, if possible.
+class Migration:
+    """From the start of one run to the start of another: which object has become which.
 
     Attributes:
-        unreleased: What it has taken from its predecessors that still holds their classes.
+        ids: The entities' new ids.
+        pairs: By the id of each object of the old start, the one in its place in the new.
     """
 
-    def __init__(self, run: Run, code: Code, objects: NamedObjects) -> None:
-        self.run = run
-        self.code = code
-        self.objects = objects
-        self.unreleased: list[Stored] = []
-        self._loop = loop = run.session.loop
-        self._start: RunState | None = None
-        self._stored_start: Stored | None = None
-        self._stored: WeakKeyDictionary[LoopSnapshot, Stored] = WeakKeyDictionary()
-        self._carried: WeakKeyDictionary[LoopSnapshot, LoopSnapshot] = WeakKeyDictionary()
-        self._merges: WeakKeyDictionary[Stored, tuple[Renumbering, StartChanges]]
-        self._merges = WeakKeyDictionary()
-        # Before the first frame, and before any save that the game loads as it starts.
-        self._hooks = [
-            watch_frames(loop, lambda entering: self.note_start()),
-            intercept_restores(loop, self._before_restore),
+    def __init__(self, old: Origin, new: Origin) -> None:
+        self._old, self._new = old, new
+        self._names = Renaming(old.code, new.code)
+        self._merges = old.began and new.began
+        self._phases = keeper_of(new.loop).match(old.phases)
+        self._systems = match_systems(old.start.outlines, new.start.outlines)
+        records = (old.records, new.records) if self._merges else ([], [])
+        matched = match_entities(*records, old.moment, new.moment)
+        self.ids = Ids(matched, *((old.last_id, new.last_id) if self._merges else (0, 0)))
+        self._before, self._now = ({r.entity: _by_kind(r) for r in each} for each in records)
+        kept = set(matched.values())
+        self._added = [each for each in records[1] if each.entity not in kept]
+        self.pairs: dict[int, Any] = {}
+        self._cells: dict[str, CellType] = {}
+        self._pair_objects()
+
+    def _pair_objects(self) -> None:
+        old, new = self._old, self._new
+        roots = [
+            (component, self._now.get(self.ids.of(entity), {}).get(self._names.kind(kind)))
+            for entity, held in self._before.items()
+            for kind, component in held.items()
         ]
-
-    def note_start(self) -> None:
-        """Remember the state in which the loop began, unless that moment has passed."""
-        if not self._hooks:
-            return
-        for hook in self._hooks:
-            hook.cancel()
-        self._hooks = []
-        self.objects.add_run(self.run)
-        if not steps_begun(self._loop):
-            try:
-                self._start = capture(self._loop, "--watch")
-            except TypeError:  # It cannot be copied, so its input will be played instead.
-                self._start = None
-
-    def _before_restore(self, snapshot: LoopSnapshot) -> LoopSnapshot:
-        self.note_start()
-        return snapshot
-
-    # ---- leaving
-
-    def store(self, snapshot: LoopSnapshot) -> Stored:
-        """Return one of this loop's snapshots in a form that can outlive it."""
-        if self._start is not None and self._stored_start is None:
-            self._stored_start = Stored(self._start, self, None)
-        if snapshot not in self._stored:
-            self._stored[snapshot] = Stored(state_of(snapshot), self, self._stored_start)
-        return self._stored[snapshot]
-
-    def pickled(self, state: RunState) -> Pickled:
-        """Pickle a state of this loop, or raise `CarryError`."""
-        phases = {name: self._portable(name, phase) for name, phase in state.phases.items()}
-        entities = records(state.world)
-        rows = [tuple(record) for record in entities]
-        at_start = last_id(self._start.world) if self._start else 0
-        untouched = untouched_fields(self._loop.world, (r for r in entities if r.entity > at_start))
-        times = state.ticks, state.now, state.reached, dict(state.ends)
-        parts = last_id(state.world), rows, times, phases, list(state.links), untouched
-        return pickle_by_name([parts], self.code, self.objects)
-
-    def _portable(self, name: str, phase: PhaseState) -> PhaseState:
-        """Leave out the fields that are as at the start, so that the new code's values count."""
-        start = self._start.phases[name].fields if self._start else {}
-        for delay in phase.delays:
-            if delay.call is not None and not delay.call._droppable:
-                raise CarryError(f"ctx.after is waiting to call {delay.call._name}")
-
-        def has_changed(system: str, field: str, state: FieldState) -> bool:
-            if state.original and is_service(state.value):
-                return False
-            first = start.get(system, {}).get(field)
-            return first is None or difference(first.value, state.value, handles=True) is not None
-
-        fields = {
-            system: {
-                field: replace(state, target=None, kept=dict.fromkeys(state.kept))
-                for field, state in states.items()
-                if has_changed(system, field, state)
-            }
-            for system, states in phase.fields.items()
-        }
-        delays = tuple(delay for delay in phase.delays if delay.call is None)
-        return replace(phase, fields=fields, delays=delays, systems={})
-
-    # ---- arriving
-
-    def carry(self, snapshot: LoopSnapshot, old: "Migrator", *, rewinds: bool) -> LoopSnapshot:
-        """Return a snapshot of the old loop as one of this loop. It is translated when first used.
-
-        With `rewinds`, what each `Rewind` held comes too.
-        """
-        stored, histories = self._take(snapshot, old), histories_of(snapshot)
-        if histories is not None:
-            kept = histories if rewinds else []
-            histories = [tuple(self._rewound(each, old, stored) for each in past) for past in kept]
-        carried = deferred_snapshot(
-            self._loop, stored.ticks, partial(self._unpickle, stored), histories
+        systems = new.start.state.named | new.start.holders
+        for name, each in (old.start.state.named | old.start.holders).items():
+            roots.append((each, systems.get(self._renamed(name))))
+        given = new.set_up.named
+        set_up = [(each, given.get(self._renamed(n))) for n, each in old.set_up.named.items()]
+        constants, state = (
+            list(side_by_side(each, old.moment, new.moment, self._names.kind))
+            for each in (set_up, roots)
         )
-        self._stored[carried] = stored
-        return carried
+        # An entity's value that an edit replaces says nothing of others that held the same value.
+        state = [pair for pair in state if layout(type(pair[0])).role != "value"]
+        rooted = {id(first) for first, _ in roots}
+        first = [pair for pair in state if id(pair[0]) in rooted]
+        taken = set()
+        for ours, theirs in (*first, *constants, *state):
+            if id(ours) not in self.pairs and id(theirs) not in taken and has_identity(ours):
+                self.pairs[id(ours)] = theirs
+                taken.add(id(theirs))
+            self._cells |= variables_of(theirs)
 
-    def _rewound(self, snapshot: LoopSnapshot, old: "Migrator", later: Stored) -> LoopSnapshot:
-        if snapshot not in self._carried:
-            stored = self._take(snapshot, old)
+    def _renamed(self, name: str) -> str:
+        """Return the new name of a system, of its queue, or of anything else in a phase."""
+        if name in self._old.start.holders:
+            return self._systems.get(name, "")
+        if queue := re.fullmatch(r"(.*), queue of (.*?)(\[\d+])?", name):
+            phase, _, system = self._renamed(f"{queue[1]}, {queue[2]}").partition(", ")
+            return f"{phase}, queue of {system}{queue[3] or ''}"
+        phases = (ours for ours, theirs in self._phases.items() if re.match(rf"{theirs}\b", name))
+        return re.sub(r"^\w+", next(phases, r"\g<0>"), name)
 
-            def load() -> RunState:
-                try:
-                    return self._unpickle(stored)
-                except CarryError:  # The game is rewinding, and must be given something.
-                    return self._unpickle(later)
+    # ---- a state
 
-            self._carried[snapshot] = deferred_snapshot(self._loop, stored.ticks, load, None)
-            self._stored[self._carried[snapshot]] = stored
-        return self._carried[snapshot]
+    def state(self, old: RunState) -> RunState:
+        """Return a state of the old loop as one of the new, or raise `CarryError`."""
+        if any(old.subscriptions.values()):
+            raise CarryError("a fixed system has made a subscription since the start")
+        records, tables, last_id = records_in(old.world)
+        moment = Moment(tables)
+        moment.add(self._without_gone_classes(moment))
+        merge = self._merge(records, moment)
+        carrier = Carrier(self._names, moment, self.ids, merge if self._merges else None)
+        carrier.memo, carrier.cells = dict(self.pairs), self._cells
+        for ours, theirs in merge.counterparts():
+            carrier.pair(ours, theirs)
+        phases = self._carry_phases(old, carrier)
+        held = {r.entity: self._components(r, carrier, merge) for r in records}
+        tables = [*self._new.tables, *map(self._told_of_added, carrier.finish())]
+        for record in records:
+            if record.entity not in self._before:
+                tables += self._redecorated(_by_kind(record), held[record.entity], moment)
+        new_id = self.ids.of
+        records = [Record(new_id(e), o and new_id(o), (*held[e].values(),)) for e, o, _ in records]
+        world = snapshot_of(
+            editor_of(self._new.loop.world),
+            last_id + self.ids.shift,
+            _without_removed([*records, *self._added]),
+            self._taken_off(records),
+        )
+        ended = (self.pairs[id(each)] for each in old.subscriptions if id(each) in self.pairs)
+        return replace(
+            old,
+            world=with_tables(world, tables),
+            ends={ours: old.ends[theirs] for ours, theirs in self._phases.items()},
+            phases=phases,
+            subscriptions=dict.fromkeys(ended, False),
+        )
 
-    def _take(self, snapshot: LoopSnapshot, old: "Migrator") -> Stored:
-        stored = old.store(snapshot)
-        self.unreleased += [stored, stored.start] if stored.start else [stored]
-        return stored
+    def _merge(self, records: Iterable[Record], moment: Moment) -> Merge:
+        roots = [
+            (each, self._before.get(record.entity, {}).get(type(each)))
+            for record in records
+            for each in record.components
+        ]
+        roots += [(each, each) for each in self._old.start.state.named.values()]
+        return Merge(moment, self._old.moment, self._new.moment, self.pairs, roots)
 
-    def renumbered(self, entity: Entity, old: "Migrator") -> Entity:
-        """Return the id that an entity of the old loop has in this one."""
-        try:
-            ids = self._merge_from(old._stored_start)[0]
-        except CarryError:
-            return entity
-        return ids.of(entity) if ids else entity
+    def _components(self, record: Record, carrier: Carrier, merge: Merge) -> Components:
+        """Return what an entity holds now, less what the edit took and with what it gave."""
+        entity, kind_of = self.ids.of(record.entity), self._names.kind
+        before, now = self._before.get(record.entity, {}), self._now.get(entity, {})
+        held: Components = {}
+        for old, component in _by_kind(record).items():
+            if (
+                entity == REMOVED
+                or not (kind := kind_of(old))
+                or (old in before and kind not in now)
+            ):
+                continue
+            untouched = old in before and merge.same(component, before[old])
+            held[kind] = now[kind] if untouched else carrier.value(component)
+        had = set(map(kind_of, before))
+        return {kind: each for kind, each in now.items() if kind not in had} | held
 
-    def _merge_from(self, start: Stored | None) -> tuple[Renumbering | None, StartChanges | None]:
-        if start is None or self._start is None:
-            return None, None
-        if start not in self._merges:
-            new, last = records(self._start.world), last_id(self._start.world)
-            old_last, old = self._unpickle_start(start, None)
-            ids = match_entities(old, new, old_last, last - old_last)
-            self._merges[start] = (
-                ids,
-                StartChanges(self._unpickle_start(start, ids)[1] if ids else old, new),
+    def _carry_phases(self, old: RunState, carrier: Carrier) -> dict[str, PhaseState]:
+        keepers, phases = keeper_of(self._new.loop).phases, {}
+        waiting = {id(d): name for name, phase in old.phases.items() for d in phase.delays}
+        delays = [each for each in carrier.moment.objects.values() if isinstance(each, Delay)]
+        for ours, theirs in self._phases.items():
+            for delay in delays:
+                # A field may hold one that is over, and any phase will do for that.
+                is_here = id(delay) not in carrier.memo and waiting.get(id(delay), theirs) == theirs
+                if is_here and self._exists(carrier.moment.row(delay)["_event"]):
+                    carrier.pair(delay, delay.for_tasks(keepers[ours].registry.tasks))
+            phase = old.phases[theirs]
+            batches = {
+                self._renamed(f"{theirs}, {name}").partition(", ")[2]: carrier.value(each)
+                for name, each in phase.batches.items()
+            }
+            phases[ours] = replace(
+                phase,
+                batches=batches,
+                delays=tuple(carrier.memo[id(d)] for d in phase.delays if id(d) in carrier.memo),
             )
-        return self._merges[start]
+        return phases
 
-    def _unpickle_start(self, start: Stored, ids: Renumbering | None) -> tuple[int, list[Record]]:
-        last, rows, *_ = Unpickler(start.pickled(), self.code, self.objects, ids).unpickle()
-        return last, _records(rows, ids)
+    # ---- queues
 
-    def _unpickle(self, stored: Stored) -> RunState:
-        ids, changes = self._merge_from(stored.start)
-        unpickler = Unpickler(stored.pickled(), self.code, self.objects, ids)
-        last, rows, (ticks, now, reached, ends), phases, links, untouched = unpickler.unpickle()
-        untouched = {ids.of(e) if ids else e: fields for e, fields in untouched.items()}
-        entities = redecorated(self._loop.world, _records(rows, ids), untouched)
-        added = tuple(each.entity for each in changes.added) if changes else ()
-        keepers = fixed_phases(self._loop, phases)
-        for name, phase in phases.items():
-            systems = keepers[name].systems if name in keepers else {}
-            phases[name] = _fitted(phase, systems, ids, added)
-        links = [(copy, ids.of(e) if ids else e) for copy, e in links if not drop(copy)]
-        unpickler.require_whole()
-        try:
-            entities = changes.apply(entities) if changes else entities
-            world = snapshot_of(last + (ids.shift if ids else 0), entities)
-        except ValueError as error:
-            raise CarryError(str(error)) from None
-        return RunState(world, ticks, now, reached, ends, phases, links)
+    def _exists(self, value: object) -> bool:
+        return self._names.kind(type(value)) is not None
 
+    def _without_gone_classes(self, moment: Moment) -> list[Table]:
+        """Return what each queue holds, less the events and components whose classes are gone."""
 
-def _records(rows: list[tuple[Any, Any, Any]], ids: Renumbering | None) -> list[Record]:
-    """Return unpickled entities, less the components whose classes are gone."""
-    if ids:
-        rows = [(ids.of(e), owner and ids.of(owner), held) for e, owner, held in rows]
-    return [Record(e, owner, _present(held)) for e, owner, held in rows]
+        def kept(values: Iterable[object]) -> tuple[object, ...]:
+            return tuple(filter(self._exists, values))
 
+        tables = []
+        for queue in moment.objects.values():
+            if isinstance(queue, Reader | Collector):
+                row = moment.row(queue)
+                if isinstance(queue, Reader):
+                    pending = kept(row["_pending"])
+                else:
+                    entered, *others = row["_pending"]
+                    shown = (tuple((e, kept(held)) for e, held in rows) for rows in others)
+                    pending = PendingChanges(entered, *shown)
+                tables.append(Table.of(queue, row | {"_pending": pending}))
+        return tables
 
-def _present(values: tuple[object, ...]) -> tuple[object, ...]:
-    return tuple(each for each in values if not (isinstance(each, Gone) and drop(each)))
+    def _told_of_added(self, table: Table) -> Table:
+        if table.kind is not Collector:
+            return table
+        added, columns = tuple(each.entity for each in self._added), table.columns
+        told = [each._replace(entered=each.entered + added) for each in columns["_pending"]]
+        return Table(Collector, Rows.of(table.objects, columns | {"_pending": told}))
 
+    # ---- decorations
 
-def _fitted(
-    phase: PhaseState,
-    systems: Mapping[str, Any],
-    ids: Renumbering | None,
-    added: tuple[Entity, ...],
-) -> PhaseState:
-    """Return a unpickled phase, less the systems, fields and events that are gone."""
-    fields: dict[str, dict[str, FieldState]] = {}
-    for name, states in phase.fields.items():
-        system, values = systems.get(name), {}
-        declared = [field.name for field in dataclasses.fields(system)] if system else []
-        for field, state in states.items():
-            lost = isinstance(state.value, ComponentRef) and drop(state.value.kind)
-            if not lost and (field in declared or hasattr(system, field)):
-                values[field] = state.value
-            else:
-                drop(state.value)
-        values = ids.in_fields(type(system), values) if ids and system else values
-        fields[name] = {field: replace(states[field], value=v) for field, v in values.items()}
-    pending = {
-        name: _present(each) if isinstance(each, tuple) else _fitted_changes(each, added)
-        for name, each in phase.pending.items()
-    }
-    delays = tuple(each for each in phase.delays if _present((each.event,)))
-    return replace(phase, fields=fields, pending=pending, delays=delays, systems=systems)
+    def _redecorated(self, old: Components, new: Components, moment: Moment) -> list[Table]:
+        untouched = untouched_fields(old, self._old.rules, moment)
+        return redecorate(
+            new, self._new.rules, {self._names.kind(k): v for k, v in untouched.items()}
+        )
+
+    def _taken_off(self, records: Iterable[Record]) -> list[tuple[Entity, type]]:
+        """Return the extras that no rule is to add, as the old code had the same rule."""
+        known = {tuple(map(self._names.kind, pair)) for pair in self._old.rules}
+        rules = [pair for pair in self._new.rules if pair in known]
+        return [(r.entity, extra) for r in records for kind, extra in rules if kind in _by_kind(r)]
 
 
-def _fitted_changes(changes: PendingChanges, added: tuple[Entity, ...]) -> PendingChanges:
-    previous, exited = (
-        {e: {k: c for k, c in parts.items() if not drop((k, c))} for e, parts in rows.items()}
-        for rows in (changes.previous, changes.exited)
-    )
-    return PendingChanges((*changes.entered, *added), previous, exited)
+class Move:
+    """Carries snapshots from one run to the one that replaces it.
+
+    A `Rewind` holds hundreds, so each of those is carried when it is first needed. Each goes
+    straight from the code that it was taken in, however many edits have come since.
+
+    Attributes:
+        migration: The one between the two runs.
+    """
+
+    def __init__(self, old: Origin, new: Origin) -> None:
+        self._old, self._new = old, new
+        self._migrations: dict[Origin, Callable[[], Migration]] = {}
+        self.migration = self._from(old)()
+
+    def carry(self, snapshot: LoopSnapshot) -> LoopSnapshot:
+        """Return a snapshot of the old loop as one of the new, or raise `CarryError`."""
+        state = self._loader(snapshot, None)()
+        if (histories := histories_of(snapshot)) is not None:
+            histories = [
+                tuple(self._snapshot(each, self._loader(each, state), None) for each in past)
+                for past in histories
+            ]
+        return self._snapshot(snapshot, lambda: state, histories)
+
+    def _from(self, origin: Origin) -> Callable[[], Migration]:
+        return self._migrations.setdefault(origin, cache(partial(Migration, origin, self._new)))
+
+    def _source(self, snapshot: LoopSnapshot) -> tuple[RunState, Origin]:
+        return self._old.sources.get(snapshot) or (state_of(snapshot), self._old)
+
+    def _loader(self, snapshot: LoopSnapshot, fallback: RunState | None) -> Callable[[], RunState]:
+        state, origin = self._source(snapshot)
+        migration = self._from(origin)
+
+        def load() -> RunState:
+            try:
+                with fitting():
+                    return migration().state(state)
+            except CarryError:
+                if fallback is None:
+                    raise
+                return fallback  # The game is rewinding, and must be given something.
+
+        return load
+
+    def _snapshot(
+        self, old: LoopSnapshot, load: Callable[[], RunState], histories: Histories | None
+    ) -> LoopSnapshot:
+        new = DeferredSnapshot(self._new.start, old.ticks, load, histories)
+        self._new.sources[new] = self._source(old)
+        return new
+
+
+def _by_kind(record: Record) -> Components:
+    return {type(component): component for component in record.components}
+
+
+def _without_removed(records: list[Record]) -> list[Record]:
+    """Leave out the entities that the new start lacks, and all that they own."""
+    gone = {REMOVED}
+    while orphans := {each.entity for each in records if each.owner in gone} - gone:
+        gone |= orphans
+    return sorted((each for each in records if each.entity not in gone), key=lambda r: r.entity)

@@ -21,16 +21,16 @@ from mini_ecs.systems import Systems
 
 _LIBRARY = Path(__file__).parents[2]
 _CACHING_PACKAGES = tuple(
-    f"mini_ecs.{name}" for name in ("world", "systems", "motion", "_files", "data", "tiled")
+    f"mini_ecs.{name}" for name in ("state", "world", "systems", "motion", "_files", "data", "game")
 )
 
 
 @dataclass(frozen=True, slots=True)
 class Code:
-    """One import of a game: each module by name and, if it may be edited, the code that it ran."""
+    """One import of a game: each module by name and, if it may be edited, its text and code."""
 
     modules: Mapping[str, ModuleType]
-    compiled: Mapping[str, CodeType]
+    sources: Mapping[str, tuple[bytes, CodeType]]
 
 
 class OwnModules:
@@ -82,14 +82,15 @@ class OwnModules:
 
     def code(self) -> Code:
         """Return the present import."""
-        modules, compiled = self.modules(), {}
+        modules, sources = self.modules(), {}
         for name, module in modules.items():
             file = vars(module).get("__file__")
             with suppress(OSError, SyntaxError, ValueError):
                 if file:
-                    known = self._compiled.get(file)
-                    compiled[name] = known[1] if known else self.compile(file)
-        return Code(modules, compiled)
+                    if file not in self._compiled:
+                        self.compile(file)
+                    sources[name] = self._compiled[file]
+        return Code(modules, sources)
 
     def compile(self, file: str) -> CodeType:
         """Compile a file as it is now. A `.pyc` cannot tell two saves in one second apart."""
@@ -208,7 +209,7 @@ def clear_class_caches() -> None:
     for name, module in list(sys.modules.items()):
         if name.startswith(_CACHING_PACKAGES):
             for value in vars(module).values():
-                if hasattr(type(value), "cache_clear"):
+                if callable(value) and hasattr(value, "cache_clear"):
                     value.cache_clear()
     vars(Systems)["__class_getitem__"].__func__.cache_clear()
     for clear in getattr(typing, "_cleanups", ()):

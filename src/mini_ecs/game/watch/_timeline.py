@@ -2,7 +2,6 @@
 
 import sys
 from collections.abc import Callable, Iterator
-from contextlib import suppress
 from typing import Any
 
 from mini_ecs.data import Recorder
@@ -10,7 +9,7 @@ from mini_ecs.data._internal import Tape
 from mini_ecs.game._game import Game
 from mini_ecs.game._run import Run
 from mini_ecs.game.watch._keyframes import Keyframe, Keyframes
-from mini_ecs.game.watch._unpickling import CarryError
+from mini_ecs.game.watch._renaming import CarryError
 from mini_ecs.loop import Loop, LoopSnapshot
 from mini_ecs.loop._internal import (
     between_steps,
@@ -18,7 +17,6 @@ from mini_ecs.loop._internal import (
     intercept_restores,
     private_restore,
     private_snapshot,
-    state_of,
     watch_stepping,
     watch_steps,
 )
@@ -26,8 +24,8 @@ from mini_ecs.loop._internal import (
 Edit = Callable[[Loop], object]
 """A change made by hand. It finds what it changes by name, so that it outlives a reload."""
 
-Carry = Callable[[LoopSnapshot, bool], LoopSnapshot]
-"""Returns a snapshot of the old loop for the new, with or without what its `Rewind`s held."""
+Carry = Callable[[LoopSnapshot], LoopSnapshot]
+"""Returns a snapshot of the old loop as one of the new, or raises `CarryError`."""
 
 _KEYFRAME_SECONDS = 0.5
 _NEAR_SECONDS = 60
@@ -65,6 +63,7 @@ class Timeline:
         self._arrived = False  # whether this position's keyframe and edits have been seen to
         self.spoiled = False
         self._next_try = 0  # for a keyframe, after a state that could not be copied
+        self._obstacle = "the loop's start had not been played"  # to the latest keyframe tried
         self._attach()
 
     @property
@@ -133,9 +132,12 @@ class Timeline:
     def _add_keyframe(self, *, pinned: bool = False) -> Keyframe | None:
         try:
             snapshot = private_snapshot(self.loop)
-        except TypeError:
-            snapshot, self._next_try = None, self.position + round(self.hz)
+        except TypeError as refusal:
+            self._obstacle = f"it cannot be copied ({refusal})"
+            self._next_try = self.position + round(self.hz)
+            return None
         if snapshot is None:
+            self._obstacle = "a task was running, and Python cannot copy a coroutine"
             return None
         keyframe = Keyframe(self.tape.mark, snapshot, pinned)
         self.keyframes.add(keyframe, [self.position, self.tape.length, *(self.looped or ())])
@@ -170,12 +172,7 @@ class Timeline:
 
     def _restore(self, keyframe: Keyframe) -> bool:
         """Go to a keyframe, and return whether that was possible."""
-        if not self.tape.can_go_to(keyframe.mark):
-            return False
-        try:
-            state_of(keyframe.snapshot)
-        except CarryError:
-            self.keyframes.keep(lambda position: position != keyframe.mark.ticks)
+        if not self.tape.needed_from(keyframe.mark) <= self.tape.snapshots.keys():
             return False
         self.spoiled = True  # until it has worked
         private_restore(self.loop, keyframe.snapshot)
@@ -211,9 +208,7 @@ class Timeline:
         self.tape.stop_verifying()
 
     def branch(self) -> str:
-        """Note that the rules change here: the past stays as it was, and the future follows them.
-
-        While a stretch is looped, they change at its start.
+        """Note that the rules are to change here or, while a stretch is looped, at its start.
 
         Returns:
             Why the state at that point cannot be kept, or "" if it can.
@@ -221,55 +216,54 @@ class Timeline:
         point = min(self.looped[0], self.position) if self.looped else self.position
         if point == self.position and not self.spoiled:
             self.arrive()
+            replaced = self.keyframes.at(point)
             self.keyframes.keep(lambda position: position != point)
-            self._add_keyframe()
+            self._add_keyframe(pinned=replaced is not None and replaced.pinned)
         self.keyframes.keep(lambda position: position <= point)
         self.tape.stop_verifying()
-        for keyframe in self.keyframes:
-            keyframe.pinned = True
         if self.keyframes.at(point):
             return ""
-        return "an exception left a step half done" if self.spoiled else _obstacle(self.loop)
+        return "an exception left a step half done" if self.spoiled else self._obstacle
 
     def retuned(self) -> None:
-        """Note that the present tuning replaces the recorded one, as `branch` describes."""
+        """Note that the present tuning replaces the recorded one, from where `branch` says."""
         self.tape.retunes = False
         self.branch()
+        self._pin(next(iter(self.keyframes.back_from(self.position)), None))
         self.spoiled |= self.looped is not None  # The old tuning led to the present state.
 
-    def carry_problem(self, position: int) -> str:
-        """After a reload at `position`: return why its state does not fit the new code, or ""."""
-        keyframe = self.keyframes.at(min(self.looped[0], position) if self.looped else position)
-        try:
-            if keyframe:
-                state_of(keyframe.snapshot)
-        except CarryError as error:
-            return str(error)
-        return ""
+    def move(self, run: Run, game: Game[Any], carry: Carry, *, edited: bool) -> str:
+        """Go to the start of a run that has been built again, and take one keyframe along.
 
-    def move(self, run: Run, game: Game[Any], carry: Carry) -> None:
-        """Go to the start of a run that has been built again, and take the keyframes along."""
-        frames = list(self.keyframes)
-        for keyframe, following in zip(frames, [*frames[1:], None], strict=False):
-            # A `Rewind`'s buffer is large, so it is kept only where it is likely to be used.
-            rewinds = following is None or _rewinds_between(keyframe, following)
-            keyframe.snapshot = carry(keyframe.snapshot, rewinds or not keyframe.pinned)
-        for number, snapshot in self.tape.snapshots.items():
-            self.tape.snapshots[number] = carry(snapshot, True)
+        After an edit that is the latest which fits the new code, and otherwise the pinned one.
+
+        Returns:
+            Why a later one did not fit, or "".
+        """
+        problem, kept, restored = "", None, {}
+        for keyframe in self.keyframes.back_from(self.tape.length):
+            needed = self.tape.needed_from(keyframe.mark) & self.tape.snapshots.keys()
+            try:
+                if edited or keyframe.pinned:
+                    restored = {each: carry(self.tape.snapshots[each]) for each in needed}
+                    kept = Keyframe(keyframe.mark, carry(keyframe.snapshot))
+                    break
+            except CarryError as error:
+                problem = problem or str(error)
+        self._pin(kept)
+        self.tape.snapshots.clear()
+        self.tape.snapshots.update(restored)
         self.run = run
         self.tape.move(self.loop, run.launch.config, game.saves, run.retune)
         self._arrived = self.spoiled = False
         self._attach()
         for callback in self.on_loop:
             callback(self.loop)
+        return problem
 
-
-def _rewinds_between(first: Keyframe, second: Keyframe) -> bool:
-    return second.snapshot.ticks - first.snapshot.ticks != second.mark.ticks - first.mark.ticks
-
-
-def _obstacle(loop: Loop) -> str:
-    with suppress(TypeError):
-        private_snapshot(loop)
-        return "a task was running, and Python cannot copy a coroutine"
-    return "something in it cannot be copied"
+    def _pin(self, keyframe: Keyframe | None) -> None:
+        """Keep no other keyframe, as the rules that led to them are gone."""
+        self.keyframes.keep(lambda position: False)
+        if keyframe:
+            keyframe.pinned = True
+            self.keyframes.add(keyframe, ())

@@ -6,9 +6,9 @@ from typing import Any, NamedTuple
 from mini_ecs.game.watch._timeline import Timeline
 from mini_ecs.loop import Loop
 from mini_ecs.pygame._internal import Field, center_of
+from mini_ecs.state import Fingerprint, Root
 from mini_ecs.systems._internal import probe
 from mini_ecs.world import Entity, Subscription
-from mini_ecs.world._internal import field_digest
 
 OUTSIDE = "no system"  # an edit, a rewind, a load, or a handler of a sent event
 _TRAIL_SECONDS = 3
@@ -97,7 +97,7 @@ class Blame:
             self.change, self.searched = Change(system, position), True
 
     def _read(self) -> str:
-        return field_digest(self.field.read(self._timeline.loop.world))
+        return Fingerprint(None).digest([Root([self.field.read(self._timeline.loop.world)])])
 
 
 class Trail:

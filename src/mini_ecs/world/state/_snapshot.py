@@ -163,6 +163,27 @@ def records(storage: Storage) -> list[Record]:
     return [Record(e, storage.ownership.owner(e), rows[e]) for e in sorted(rows)]
 
 
+def records_in(snapshot: Snapshot) -> tuple[list[Record], list[Table], int]:
+    """Return a snapshot's entities in spawn order, what its objects held, and its latest id."""
+    contents = snapshot._contents
+    held: dict[Entity, dict[type, object]] = {e: {} for e in entries(contents.shapes)[0]}
+    for kind, store in contents.stores.items():
+        for entity, component in zip(*entries(store), strict=True):
+            held[entity][kind] = component
+    tables = list(contents.image.tables)
+    for packed in contents.tables:
+        held |= {e: {type(each): each for each in row} for e, row in packed.bulk_components()}
+        entities, columns = packed.rows.keys.values().tolist(), packed.rows.columns
+        for kind in (*packed.kinds, *packed.extras()):
+            if issubclass(kind, Packed):
+                rows = [row for row, entity in enumerate(entities) if kind in held[entity]]
+                fields = {f._name: columns[f].values()[rows].tolist() for f in kind._fields}
+                tables.append(Table(kind, Rows.of([held[entities[r]][kind] for r in rows], fields)))
+    owners = dict(zip(*entries(contents.owners), strict=True))
+    listed = [Record(e, owners.get(e), tuple(held[e].values())) for e in sorted(held)]
+    return listed, tables, contents.last_id
+
+
 def packed_rows(storage: Storage) -> Sequence["PackedRows"]:
     """Return a copy of each packed table that has rows."""
     if storage.columns is None:
