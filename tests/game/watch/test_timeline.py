@@ -146,6 +146,17 @@ def test_a_retuning_at_the_end_of_a_long_loop_leaves_nothing_of_the_old_lap(benc
     assert bench.x == 10 + 70 * 3
 
 
+def test_a_retuning_in_the_past_outlasts_a_seek_to_before_it_without_watch(bench):
+    Path("game.toml").write_text("")
+    bench.open(watch=False, config=Path("game.toml")).key(RIGHT, 40)
+    bench.key(pygame.K_F3, 2)
+    bench.seek(35)
+    bench.seek(30)
+    Path("game.toml").write_text("[tuning]\nboost = 2")
+    bench.frames(2)
+    assert [bench.seek(position) or bench.x for position in (35, 10, 35)] == [45, 30, 45]
+
+
 def test_a_seek_uses_the_tuning_of_that_moment(bench):
     Path("game.toml").write_text("")
     bench.open(config=Path("game.toml")).key(RIGHT, 10)

@@ -155,7 +155,8 @@ class Carrier:
         code = self.names.function(old)
         if not isinstance(code, CodeType):
             return code
-        if module not in self.names.old.modules and not old.__closure__:
+        is_closure = old.__closure__ and "<locals>" in old.__qualname__
+        if module not in self.names.old.modules and not is_closure:
             return old
         variables = variables_of(old)
         for name in set(code.co_freevars) - variables.keys() - self.cells.keys():

@@ -242,15 +242,16 @@ class Move:
 
     A `Rewind` holds hundreds, so each of those is carried when it is first needed. Each goes
     straight from the code that it was taken in, however many edits have come since.
-
-    Attributes:
-        migration: The one between the two runs.
     """
 
     def __init__(self, old: Origin, new: Origin) -> None:
         self._old, self._new = old, new
         self._migrations: dict[Origin, Callable[[], Migration]] = {}
-        self.migration = self._from(old)()
+
+    def migration(self) -> Migration:
+        """Return the one between the two runs, or raise `CarryError`."""
+        with fitting():
+            return self._from(self._old)()
 
     def carry(self, snapshot: LoopSnapshot) -> LoopSnapshot:
         """Return a snapshot of the old loop as one of the new, or raise `CarryError`."""

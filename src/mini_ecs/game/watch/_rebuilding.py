@@ -3,6 +3,7 @@
 import gc
 import time
 import traceback
+from contextlib import suppress
 from typing import Any
 
 from mini_ecs.game._game import Game
@@ -79,8 +80,9 @@ class Rebuilder:
                     private_restore(new.loop, move.carry(present))
                 except CarryError as error:
                     restart.problem = str(error)
-            restart.carrier.memo |= move.migration.pairs
-            picked = picked and move.migration.ids.of(picked)
+            with suppress(CarryError):  # `problem` says so.
+                restart.carrier.memo |= move.migration().pairs
+                picked = picked and move.migration().ids.of(picked)
             for history in keeper_of(old.loop).histories:
                 history.clear()  # or each import would keep the one before it alive
         self._untidy = True
