@@ -69,7 +69,7 @@ def measure(seconds=120, repeats=15):
         yield "Seek within the last minute", seeks()
         seek(ticks)
         yield "Reload", [_timed(reload) for _ in range(repeats)]
-        yield "Seek within the last minute, after those reloads", seeks()
+        yield "Seek to before those reloads, the first time from the start", seeks()
 
 
 def main():

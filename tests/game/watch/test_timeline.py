@@ -180,6 +180,14 @@ def test_the_time_before_a_reload_plays_with_the_new_code_and_still_leads_to_the
     assert bench.x == 118
 
 
+def test_the_last_seconds_are_looped_only_back_to_a_reload(bench):
+    bench.open().key(RIGHT, 20)
+    bench.save("SPEED = 1", "SPEED = 2")
+    bench.key(RIGHT, 10)
+    bench.controls.toggle_loop()
+    assert bench.timeline.looped == (20, 30)
+
+
 def test_a_reload_outlasts_a_seek_that_starts_the_game_again(bench):
     nap = "class Nap:\n    def init(self, ctx):\n        ctx.start(nap(ctx))\n"
     nap += "async def nap(ctx):\n    await ctx.wait(0.2)"

@@ -133,7 +133,9 @@ class Controls:
         else:
             span = round(_LOOP_SECONDS * timeline.hz)
             last = max(timeline.position, span)
-            self.loop(last - span, last)
+            # The time before an edit is no longer what the player saw.
+            edits = [k.mark.ticks for k in timeline.keyframes if k.pinned and k.mark.ticks < last]
+            self.loop(max([last - span, *edits]), last)
 
     def edit(self, edit: Edit) -> None:
         """Change the state by hand."""
