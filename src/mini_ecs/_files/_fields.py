@@ -177,7 +177,8 @@ def _parameters(kind: type) -> dict[str, bool]:
     if issubclass(kind, Packed):
         return {field._name: field._required for field in kind._fields}
     if is_typeddict(kind):
-        return {name: name in kind.__required_keys__ for name in class_hints(kind)}
+        required = vars(kind)["__required_keys__"]
+        return {name: name in required for name in class_hints(kind)}
     try:
         parameters = signature(kind).parameters.values()
     except ValueError:  # A class written in C.

@@ -74,6 +74,7 @@ def expected(hint: Any) -> Expected:
         # Of `list[int] | list[str]`, each item has to say for itself what it is.
         members[kind] = member if members.get(kind, member) == member else kind
     others = members.keys() - {types.NoneType}
+    implied: set[type]
     if object in members:
         scalars, implied = SCALARS, {list, dict} if len(others) == 1 else set()
     else:
@@ -109,7 +110,7 @@ def concrete_class(hint: Any) -> type:
 
 def item_hints(hint: Any) -> tuple[Any, Any]:
     """Return the annotations of a container's items, or of its keys and its values."""
-    arguments = get_args(hint) if is_standard(class_of(hint).__module__) else ()
+    arguments: tuple[object, ...] = get_args(hint) if is_standard(class_of(hint).__module__) else ()
     first, second, *_ = (*arguments, Any, Any)
     return first, Any if second is ... else second
 

@@ -6,7 +6,7 @@ and cannot be told which class a value has.
 
 import enum
 from collections import Counter, defaultdict, deque
-from collections.abc import Callable
+from collections.abc import Callable, Hashable
 from functools import partial
 from itertools import islice
 from operator import itemgetter
@@ -114,10 +114,10 @@ def class_and_form(hint: Any, data: Any) -> tuple[Any, Any]:
         return class_and_form(hint if ATTRIBUTES in data else Any, form)
     # Only `merged` gives a class in the place of a name. No file can.
     name, listing = data[TYPE], current_listing()
-    kind = listing.class_named(name, hint) if isinstance(name, str) else name
-    if not isinstance(kind, type):
+    named = listing.class_named(name, hint) if isinstance(name, str) else name
+    if not isinstance(named, type):
         raise listing.unknown(name, hint)
-    return wanted.members.get(kind, kind), form
+    return wanted.members.get(named, named), form
 
 
 def construct(kind: type, values: dict[str, object]) -> object:
@@ -305,7 +305,7 @@ def _class_schema(kind: type, hint: Any) -> CoreSchema:
         return _form(kept, partial(_container, kind, hint, _items_validator(kind, hint)))
     for base in (int, float, str):
         if kind not in SCALARS and issubclass(kind, base):
-            return _form(kind, lambda data: base.__new__(kind, read(base, data)))  # noqa: B023
+            return _form(kind, partial(_scalar_subclass, kind, base))
     return adapter(kind).core_schema
 
 
@@ -315,6 +315,10 @@ def _form(kind: type | tuple[()], from_plain: Read) -> CoreSchema:
         return data if is_ready else from_plain(data)
 
     return _function(validate)
+
+
+def _scalar_subclass(kind: type, base: Any, data: object) -> object:
+    return base.__new__(kind, read(base, data))
 
 
 def _anything(data: object) -> object:
@@ -342,7 +346,10 @@ def _items_validator(kind: type, hint: Any) -> SchemaValidator:
     if issubclass(kind, dict):
         pair = [_schema(first), _schema(int if kind is Counter and second is Any else second)]
         table = cs.dict_schema(*pair) | {"fail_fast": True}  # pydantic heeds it from 2.12
-        forms = {"$table": table, "$pairs": cs.list_schema(cs.tuple_schema(pair), fail_fast=True)}
+        forms: dict[Hashable, Any] = {
+            "$table": table,
+            "$pairs": cs.list_schema(cs.tuple_schema(pair), fail_fast=True),
+        }
         return SchemaValidator(
             cs.tagged_union_schema(forms, lambda data: "$pairs" if type(data) is list else "$table")
         )
@@ -426,7 +433,7 @@ def _table_validator(key: tuple[Any, bool]) -> SchemaValidator:
 
 
 def _field_schema(hint: Any) -> CoreSchema:
-    is_number = expected(hint).members.keys() in ({int}, {float})
+    is_number = [*expected(hint).members] in ([int], [float])
     return (
         cs.no_info_before_validator_function(_not_a_bool, _schema(hint))
         if is_number

@@ -16,10 +16,15 @@ from mini_ecs.motion import Lifetime
 from mini_ecs.motion._internal import Tweens, VisualTweens
 from mini_ecs.state import Root
 from mini_ecs.world import Entity, Snapshot, Visual, World
-from mini_ecs.world._internal import Record, editor_of, snapshot_of
+from mini_ecs.world._internal import Disabled, Record, editor_of, snapshot_of
 
 # The library adds these components itself, so a game need not list them.
-_BUILT_IN = {"$lifetime": Lifetime, "$tweens": Tweens, "$visual_tweens": VisualTweens}
+_BUILT_IN = {
+    "$lifetime": Lifetime,
+    "$tweens": Tweens,
+    "$visual_tweens": VisualTweens,
+    "$disabled": Disabled,
+}
 
 
 class Column(NamedTuple):

@@ -92,7 +92,7 @@ def root_of(path: str, names: Collection[str]) -> str | None:
 
 def field_hints_of(system: object) -> dict[str, Any]:
     """Return the annotations of a system's attributes."""
-    kind = type(system)
+    kind: Any = type(system)
     return attribute_hints(kind) | (field_hints(kind) if is_record(kind) else {})
 
 
