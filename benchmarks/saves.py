@@ -130,20 +130,27 @@ def measure(make: Callable[[], World], folder: Path) -> dict[str, tuple[float, f
     return {n: (min(s), min(ls), (folder / n).stat().st_size) for n, (s, ls) in times.items()}
 
 
+def parsing_seconds(path: Path) -> float:
+    """Return the best time for `json.loads` alone, which builds no components."""
+    return min(seconds(lambda path: json.loads(path.read_bytes()), path) for _ in range(ROUNDS))
+
+
 def main() -> None:
     """Print the figures as a Markdown table."""
-    print(f"| {ENTITIES:,} entities | Work | mini_ecs | `pickle` | `json`, by hand |")
-    print("|---|---|--:|--:|--:|")
+    print(f"| {ENTITIES:,} entities | Work | mini_ecs | `pickle` | `json`, by hand | Speed |")
+    print("|---|---|--:|--:|--:|---|")
     workloads = {"three dataclasses": dataclass_world, "one packed class": packed_world}
     with tempfile.TemporaryDirectory() as folder:
         for title, make in workloads.items():
             saves, loads, sizes = zip(*measure(make, Path(folder)).values(), strict=True)
-            for work, cells in (
-                ("save", [f"{each * 1000:.0f} ms" for each in saves]),
-                ("load", [f"{each * 1000:.0f} ms" for each in loads]),
-                ("file", [f"{each / 1e6:.2f} MB" for each in sizes]),
+            saving = f"{saves[-1] / saves[0]:.2f} of `json` by hand"
+            loading = f"{parsing_seconds(Path(folder) / 'json') / loads[0]:.2f} of `json.loads`"
+            for work, cells, speed in (
+                ("save", [f"{each * 1000:.0f} ms" for each in saves], saving),
+                ("load", [f"{each * 1000:.0f} ms" for each in loads], loading),
+                ("file", [f"{each / 1e6:.2f} MB" for each in sizes], ""),
             ):
-                print(f"| {title} | {work} | {' | '.join(cells)} |")
+                print(f"| {title} | {work} | {' | '.join(cells)} | {speed} |")
 
 
 if __name__ == "__main__":

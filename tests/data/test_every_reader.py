@@ -3,6 +3,7 @@
 import json
 import re
 import unicodedata
+import warnings
 from pathlib import Path
 
 import pytest
@@ -14,6 +15,7 @@ from mini_ecs._files._reading import MAX_FILE_BYTES
 from mini_ecs.data import FileError, SaveFile, load_config, load_prefabs, load_replay
 from tests.data import arena, test_config, test_prefabs, test_save_file, walker
 from tests.data.parts import FORMAT, KINDS
+from tests.data.saves import market
 
 FIXTURES = Path(__file__).parent / "fixtures"
 
@@ -27,6 +29,12 @@ def read_save(path):
 def read_loop_save(path):
     with Scope(), arena.new_loop() as loop:
         arena.SAVES.load(loop, path)
+        return loop.checksum()
+
+
+def read_market(path):
+    with Scope(), market.Market().loop as loop, warnings.catch_warnings(action="ignore"):
+        market.SAVES.load(loop, path)  # It warns of a damaged sprite.
         return loop.checksum()
 
 
@@ -51,6 +59,7 @@ READERS = {
     "prefabs": (test_prefabs.FILE, read_prefabs),
     "save": ((FIXTURES / "save_v1.json").read_text(), read_save),
     "loop save": ((FIXTURES / "save_v2.json").read_text(), read_loop_save),
+    "format 3 save": ((FIXTURES / "market_v3.json").read_text(), read_market),
     "value": (
         (FIXTURES / "value_v1.json").read_text(),
         lambda path: SaveFile(test_save_file.Progress, path).load(),

@@ -80,8 +80,8 @@ def _parse_plain_json(text: str, path: Path) -> dict[str, object] | None:
     if not isinstance(data, dict):
         return None
     # Each key ends in one of these, so if there are no more of them than keys, none was repeated.
-    most_keys = sum(text.count(f"{before}:") for before in '" \t\n\r')
-    return data if _check_nesting(data, path) == most_keys else None
+    keys, endings = _check_nesting(data, path), (f"{before}:" for before in '" \t\n\r')
+    return data if keys == text.count(":") or keys == sum(map(text.count, endings)) else None
 
 
 def parse_toml(text: str, path: Path) -> dict[str, object]:
@@ -142,11 +142,11 @@ def _check_nesting(data: object, path: Path) -> int:
     level: list[Any] = [data]
     keys = 0
     for _ in range(MAX_NESTING):
-        keys += sum(map(len, filter(dict.__instancecheck__, level)))
         # The items of every list and table at this level, ten times as fast as a loop finds them.
-        level = gc.get_referents(*level)
+        holders, level = level, gc.get_referents(*level)
         if not level:
             break
+        keys += sum(map(len, filter(dict.__instancecheck__, holders)))
     if any(type(item) in (dict, list) for item in level):
         raise too_deep(path)
     return keys

@@ -18,6 +18,7 @@ from pydantic_core import core_schema as cs
 from typing_extensions import is_typeddict
 
 from mini_ecs._annotations import Unresolved
+from mini_ecs._file_errors import show
 from mini_ecs._files._fields import (
     attribute_hints,
     attribute_names,
@@ -41,7 +42,7 @@ from mini_ecs._files._hints import (
 )
 from mini_ecs._files._subclasses import ATTRIBUTES, REFERENCE, TYPE, VALUE, current_listing
 from mini_ecs._files._values import form_of, read_enum
-from mini_ecs.state import attributes, layout
+from mini_ecs.state import Stateful, attributes, layout
 
 Read = Callable[[Any], Any]
 
@@ -82,21 +83,20 @@ def read_fields(hint: Any, data: object) -> dict[str, Any]:
 
 def read_attributes(kind: type, data: object) -> dict[str, Any]:
     """Like `read`, for a value's other attributes. None may hide a method of its class."""
+    if not isinstance(data, dict):
+        raise ValueError(f"{ATTRIBUTES} should be a table of names and values")
+    for name in data:
+        if not may_have(kind, name):
+            raise ValueError(f"a {kind.__name__} cannot have the attribute {show(name)}; remove it")
     hints = attribute_hints(kind)
-    names = data if isinstance(data, dict) else ()
-    fields = {
-        name: cs.typed_dict_field(_function(partial(read, hints.get(name, Any))))
-        for name in names
-        if may_have(kind, name)
-    }
-    schema = cs.typed_dict_schema(fields, extra_behavior="forbid")
-    values: dict[str, Any] = SchemaValidator(schema).validate_python(data)
-    return values
+    return {name: read(hints.get(name, Any), each) for name, each in data.items()}
 
 
 def may_have(kind: type, name: str) -> bool:
     """Tell whether a file may give an instance this attribute."""
     member = getattr(kind, name, None)
+    if issubclass(kind, Stateful) and name in (kind._state_names or ()):
+        return True
     if type(member).__name__ in ("member_descriptor", "cached_property"):
         return True
     return kind.__dictoffset__ != 0 and not name.startswith("__") and not hasattr(member, "__get__")
@@ -205,7 +205,10 @@ def _tagged(hint: Any, data: dict[str, Any]) -> object:
         value = _form_validator(member).validate_python(form)
     if ATTRIBUTES in data:
         for name, each in read_attributes(type(value), data[ATTRIBUTES]).items():
-            object.__setattr__(value, name, each)
+            try:
+                object.__setattr__(value, name, each)
+            except (AttributeError, TypeError) as error:
+                raise ValueError(f"{kind.__name__} refuses its {name}: {error}") from None
     return value
 
 

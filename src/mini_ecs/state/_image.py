@@ -85,5 +85,14 @@ def freeze(operation: str, roots: Iterable[Root]) -> Image:
 
 
 def in_filling_order(tables: Iterable[Table]) -> list[Table]:
-    """Put dicts and sets last, since a key's hash may depend on what the key holds."""
-    return sorted(tables, key=lambda table: issubclass(table.kind, dict | set))
+    """Put dicts and sets late, since a key's hash may depend on what the key holds.
+
+    numpy's generators come after them, as each reads its state from a dict.
+    """
+    return sorted(
+        tables,
+        key=lambda t: (
+            t.kind.__module__.startswith("numpy.random"),
+            issubclass(t.kind, dict | set),
+        ),
+    )

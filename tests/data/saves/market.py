@@ -1,6 +1,6 @@
-"""A game with all that a save of 0.2.0 could hold. `market_v2.json` is its 24th step.
+"""A game with all that a save of 0.2.0 could hold. Its fixtures are of its 24th step.
 
-That file names these classes and fields, so only add to them.
+Those files name these classes and fields, so only add to them.
 """
 
 import random

@@ -1,4 +1,4 @@
-"""A save that 0.2.0 wrote opens whole."""
+"""A save that 0.2.0 or 0.3.0 wrote opens whole."""
 
 from collections import Counter
 
@@ -21,11 +21,11 @@ from tests.data.saves.market import (
 )
 
 
-@pytest.fixture
-def market():
+@pytest.fixture(params=["market_v2.json", "market_v3.json"])
+def market(request):
     market = Market()
     with market.loop:
-        SAVES.load(market.loop, FIXTURES / "market_v2.json")
+        SAVES.load(market.loop, FIXTURES / request.param)
         yield market
 
 

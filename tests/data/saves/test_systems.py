@@ -5,11 +5,14 @@ from dataclasses import dataclass, field
 from functools import partial
 from typing import Final
 
+import numpy as np
 import pygame
 import pytest
 
 from mini_ecs import Base, Fixed, Loop, Scope, Systems, World, on_event
+from mini_ecs.collision import Box, SpatialHash
 from mini_ecs.data import FileError, SaveError, SaveFormat
+from mini_ecs.motion import Tween
 
 
 @dataclass
@@ -165,6 +168,17 @@ def test_what_has_no_plain_form_may_stay_as_it_was_set_up(path):
     assert new.held[0] is mask
 
 
+def test_the_librarys_values_and_numpys_generators_are_saved_in_a_system(path):
+    def held():
+        return [Tween.wait(1), SpatialHash(8), np.random.default_rng()]
+
+    old, new = Holding(held()), Holding(held())
+    old.held[1].insert("bat", Box(0, 0, 2, 2))
+    first, second = carry(path, [old], [new])
+    assert (len(new.held[1]), new.held[2].random()) == (1, old.held[2].random())
+    assert first.checksum() == second.checksum()
+
+
 @dataclass
 class Spawner:
     kind: str
@@ -300,6 +314,17 @@ def test_a_subscriber_is_saved_and_so_is_its_cancelling(path):
     SAVES.load(loop, path)
     loop.step()
     assert tally.total == 2
+
+
+class Listening(Plain):
+    def hear(self, ctx, ping):
+        pass
+
+
+def test_an_object_keeps_its_progress_when_one_of_its_methods_is_no_longer_a_system(path):
+    old, new = Listening(1), Listening(2)
+    carry(path, [on_event(Ping, old.hear), old], [new])
+    assert new.seen == old.seen != {}
 
 
 class Hud:

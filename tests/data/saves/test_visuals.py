@@ -37,6 +37,16 @@ def test_a_visual_of_the_library_that_this_program_lacks_is_passed_over(path):
     assert world.components(1) == ()
 
 
+def test_a_visual_that_cannot_be_read_does_not_fail_the_load(path):
+    world, saves = World(), SaveFormat({"glow": Glow, "boss": Boss})
+    world.spawn(Glow(5), Boss())
+    saves.save(world, path)
+    path.write_text(path.read_text().replace("strength", "power"))
+    with pytest.warns(UserWarning, match="component glow: unknown key 'power'"):
+        saves.load(world, path)
+    assert (world.has(1, Boss), world.has(1, Glow)) == (True, False)
+
+
 @pytest.mark.parametrize("extra", [Health, Glow, Picture])
 def test_a_removed_decoration_stays_removed(path, extra):
     world, saves = World(), SaveFormat({"boss": Boss, "health": Health}, skip=[Picture])

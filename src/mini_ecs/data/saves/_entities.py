@@ -1,7 +1,7 @@
 """A world's entities to and from the plain data of a save, one component class at a time."""
 
 from collections.abc import Collection, Iterator, Mapping, Sequence
-from contextlib import suppress
+from contextlib import nullcontext, suppress
 from functools import cached_property, partial
 from typing import Any, NamedTuple, cast
 
@@ -9,7 +9,7 @@ from mini_ecs._files import Place, find_kind, from_data, read_all, write_all
 from mini_ecs.data.saves._data import SaveData, SavedEntity, damaged
 from mini_ecs.data.saves._errors import SaveError
 from mini_ecs.data.saves._schema import ObjectTable
-from mini_ecs.data.saves._view import View
+from mini_ecs.data.saves._view import View, only_warning
 from mini_ecs.data.saves._visuals import PREFIX, VISUAL_FORMS
 from mini_ecs.data.saves._writer import SaveWriter
 from mini_ecs.motion import Lifetime
@@ -173,11 +173,13 @@ class EntityReader:
         for name, (holders, plain) in sorted(self._plain.items()):
             kind = self._names.kinds.get(name)
             if kind is not None and self._names.is_listed(kind):
-                built = read_all(kind, plain) or [
-                    self._component(kind, each, self._place_of(index, name))
-                    for index, each in zip(holders, plain, strict=True)
-                ]
-                self._add(kind, holders, built)
+                if built := read_all(kind, plain):
+                    self._add(kind, holders, built)
+                    continue
+                for index, each in zip(holders, plain, strict=True):
+                    with only_warning() if issubclass(kind, Visual) else nullcontext():
+                        component = self._component(kind, each, self._place_of(index, name))
+                        self._add(kind, [index], [component])
 
     def read_visuals(self) -> None:
         """Read the rest. A program that draws nothing has no forms for them, and needs none."""

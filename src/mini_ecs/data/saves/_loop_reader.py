@@ -61,24 +61,35 @@ class LoopReader:
             for prefix, group in self._groups.items()
             for name, fields in group["fields"].items()
         }
-        self._matched = self._match()
         # Places start with the name that a system had before any migration.
         self._roots = {
             fields.get(START, {}).get("at", name): name for name, fields in self._fields.items()
         }
+        self._paired = self._pair()
+        # An object may have lost the method under whose name it was saved, and kept another.
+        others = (
+            (self._fields[old].get(START, {}).get("same_as"), new)
+            for old, new in self._paired.items()
+        )
+        self._matched = {
+            self._roots[at]: new for at, new in others if at in self._roots
+        } | self._paired
+        self._require_claimed()
         reader.renamed = self._renamed
 
     # ---- today's names
 
-    def _match(self) -> dict[str, str]:
+    def _pair(self) -> dict[str, str]:
         outlines = {name: _outline(fields) for name, fields in self._fields.items()}
         saved = {self._in_todays_phase(name): name for name in outlines}
         pairs = match_systems(
             {new: outlines[old] for new, old in saved.items()}, self._systems.outlines
         )
-        matched = {saved[old]: new for old, new in pairs.items()}
+        return {saved[old]: new for old, new in pairs.items()}
+
+    def _require_claimed(self) -> None:
         for name, fields in self._fields.items():
-            if name not in matched and fields.get(START, {}).get("changed", bool(fields)):
+            if name not in self._matched and fields.get(START, {}).get("changed", bool(fields)):
                 own = name.partition(", ")[2] or name
                 error = (self._place / name).error(
                     "the game has no such system to take its progress; raise the SaveFormat's "
@@ -88,7 +99,6 @@ class LoopReader:
                 if self._reader.exact:
                     raise error
                 warnings.warn(str(error), stacklevel=1)  # An older format promised to open.
-        return matched
 
     def _in_todays_phase(self, name: str) -> str:
         phase, _, rest = name.partition(", ")
@@ -98,7 +108,8 @@ class LoopReader:
         """Return today's name of a system, or of a part of one; "" if it has none."""
         if (root := root_of(name, self._fields)) is None:
             return self._in_todays_phase(name)
-        return self._matched[root] + name[len(root) :] if root in self._matched else ""
+        today = self._paired if name == root else self._matched
+        return today[root] + name[len(root) :] if root in today else ""
 
     def _renamed(self, path: str) -> str:
         if (root := root_of(path, self._roots)) is not None:

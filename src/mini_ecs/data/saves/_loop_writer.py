@@ -107,7 +107,9 @@ class LoopWriter:
         }
         if not is_table(type(system)):
             writer.enter(system)
-        elif self._systems.first_name(system) == path:
+        elif (first := self._systems.first_name(system)) != path:
+            table[START]["same_as"] = first
+        else:
             start, held = set_up.entries(system) or {}, other_attributes(system, ())
             kept = {name: each for name, each in held.items() if writer.keeps(system, name, each)}
             for name, data in writer.fields(kept, field_hints_of(system)).items():

@@ -24,7 +24,7 @@ from mini_ecs.data.saves._classes import SaveListing
 from mini_ecs.data.saves._schema import ObjectTable
 from mini_ecs.data.saves._set_up import GameSetUp
 from mini_ecs.data.saves._visuals import IMAGE_FORMS
-from mini_ecs.state import Copier, Image, Table, difference, is_standard, layout
+from mini_ecs.state import Copier, Image, Stateful, Table, difference, is_standard, layout
 
 # Objects that are reached through more references than this are filled in later.
 _DEEPEST: Final = 4
@@ -177,7 +177,7 @@ class SaveReader(SaveListing):
         if "variable" in entry:
             return {"[variable]": tuple(read(Any, each) for each in entry["variable"][:1])}
         rest = data.get(ATTRIBUTES, {}) if isinstance(data, dict) else {}
-        if not is_table(kind):
+        if not is_table(kind) or issubclass(kind, Stateful):  # Its setters check what they get.
             entries = entries_of(read(hint, data))
             if entries.get("default_factory") is None and "default_factory" not in rest:
                 entries.pop("default_factory", None)

@@ -70,7 +70,8 @@ class FieldTable(TypedDict, total=False):
     value: Any
     changed: bool  # since the loop started
     undeclared: bool  # the system did not have it as the loop started
-    at: str
+    at: str  # the system's name, as places have it
+    same_as: str  # the name under which the same object has its fields
     # Before format 3:
     replaced: bool  # it no longer holds the object that it was set up with
     kept: list[str]  # the paths to the objects inside it that it was set up with

@@ -76,7 +76,8 @@ class Systems:
     ) -> list[Root]:
         """Return what must load as it is, given the systems and what each queue has waiting."""
         waiting: dict[str, object] = {"the sent events": tuple(state.sent or ())}
-        for name, phase in state.phases.items():
+        for name in self.keeper.phases:
+            phase = state.phases[name]
             waiting[f"{name}, batches"] = tuple(sorted(phase.batches.items()))
             waiting[f"{name}, delays"] = tuple(delay_parts(d) for d in phase.delays if is_event(d))
         for path in self.queues:

@@ -6,7 +6,8 @@ game's present code and art.
 
 import dataclasses
 import warnings
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
 from typing import Any
 
 from mini_ecs._files import FileError, Place, Writer, field_hints, read_fields, reading_at
@@ -46,23 +47,29 @@ class View:
         return {_DECORATED: True, **data} if data else None
 
     def read(self, kind: type, data: Any, held: dict[type, Any], place: Place) -> object:
-        """Return the component, or else warn and return None."""
+        """Return the component, or else warn and return the decoration, if any."""
         form = VISUAL_FORMS[kind]
         fresh = self.decoration(kind, held)
         usual = {} if fresh is None else form.fields(fresh)
         is_decorated = isinstance(data, dict) and _DECORATED in data
         if is_decorated:
             data = {name: each for name, each in data.items() if name != _DECORATED}
-        try:
-            with reading_at(place, form.record, data):
-                saved = read_fields(form.record, data)
-                try:
-                    return form.make(usual | saved if is_decorated else saved, usual)
-                except TypeError as error:
-                    raise ValueError(error) from None
-        except FileError as error:
-            warnings.warn(f"{error}. The rest of the save has loaded.", stacklevel=1)
-            return fresh
+        with only_warning(), reading_at(place, form.record, data):
+            saved = read_fields(form.record, data)
+            try:
+                return form.make(usual | saved if is_decorated else saved, usual)
+            except TypeError as error:
+                raise ValueError(error) from None
+        return fresh
+
+
+@contextmanager
+def only_warning() -> Iterator[None]:
+    """Turn a `FileError` about something that is only for show into a warning."""
+    try:
+        yield
+    except FileError as error:
+        warnings.warn(f"{error}. The save loads without it.", stacklevel=1)
 
 
 def _defaults(record: type) -> dict[str, object]:

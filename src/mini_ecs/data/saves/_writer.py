@@ -90,7 +90,8 @@ class SaveWriter(Writer):
         return ids.isdisjoint(self._shared) and ids.isdisjoint(self.set_up.ids(kind))
 
     def keeps(self, owner: object, name: str, value: object) -> bool:
-        start = self.set_up.entries(owner)
+        is_filled_in_place = _is_mutable(owner) or id(owner) in self.elsewhere
+        start = self.set_up.entries(owner) if is_filled_in_place else None
         if start is not None and start.get(name, start) is value:
             return self._differs_between_runs(owner, name, value)
         if self._has_form(value) or self.set_up.place_of(value) is not None:

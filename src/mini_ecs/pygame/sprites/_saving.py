@@ -11,7 +11,7 @@ from weakref import WeakKeyDictionary
 import pygame
 from pydantic import BeforeValidator, Field
 
-from mini_ecs._files import field_names, read, show
+from mini_ecs._files import Listing, field_names, read, show, using
 from mini_ecs.data._internal import IMAGE_FORMS, VISUAL_FORMS, ImageForm, VisualForm
 from mini_ecs.pygame._assets import ImageName, image_named, name_of_image
 from mini_ecs.pygame.sprites._animation import Animation, Clip
@@ -56,9 +56,9 @@ def _load_image(data: Any, in_its_place: object = None) -> object:
     if "pixels" in data and isinstance(in_its_place, pygame.Surface):
         return in_its_place
     try:
-        if "pixels" in data:
-            return _from_pixels(read(_Pixels, data))
-        return image_named(ImageName(**vars(read(_Name, data))))
+        with using(Listing({})):  # Its fields must match their annotations.
+            saved = read(_Pixels if "pixels" in data else _Name, data)
+        return _from_pixels(saved) if "pixels" in data else image_named(ImageName(**vars(saved)))
     except (ValueError, zlib.error, pygame.error) as error:
         reason = str(error) if type(error) is ValueError else f"{show(data)} is not an image"
         warnings.warn(f"load: {reason}. Another image stands in for it.", stacklevel=1)
