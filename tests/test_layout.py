@@ -129,11 +129,11 @@ def test_an_assignment_is_found_only_outside_the_package_that_defines_it(code):
     assert foreign_assignments(sources) == ["game/c.py:1 _n"]
 
 
-def test_systems_and_the_loop_load_when_first_asked_for():
+def test_each_layer_of_the_core_loads_when_first_asked_for():
     program = """
 import sys, mini_ecs
-print("mini_ecs.systems" in sys.modules, "Loop" in dir(mini_ecs), hasattr(mini_ecs, "Lop"))
-print(mini_ecs.Loop.__name__, mini_ecs.Fixed.__name__)
+print("mini_ecs.world" in sys.modules, "Loop" in dir(mini_ecs), hasattr(mini_ecs, "Lop"))
+print(mini_ecs.World.__name__, "mini_ecs.systems" in sys.modules, mini_ecs.Loop.__name__)
 """
     printed = subprocess.check_output([sys.executable, "-c", program], text=True)
-    assert printed == "False True False\nLoop Fixed\n"
+    assert printed == "False True False\nWorld False Loop\n"

@@ -1,5 +1,6 @@
 """A small, statically typed entity component system and game framework for pygame-ce."""
 
+from importlib import import_module
 from typing import TYPE_CHECKING
 
 from mini_ecs._errors import (
@@ -11,33 +12,6 @@ from mini_ecs._errors import (
     MissingComponentError,
     MissingDataError,
     StaleChunkError,
-)
-from mini_ecs.world import (
-    F32,
-    F64,
-    I32,
-    I64,
-    STOP,
-    U8,
-    Bool,
-    Changes,
-    Chunk,
-    Collector,
-    Entity,
-    Field,
-    Index,
-    Packed,
-    Propagation,
-    Query,
-    Reader,
-    Snapshot,
-    Subscription,
-    Unique,
-    Visual,
-    World,
-    WorldChange,
-    WorldStats,
-    default,
 )
 
 if TYPE_CHECKING:
@@ -72,17 +46,43 @@ if TYPE_CHECKING:
         reactive,
         systems_for,
     )
+    from mini_ecs.world import (
+        F32,
+        F64,
+        I32,
+        I64,
+        STOP,
+        U8,
+        Bool,
+        Changes,
+        Chunk,
+        Collector,
+        Entity,
+        Field,
+        Index,
+        Packed,
+        Propagation,
+        Query,
+        Reader,
+        Snapshot,
+        Subscription,
+        Unique,
+        Visual,
+        World,
+        WorldChange,
+        WorldStats,
+        default,
+    )
 else:
 
     def __getattr__(name: str) -> object:
-        """Load systems and the loop when one of their names is first asked for."""
-        if name not in __all__:
-            raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-        from mini_ecs import loop, systems
-
-        for package in (loop, systems):
+        """Load the core a layer at a time, as far as the name that is asked for."""
+        for layer in ("world", "systems", "loop") if name in __all__ else ():
+            package = import_module(f"{__name__}.{layer}")
             globals().update({each: getattr(package, each) for each in package.__all__})
-        return globals()[name]
+            if name in package.__all__:
+                return globals()[name]
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
 
     def __dir__() -> list[str]:
         return sorted({*globals(), *__all__})

@@ -6,7 +6,6 @@ It depends on values alone: not on hash seeds, addresses, module names or a worl
 import reprlib
 import weakref
 from collections.abc import Callable, Iterable, Sequence
-from hashlib import blake2b
 from itertools import compress, count, repeat, zip_longest
 from operator import is_, ne
 from types import CellType, FunctionType, NoneType
@@ -77,6 +76,8 @@ class Fingerprint(Walk):
                 group.columns["[]"] = [self._in_order(items) for items in group.columns["[]"]]
                 self._read(group)
             self._catch_up()
+        from hashlib import blake2b  # here, since loading OpenSSL slows every start
+
         result = blake2b(digest_size=16)
         for _, via, data in self._marks[self._digested :]:
             result.update(f"{via} {len(data)} ".encode())

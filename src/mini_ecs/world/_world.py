@@ -5,12 +5,12 @@ fifth to their cost. `Editor` handles whatever is unique, decorated, owned or mi
 adds and removes that are listened to.
 """
 
+from __future__ import annotations
+
 from collections.abc import Callable, Collection, Iterator, Mapping
 from dataclasses import dataclass
-from typing import Any, Protocol, TypeVar, overload
+from typing import TYPE_CHECKING, Any, Protocol, TypeVar, overload
 from weakref import WeakValueDictionary
-
-from typing_extensions import TypeForm
 
 from mini_ecs._errors import LifecycleError, MissingComponentError
 from mini_ecs.world import _cloning
@@ -26,6 +26,9 @@ from mini_ecs.world._storage import Storage
 from mini_ecs.world.packed._chunk import Chunk
 from mini_ecs.world.state import _checksum, _restoring, _snapshot
 from mini_ecs.world.state._snapshot import Snapshot
+
+if TYPE_CHECKING:
+    from typing_extensions import TypeForm
 
 A = TypeVar("A")
 B = TypeVar("B")
