@@ -40,6 +40,15 @@ class Flag:
 TAGS = [make_dataclass(f"Tag{number}", [], slots=True) for number in range(26)]
 
 
+WEIGHTS = [make_dataclass(f"Weight{n}", [("value", float, 1.0)], slots=True) for n in range(10)]
+
+
+def scattered_weights(size: int) -> list[list[type]]:
+    """Any three of ten classes, for the first entities and for those that two frames spawn."""
+    dice = random.Random(1)
+    return [dice.sample(WEIGHTS, 3) for _ in range(size + 100)]
+
+
 def churn_tags(number: int) -> list[int]:
     """Three of ten tags, so that each tag's query matches three entities in ten."""
     return [(number + step) % 10 for step in (0, 1, 3)]

@@ -50,6 +50,7 @@ WORKLOADS = (
     Workload("replace_in_loop", "Replace in a loop"),
     Workload("churn", "Churn frame", "frame", units=CHURN_FRAMES, rounds=5, scaled=True),
     Workload("churn_oldest", "Churn frame, oldest first", "frame", units=CHURN_FRAMES, rounds=5),
+    Workload("churn_once", "Churn frame, one alone", "frame", units=1),
     Workload("dispatch", "100 empty systems", "update", units=UPDATES),
     Workload("packed_pass", "Move 100,000", "pass", 100_000, PASSES, rounds=7, scaled=True),
     Workload("packed_pass_million", "Move 1,000,000", "pass", 10**6, PASSES),

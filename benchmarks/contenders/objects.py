@@ -13,6 +13,7 @@ from benchmarks.common import (
     SYSTEMS,
     TAGS,
     UPDATES,
+    WEIGHTS,
     Case,
     Flag,
     Position,
@@ -23,6 +24,7 @@ from benchmarks.common import (
     fates,
     read,
     returning,
+    scattered_weights,
     shuffled,
     sprite_starts,
 )
@@ -271,6 +273,27 @@ def churn_oldest(size):
                 world.add(alive[-1], Flag())
         read(*queries)
 
+    return Case(run, _total(world))
+
+
+def churn_once(size):
+    world, plan = World(), iter(scattered_weights(size))
+
+    def new():
+        weights = [kind() for kind in next(plan)]
+        return world.spawn(Position(0.0, 0.0), Velocity(1.0, 2.0), *weights)
+
+    alive = deque(new() for _ in range(size))
+
+    def run():
+        for kind in WEIGHTS:
+            for at, weight in world.query(Position, kind):
+                at.x += weight.value
+            for _ in range(5):
+                world.despawn(alive.popleft())
+                alive.append(new())
+
+    run()
     return Case(run, _total(world))
 
 

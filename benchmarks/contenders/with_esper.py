@@ -13,6 +13,7 @@ from benchmarks.common import (
     SYSTEMS,
     TAGS,
     UPDATES,
+    WEIGHTS,
     Case,
     Flag,
     Position,
@@ -23,6 +24,7 @@ from benchmarks.common import (
     fates,
     read,
     returning,
+    scattered_weights,
     shuffled,
 )
 
@@ -303,6 +305,28 @@ def churn_oldest(size):
                 esper.add_component(alive[-1], Flag())
         read(*(esper.get_components(Position, Velocity, tag) for tag in TAGS[:10]))
 
+    return Case(run, _total)
+
+
+def churn_once(size):
+    _world(0)
+    plan = iter(scattered_weights(size))
+
+    def new():
+        weights = [kind() for kind in next(plan)]
+        return esper.create_entity(Position(0.0, 0.0), Velocity(1.0, 2.0), *weights)
+
+    alive = deque(new() for _ in range(size))
+
+    def run():
+        for kind in WEIGHTS:
+            for _, (at, weight) in esper.get_components(Position, kind):
+                at.x += weight.value
+            for _ in range(5):
+                esper.delete_entity(alive.popleft(), True)
+                alive.append(new())
+
+    run()
     return Case(run, _total)
 
 

@@ -221,6 +221,8 @@ class ShapeGraph:
     def mark_special(self, kind: type) -> None:
         """Keep changes to this class off the fast path."""
         self._special.add(kind)
+        for shape in self._shapes.values():
+            shape.steps.pop(kind, None)
         self._forget_edges()
 
     def mark_all_special(self, special: bool) -> None:
@@ -229,7 +231,6 @@ class ShapeGraph:
 
     def _forget_edges(self) -> None:
         for shape in self._shapes.values():
-            shape.steps.clear()
             shape.edges.clear()
             shape.adding.clear()
             shape.removing.clear()
