@@ -74,12 +74,6 @@ class RowCache:
         if self.watched:
             self.show(entity)
 
-    def enter_many(self, entities: list[Entity]) -> None:
-        self.expire()
-        self.entered.update(dict.fromkeys(entities))
-        for entity in entities if self.watched else ():
-            self.show(entity)
-
     def exit(self, entity: Entity) -> None:
         # An entity that came and went leaves no trace, so an idle query does not grow.
         if entity in self.entered:
@@ -106,7 +100,8 @@ class RowCache:
     def repair(self) -> None:
         """Find the matches anew, after Ctrl+C has cut a change or an update short."""
         self.empty()
-        self.enter_many(self._scan())
+        for entity in self._scan():
+            self.enter(entity)
 
     # ---- patching the running loops
     # A loop often changes one row after another. `blank` and `show` try the row after the last

@@ -146,7 +146,7 @@ class Storage:
             cache.repair()
 
     def wipe(self) -> None:
-        """Forget every entity."""
+        """Forget the bulk entities, once no others are left, and free the memory of all."""
         if self.columns is not None:
             self.columns.clear()
         for container in self._dicts():

@@ -125,6 +125,7 @@ class Gathered(Chunk):
 
 
 def gathered_chunks(editor: Editor, selection: Selection) -> Iterator[Chunk]:
+    """One chunk for each table that holds matches, wherever in it they lie."""
     for table in editor.storage.packed().matching(selection):
         table.settle()
         rows = table.where(selection, slice(0, table.size)).nonzero()[0]
@@ -158,9 +159,7 @@ def chunks_of(editor: Editor, selection: Selection) -> Iterator[Chunk]:
             continue
         if not table.size:
             continue
-        chunk = (
-            Chunk(editor, table, run.size, run.after) if run else Chunk(editor, table, table.size)
-        )
+        chunk = Chunk(editor, table, run.size if run else table.size, run.after if run else 0)
         yield chunk
         chunk._version = -1
         if columns.moves != moves and changes != sum(

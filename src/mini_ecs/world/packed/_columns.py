@@ -176,9 +176,7 @@ class Columns:
                 cache.enter(entity)
 
     def clear(self) -> None:
-        """Empty every table. Handles that users still hold keep their last values."""
-        for entity in list(self.locations):
-            self.release(entity)
+        """Empty every table, of which all rows are bulk."""
         self.moves += 1
         for table in self.tables.values():
             table.clear()
