@@ -166,10 +166,11 @@ def test_a_handle_in_a_file_points_at_decorating(write):
         load_prefabs(write("a.Picture.image = 'a.png'"), [Picture])
 
 
-def test_the_checksum_of_loaded_prefabs_does_not_depend_on_their_path(write):
-    def checksum(name):
+def test_the_checksum_of_loaded_prefabs_does_not_depend_on_their_folder(write, tmp_path):
+    def checksum(folder):
+        (tmp_path / folder).mkdir()
         world = World()
-        world.spawn(load_prefabs(write(FILE, name), KINDS))
+        world.spawn(load_prefabs(write(FILE, f"{folder}/prefabs.toml"), KINDS))
         return world.checksum()
 
-    assert checksum("here.toml") == checksum("there.toml")
+    assert checksum("here") == checksum("there")

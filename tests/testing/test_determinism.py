@@ -77,16 +77,16 @@ def write_column(world, number):
     [
         (write_column, r"Spark\.x of entity 1 was 0\.0, then 8\.0"),
         (lambda world, n: n or world.spawn(), "entity 3 was alive only the first time"),
-        (lambda world, n: n or world.add(2, "flag"), "str of entity 2 was 'flag', then None"),
-        (lambda world, n: n or world.set_owner(2, 1), "owner of entity 2 was 1, then None"),
+        (lambda world, n: n or world.add(2, "flag"), "held a str only the first time"),
+        (lambda world, n: n or world.set_owner(2, 1), "entity 2 had an owner only the first time"),
         (lambda world, n: n or world.despawn(world.spawn()), "last id given out was 3, then 2"),
     ],
 )
-def test_it_catches_state_that_a_system_keeps_to_itself(ecs, leak, message):
+def test_it_catches_state_that_a_system_keeps_in_static_data(ecs, leak, message):
     ecs.world.spawn(Spark(0))
     ecs.world.spawn()
-    calls = itertools.count()
-    Systems[Fixed].add_update(lambda ctx: leak(ctx.world, next(calls)))
+    Systems[Fixed].set_data(itertools.count())
+    Systems[Fixed].add_update(lambda ctx: leak(ctx.world, next(ctx.data(itertools.count))))
     with pytest.raises(NondeterminismError, match=message):
         check_determinism(ecs.loop)
 
@@ -193,10 +193,11 @@ def test_aiming_through_the_camera_fails_and_input_aim_passes(ecs, through_input
     camera = Camera()
 
     def shoot(ctx):
-        target = ctx.input.aim if through_input else camera.to_world(*ctx.input.pointer)
+        target = ctx.input.aim if through_input else ctx.data(Camera).to_world(*ctx.input.pointer)
         ctx.world.get(1, Walker).path.append(target[0])
 
     ecs.world.spawn(Walker())
+    Systems[Fixed].set_data(camera)
     Systems[Fixed].add_update(shoot)
     Systems[Base].add_update(camera.follow)
     if through_input:
@@ -207,11 +208,22 @@ def test_aiming_through_the_camera_fails_and_input_aim_passes(ecs, through_input
             check_determinism(ecs.loop, 40)
 
 
-def test_it_fails_a_closure_that_holds_a_component_which_a_restore_replaces(ecs):
+def test_a_closure_that_holds_a_component_passes(ecs):
     walker = Walker()
     ecs.world.spawn(walker)
     Systems[Fixed].add_update(lambda ctx: walker.path.append(ctx.tick))
-    with pytest.raises(NondeterminismError, match=r"Walker\.path.*once the loop has been restored"):
+    check_determinism(ecs.loop, 8)
+    assert walker.path == list(range(8))
+
+
+def test_it_fails_a_flag_in_static_data_that_only_the_first_run_finds_unset(ecs):
+    def once(ctx):
+        if not ctx.data(set):
+            ctx.data(set).add(ctx.world.spawn())
+
+    Systems[Fixed].set_data(set())
+    Systems[Fixed].add_update(once)
+    with pytest.raises(NondeterminismError, match=r"entity 1 was alive.*has been restored"):
         check_determinism(ecs.loop, 8)
 
 

@@ -236,7 +236,7 @@ def keeper_of(loop: Loop) -> StateKeeper:
 
 
 def capture_for_save(loop: Loop, operation: str, world: Snapshot) -> RunState:
-    """Return the state around `world`, or raise `LifecycleError` if a task or a call would be lost."""
+    """Return the state around `world`, or raise `LifecycleError` if a task would be lost."""
     loop._state.require(operation, State.IDLE, State.BUSY)
     keeper = loop._keeper
     keeper.require_between_steps(operation)

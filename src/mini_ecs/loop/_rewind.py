@@ -123,7 +123,7 @@ class Rewind:
             self.record()
         else:
             first = stepper.between_steps.add("Rewind", record_the_start)
-        stepper.watchers.add("Rewind", lambda: self._rewinding or self.record())
+        stepper.watchers.add("Rewind", lambda: None if self._rewinding else self.record())
         loop._keeper.histories.append(self._states)
 
     def _go_back_if_held(self, state: InputState) -> bool:

@@ -209,10 +209,10 @@ class StateKeeper:
         )
 
     def fingerprint(self, operation: str, ignore: Collection[type]) -> tuple[Fingerprint, str]:
-        """Return a walk of the state, and its checksum: 16 digits for the world, and 16 for the rest."""
+        """Return a walk of the state, and its checksum, whose first half covers the world."""
         walk, world = fingerprint(self._editor.storage, operation, ignore)
         ruled = self._editor.subscriptions.ruled
-        # A frame phase's system may change itself, so it comes back but does not count, as a Visual.
+        # A frame phase's system changes itself, so like a Visual it comes back but does not count.
         counted = [
             each
             for each in self.subscribers()
@@ -223,7 +223,8 @@ class StateKeeper:
         changes = sorted(ruled, key=lambda each: (ruled[each], each.serial))
         roots = [each.counted_root() for each in self.phases.values()]
         roots += [_root(counted), Root([each.call for each in changes], (), "a subscription's {}")]
-        return walk, world[:16] + walk.digest(roots)[:16]
+        # A snapshot refuses what cannot be read, but a game that takes none must still be checked.
+        return walk, world[:16] + walk.digest(roots, lenient=True)[:16]
 
     # ---- restoring
 
@@ -284,7 +285,7 @@ class StateKeeper:
         return Copier(shared | origin.counterparts(self.start))
 
     def adopt(self, operation: str, state: RunState, copier: Copier) -> RunState:
-        """Return another loop's state as built for this one, with the counterparts of its objects."""
+        """Return another loop's state as this one's, with the counterparts of its objects."""
         names = self.match(state.phases)
         phases = {ours: state.phases[theirs] for ours, theirs in names.items()}
         for name, phase in phases.items():

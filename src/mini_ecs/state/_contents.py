@@ -141,7 +141,7 @@ def _partial(kind: Any, _: object, function: Any, arguments: Any, *keywords: Any
 
 
 def _random_words(generator: random.Random) -> bytes:
-    return array("I", random.Random.getstate(generator)[1]).tobytes()
+    return array("I", random.Random.getstate(generator)[1][:-1]).tobytes()
 
 
 def _empty_random(kind: Any, _: object) -> Any:
@@ -150,9 +150,15 @@ def _empty_random(kind: Any, _: object) -> Any:
     return generator
 
 
-def _refill_random(generator: Any, words: bytes) -> None:
-    state = random.Random.VERSION, tuple(array("I", words)), getattr(generator, "gauss_next", None)
-    random.Random.setstate(generator, state)
+def _random_position(generator: random.Random) -> int:
+    """Apart from the words, which change only once in hundreds of draws."""
+    position: int = random.Random.getstate(generator)[1][-1]
+    return position
+
+
+def _refill_random(generator: Any, words: bytes, position: int) -> None:
+    gauss = getattr(generator, "gauss_next", None)
+    random.Random.setstate(generator, (generator.VERSION, (*array("I", words), position), gauss))
 
 
 def _numpy_generator(read: Callable[[Any], Any], write: Callable[[Any, Any], object]) -> Contents:
@@ -216,7 +222,9 @@ _BY_CLASS: dict[type, Contents] = {
         lambda kind, original: array.__new__(kind, original.typecode),
         _refill_array,
     ),
-    random.Random: Contents({"state": _random_words}, _empty_random, _refill_random),
+    random.Random: Contents(
+        {"words": _random_words, "position": _random_position}, _empty_random, _refill_random
+    ),
     FunctionType: Contents(
         {
             "name": _function_name,

@@ -40,7 +40,7 @@ class Alignment(NamedTuple):
         return cls(runs)
 
     def apply(self, values: Sequence[Any]) -> list[Any]:
-        """Return a new column's values in the old one's rows, with None for those that have gone."""
+        """Return a new column's values in the old one's rows, with None for any that has gone."""
         if self.runs is None:
             return list(values)
         aligned: list[Any] = []

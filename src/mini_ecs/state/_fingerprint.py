@@ -15,10 +15,6 @@ from mini_ecs.state._encoding import counts_as, encode, integers
 from mini_ecs.state._layout import UNSET, Layout, attributes, layout, parts
 from mini_ecs.state._walk import Group, Root, Walk, classes_in, flat, locate, values_in
 
-# An immutable value counts by what it holds, and not by who else holds it. Below this many levels
-# it counts as an object does, or parts that are shared at every level would be read for ever.
-_DEEPEST_VALUE = 8
-
 
 class _Mark(NamedTuple):
     """The bytes of one column."""
@@ -66,8 +62,13 @@ class Fingerprint(Walk):
         self._digested = 0
         self._sets: list[Group] = []
 
-    def digest(self, roots: Iterable[Root]) -> str:
-        """Walk from these roots too, and return 32 hexadecimal digits for what that added."""
+    def digest(self, roots: Iterable[Root], *, lenient: bool = False) -> str:
+        """Walk from these roots too, and return 32 hexadecimal digits for what that added.
+
+        With `lenient`, a refused value counts by its class from now on.
+        """
+        if lenient:
+            self._operation = None
         self.run(roots)
         # Sets wait, so that an object in one has a number from somewhere else if it can.
         while self._sets:
@@ -76,14 +77,14 @@ class Fingerprint(Walk):
                 group.columns["[]"] = [self._in_order(items) for items in group.columns["[]"]]
                 self._read(group)
             self._catch_up()
-        from hashlib import blake2b  # here, since loading OpenSSL slows every start
+        from hashlib import sha256  # here, since loading OpenSSL slows every start
 
-        result = blake2b(digest_size=16)
+        result = sha256()
         for _, via, data in self._marks[self._digested :]:
             result.update(f"{via} {len(data)} ".encode())
             result.update(data)
         self._digested = len(self._marks)
-        return result.hexdigest()
+        return result.hexdigest()[:32]
 
     def difference(self, other: "Fingerprint") -> Difference | None:
         """Return where this first differs from another, which began from like roots."""
@@ -115,9 +116,8 @@ class Fingerprint(Walk):
         if isinstance(source, Group) and via[0] == "[":
             data.append(integers(list(map(len, source.columns[via]))))
         known = source.kind if isinstance(source, Root) else None
-        counted = {
-            kind: self._counts_as(kind) for kind in ((known,) if known else classes_in(values))
-        }
+        kinds = (known,) if known and len(values) else classes_in(values)
+        counted = {kind: self._counts_as(kind) for kind in kinds}
         order = dict(zip(dict.fromkeys(counted.values()), count()))
         if len(order) > 1:
             number_of = {kind: order[each] for kind, each in counted.items()}
@@ -142,18 +142,16 @@ class Fingerprint(Walk):
             self._refuse(source, via, values[0])
         if found.is_leaf:
             return _leaf_bytes(found, values)
-        depth = source.depth + 1 if isinstance(source, Group) else 1
-        if isinstance(source, Root) and not found.contents and not any(map(parts, values[:1])):
-            new = values  # It is a tag, so it is all one whether entities share it.
-        elif found.role in ("object", "fixture"):
-            new, depth = self._unseen(kind, values), 0
-        else:
-            new = values if depth <= _DEEPEST_VALUE else self._unseen(kind, values)
-        if new:
-            self.groups.append(Group(found, new, source, via, depth))
-        if new is values:
+        group = Group(found, values, source, via)
+        # It is all one whether entities share a tag.
+        is_tag = isinstance(source, Root) and not found.contents and not parts(values[0])
+        if group.has_identity and not is_tag:
+            group.objects = self._unseen(kind, values)
+        if group.objects:
+            self.groups.append(group)
+        if group.objects is values:
             return b""
-        return integers(list(map(self._numbers[kind].__getitem__, map(id, values))))
+        return integers(list(map(self._numbered(kind).__getitem__, map(id, values))))
 
     def _in_order(self, items: tuple[Any, ...]) -> tuple[Any, ...]:
         """Sort a set's items by something that is the same in every process."""
@@ -166,7 +164,7 @@ class Fingerprint(Walk):
         found, name = layout(kind), kind.__name__.encode()
         if found.is_leaf:
             return name + _leaf_bytes(found, [value])
-        if (number := self._numbers.get(kind, {}).get(id(value))) is not None:
+        if (number := self._numbered(kind).get(id(value))) is not None:
             return name + integers([number])
         held = parts(value).items() if levels else ()
         if isinstance(value, set | frozenset):

@@ -41,7 +41,7 @@ class Table(NamedTuple):
 
 
 class Image(NamedTuple):
-    """Mutable objects and their contents at one moment. Where two tables differ, the last counts."""
+    """Mutable objects and their contents at one moment. Of two tables, the later counts."""
 
     tables: Sequence[Table] = ()
 

@@ -37,6 +37,7 @@ UNSET: Final = _Unset.UNSET
 """The entry of an object that lacks an attribute which others in its column have."""
 
 _run: Callable[[Iterable[object]], object] = partial(deque, maxlen=0)
+_DICT = attrgetter("__dict__")  # twice as fast as `vars`
 # What `Generic` and pydantic note on an instance, which no program's course depends on.
 _NOTES = ("__orig_class__", "__pydantic_fields_set__")
 
@@ -76,7 +77,7 @@ class Layout:
         self._has_dict = declared is None and self.role != "code" and kind.__dictoffset__ != 0
         self._descriptors = {n for n, m in members.items() if hasattr(type(m), "__set__")}
         self._descriptors -= set(self._names)
-        # A class's own `__setattr__` must not run, and the built-in is the faster where it has none.
+        # A class's own `__setattr__` must not run, and without one the built-in is faster.
         guarded = kind.__setattr__ is not object.__setattr__ and not coordinates(kind)
         self._set: Callable[[Any, str, Any], None] = object.__setattr__ if guarded else setattr
         refillable = self.contents is not None and self.contents.refill is not None
@@ -95,7 +96,7 @@ class Layout:
             except AttributeError:
                 columns[name] = tuple(getattr(each, name, UNSET) for each in objects)
         if self._has_dict:
-            columns |= _dict_columns(list(map(vars, objects)))
+            columns |= _dict_columns(list(map(_DICT, objects)))
         return columns
 
     def steps(self, owner: Any, columns: Columns, row: int, name: str) -> list[str]:
@@ -117,7 +118,7 @@ class Layout:
     # ---- making
 
     def blanks(self, originals: Sequence[Any]) -> list[Any]:
-        """Return an instance to `fill` for each of some mutable ones, which may be of another class."""
+        """Return an instance to `fill` for each mutable original, whatever its class."""
         kind = self.kind
         if self.contents and self.contents.blank:
             return list(map(self.contents.blank, repeat(kind), originals))

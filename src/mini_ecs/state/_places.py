@@ -58,7 +58,7 @@ class Places:
 
 
 def constants(modules: Iterable[str]) -> Places:
-    """Return the places of the UPPER_CASE names in the packages of a game's modules, and in their classes.
+    """Return the places of the UPPER_CASE names in these modules' packages, and their classes.
 
     A path, such as `POTION` or `Item.POTION`, names no module unless two have that name.
     """

@@ -7,11 +7,15 @@ from bisect import bisect_right
 from collections.abc import Iterable, Sequence
 from itertools import accumulate, chain, compress, count, repeat
 from operator import countOf, is_
+from sys import getrefcount
 from typing import Any, NamedTuple
 
 from mini_ecs.state._contents import Columns
 from mini_ecs.state._layout import Layout, layout
 
+# An immutable value is read wherever it is held. Below this many levels it is read once, as an
+# object is, or parts that are shared at every level would be read for ever.
+_DEEPEST_VALUE = 8
 _LONGEST_PATH = 12
 
 
@@ -43,17 +47,20 @@ class Root(NamedTuple):
 class Group:
     """Instances of one class that were met in one column, or in a root."""
 
-    __slots__ = ("columns", "depth", "layout", "objects", "source", "via")
+    __slots__ = ("columns", "depth", "has_identity", "layout", "objects", "source", "via")
 
     def __init__(
-        self, layout: Layout, objects: Sequence[Any], source: "Group | Root", via: str, depth: int
+        self, layout: Layout, objects: Sequence[Any], source: "Group | Root", via: str
     ) -> None:
         self.layout = layout
         self.objects = objects
         self.source = source
         self.via = via  # the source's column
-        self.depth = depth  # how many immutable values in a row lead here
         self.columns: Columns = {}
+        self.depth: int = 0  # how many immutable values in a row lead here
+        if layout.role in ("value", "code"):
+            self.depth = source.depth + 1 if isinstance(source, Group) else 1
+        self.has_identity = not 0 < self.depth <= _DEEPEST_VALUE
 
 
 class Walk:
@@ -83,13 +90,11 @@ class Walk:
             self._open(groups[self._done - 1])
 
     def _enter(self, root: Root) -> None:
-        found = None if root.kind is None else layout(root.kind)
-        if found is None or not self._follows(found):
+        if root.kind is None or not self._follows(found := layout(root.kind)):
             self._meet(root, "", root.values)
-        else:
-            # Few components are held anywhere else, so they are numbered only if one of theirs is.
+        else:  # A component that is held elsewhere too may be read twice, which does no harm here.
             self._unnumbered.setdefault(found.kind, []).append(root.values)
-            self.groups.append(Group(found, root.values, root, "", 0))
+            self.groups.append(Group(found, root.values, root, ""))
 
     def _open(self, group: Group) -> None:
         group.columns = group.layout.split(group.objects)
@@ -102,8 +107,10 @@ class Walk:
             found = layout(kind)
             if self._follows(found):
                 part = values if len(kinds) == 1 else of_class(kind, values)
-                if new := self._unseen(kind, part):
-                    self.groups.append(Group(found, new, source, via, 0))
+                group = Group(found, part, source, via)
+                group.objects = self._unseen(kind, part) if group.has_identity else _distinct(part)
+                if group.objects:
+                    self.groups.append(group)
             elif found.role == "refused":
                 self._refuse(source, via, of_class(kind, values)[0])
 
@@ -111,20 +118,23 @@ class Walk:
         return not found.is_leaf
 
     def _unseen(self, kind: type, objects: Sequence[Any]) -> Sequence[Any]:
-        """Number the objects that have not been met before, and return them."""
-        numbers = self._numbers.setdefault(kind, {})
-        for roots in self._unnumbered.pop(kind, ()):
-            numbers.update(dict.fromkeys(map(id, roots), 0))
-        met = dict(zip(map(id, objects), count(len(numbers))))
-        if len(met) < len(objects) or not met.keys().isdisjoint(numbers.keys()):
-            distinct = dict(zip(map(id, objects), objects, strict=True))
-            objects = tuple(each for key, each in distinct.items() if key not in numbers)
-            met = dict(zip(map(id, objects), count(len(numbers))))
-        if numbers:
-            numbers.update(met)
-        else:
-            self._numbers[kind] = met
+        """Note the objects that have not been met before, and return them: `objects`, if all."""
+        objects = _distinct(objects)
+        if kind not in self._numbers and kind not in self._unnumbered:
+            self._unnumbered[kind] = [objects]  # Most classes are met in one column alone.
+            return objects
+        numbers = self._numbered(kind)
+        if not numbers.keys().isdisjoint(map(id, objects)):
+            objects = tuple(each for each in objects if id(each) not in numbers)
+        numbers.update(zip(map(id, objects), count(len(numbers))))
         return objects
+
+    def _numbered(self, kind: type) -> dict[int, int]:
+        """Return the number of each object of a class that has been met, by its id."""
+        numbers = self._numbers.setdefault(kind, {})
+        for objects in self._unnumbered.pop(kind, ()):
+            numbers.update(zip(map(id, objects), count(len(numbers))))
+        return numbers
 
     def _refuse(self, source: Group | Root, via: str, value: object) -> None:
         if self._operation is None:
@@ -177,11 +187,34 @@ def locate(source: Group | Root, via: str, index: int) -> tuple[Root, int, str]:
             item = index - ends[row]
         owner = source.objects[row]
         steps.append(source.layout.steps(owner, source.columns, row, via)[item])
-        source, via = source.source, source.via
+        via, source = source.via, source.source
         index = _index_of(owner, values_in(source, via))
     if len(steps) > _LONGEST_PATH:
         steps[4:-4] = [".."]
     return source, index, "".join(reversed(steps))
+
+
+def _has_repeats(values: Sequence[object]) -> bool:
+    """Whether an object may be listed twice. This takes a third of the time of a set of ids.
+
+    Dropping a copy of the list takes `n` references from an object that is listed `n` times, so the
+    sum of the counts falls by the list's length only if every `n` is 1.
+    """
+    if len(values) < 32:
+        return len(set(map(id, values))) < len(values)
+    # All is allocated first, so that no garbage collection runs between the two sums.
+    before, after, copy = map(getrefcount, values), map(getrefcount, values), list(values)
+    total = sum(before)
+    del copy
+    return total - sum(after) != len(values)
+
+
+def _distinct(values: Sequence[Any]) -> Sequence[Any]:
+    """Return each object once: `values` itself, if none is listed twice."""
+    if not _has_repeats(values):
+        return values
+    by_id = dict(zip(map(id, values), values, strict=True))
+    return values if len(by_id) == len(values) else tuple(by_id.values())
 
 
 def _index_of(value: object, values: Sequence[Any]) -> int:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
-from types import MethodType
+from types import FunctionType, MethodType
 from typing import Any
 
 from mini_ecs._errors import LifecycleError
@@ -55,20 +55,14 @@ class PhaseKeeper:
         self.registry = registry
         self.systems = holders(registry)
         self.queues = dict(_queues(registry))
+        self._held = self.systems | {f"queue of {name}": q for name, q in self.queues.items()}
         self._start = {batch: _batch_state(batch) for batch in registry.batches}
         # A function that holds nothing is passed over once, and not at every checksum.
-        self._counted = {
-            name: each
-            for name, each in self.systems.items()
-            if layout(type(each)).role != "code"
-            or getattr(each, "__closure__", 1)
-            or not is_inert(each)
-        }
+        self._counted = {n: each for n, each in self.systems.items() if not _is_bare(each)}
 
     def named(self) -> dict[str, object]:
         """Return the systems and the queues, each under the path that starts the places in it."""
-        queues = {f"queue of {name}": each for name, each in self.queues.items()}
-        return {f"{self.name}, {name}": each for name, each in (self.systems | queues).items()}
+        return {f"{self.name}, {name}": each for name, each in self._held.items()}
 
     # ---- capturing
 
@@ -112,11 +106,10 @@ class PhaseKeeper:
 
     def root(self) -> Root:
         """Return what a snapshot walks from."""
-        queues = {f"queue of {name}": each for name, each in self.queues.items()}
-        return self._root(self.systems | queues | {"delayed": self._delays()})
+        return self._root(self._held | {"delayed": self._delays()})
 
     def counted_root(self) -> Root:
-        """Return what a checksum walks from. What holds nothing is left out, so it may come and go."""
+        """Return what a checksum walks from. A system that holds nothing may come and go."""
         clock = self.registry.clock
         held: dict[str, object] = {"clock": (clock.tick, clock.now)}
         for batch in self.registry.batches:
@@ -184,6 +177,10 @@ def _queues(registry: Registry) -> Iterator[tuple[str, Queue]]:
     static = {f"static.{name}": each for name, each in attributes(registry.static).items()}
     static |= {f"data.{name_of(key)}": each for key, each in registry.static_data.items()}
     yield from ((n, each) for n, each in static.items() if isinstance(each, Reader | Collector))
+
+
+def _is_bare(system: object) -> bool:
+    return isinstance(system, FunctionType) and not system.__closure__ and is_inert(system)
 
 
 def _batch_state(batch: Batch) -> BatchState:

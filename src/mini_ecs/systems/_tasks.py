@@ -300,8 +300,8 @@ class Tasks:
 
     def follow_owners(self) -> None:
         """After a restore, end the tasks whose owners are gone."""
-        owned = [task for task in self.live.values() if task._owner is not None]
-        run_all([task.cancel for task in owned if task._owner not in self.world])
+        owners = [(task, task._owner) for task in self.live.values() if task._owner is not None]
+        run_all([task.cancel for task, owner in owners if owner not in self.world])
 
     def _enter(self, task: Task[Any]) -> None:
         if task._owner is not None:

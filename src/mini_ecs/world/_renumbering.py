@@ -1,6 +1,6 @@
 """Changing the entity ids inside values. Only an annotation tells an id from any other number."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable
 from itertools import repeat
 from typing import Any, get_args, get_origin
 
@@ -15,39 +15,57 @@ class Renumbering:
 
     def __init__(self, new_id: Callable[[Entity], Entity]) -> None:
         self._new_id = new_id
-        self._seen: dict[int, object] = {}
-        # A work list, since mutable objects may be linked to any depth.
+        # By the ids of a value and its annotation: both of them, and what the value has become.
+        self._done: dict[tuple[int, int], tuple[object, object, object]] = {}
         self._waiting: list[tuple[object, object]] = []
 
     def rewrite(self, value: Any) -> Any:
         """Return the value, or a new one if it is immutable and held an id that has changed."""
-        result = self._apply(value, None)
-        while self._waiting:
-            target, annotation = self._waiting.pop()
-            if columns := self._changed_columns(target, annotation):
-                layout(type(target)).put_back([target], columns)
-        return result
+        self._waiting = [(value, None)]
+        while self._waiting:  # a stack, since values may be linked to any depth
+            self._visit(*self._waiting.pop())
+        return self._result(value, None)
 
-    def _apply(self, value: Any, annotation: object) -> Any:
+    def _visit(self, value: Any, annotation: object) -> None:
+        found = layout(type(value))
+        key = _key(value, annotation)
+        if found.role not in ("object", "value") or key in self._done:
+            return
+        columns = found.split([value])
+        held = {}
+        for name, (entry,) in columns.items():
+            items = entry if name[0] == "[" else (entry,)
+            hints = hints_in(type(value), annotation, name, len(items))
+            held[name] = list(zip(items, hints, strict=False))
+        pairs = [pair for each in held.values() for pair in each]
+        # An immutable part is replaced, so it must be done before what holds it.
+        parts = [
+            p for p in pairs if layout(type(p[0])).role == "value" and _key(*p) not in self._done
+        ]
+        if parts:
+            self._waiting += [(value, annotation), *parts]
+            return
+        result = value
+        if any(self._result(*pair) is not pair[0] for pair in pairs):
+            for name, each in held.items():
+                new = tuple(self._result(*pair) for pair in each)
+                columns[name] = (new,) if name[0] == "[" else new
+            if found.role == "value":
+                result = found.make(value, columns)
+            else:
+                found.put_back([value], columns)
+        self._done[key] = value, annotation, result
+        self._waiting += [pair for pair in pairs if layout(type(pair[0])).role == "object"]
+
+    def _result(self, value: Any, annotation: object) -> Any:
         if type(value) is int:
             return self._new_id(Entity(value)) if is_an_id(annotation) else value
-        found = layout(type(value))
-        if found.role == "object" and id(value) not in self._seen:
-            self._seen[id(value)] = value
-            self._waiting.append((value, annotation))
-        elif found.role == "value" and (columns := self._changed_columns(value, annotation)):
-            return found.make(value, columns)
-        return value
+        return self._done.get(_key(value, annotation), (value,))[-1]
 
-    def _changed_columns(self, value: Any, annotation: object) -> dict[str, Sequence[Any]] | None:
-        """Return the value's columns with the new ids, or None if it holds none of them."""
-        columns, changed = layout(type(value)).split([value]), False
-        for name, (entry,) in columns.items():
-            old = entry if name[0] == "[" else (entry,)
-            new = tuple(map(self._apply, old, hints_in(type(value), annotation, name, len(old))))
-            changed = changed or any(a is not b for a, b in zip(old, new, strict=True))
-            columns[name] = (new,) if name[0] == "[" else new
-        return columns if changed else None
+
+def _key(value: object, annotation: object) -> tuple[int, int]:
+    """A mutable object is rewritten once, however it is annotated."""
+    return id(value), id(annotation) if layout(type(value)).role == "value" else 0
 
 
 def is_an_id(annotation: object) -> bool:

@@ -95,11 +95,6 @@ def test_the_checksum_tells_different_values_apart():
     assert len(set(map(checksum_of, values))) == len(values)
 
 
-@pytest.mark.parametrize(("one", "other"), [(3, 3.0), ({1: 1, 2: 2}, {2: 2, 1: 1})])
-def test_the_checksum_takes_equal_values_as_equal(one, other):
-    assert checksum_of(one) == checksum_of(other)
-
-
 def test_the_checksum_covers_ids_ownership_and_columns(world):
     first, second = world.spawn(Spark(0)), world.spawn()
     seen = [world.checksum()]

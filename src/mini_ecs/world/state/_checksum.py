@@ -1,4 +1,4 @@
-"""The roots from which a checksum reads a world, in an order that does not depend on its history."""
+"""The roots from which a checksum reads a world, in an order that its history does not affect."""
 
 from collections.abc import Collection, Iterator, Sequence
 from typing import TYPE_CHECKING
@@ -14,7 +14,7 @@ from mini_ecs.world.state._snapshot import components_root, packed_rows
 if TYPE_CHECKING:
     from mini_ecs.world.state._packed_rows import PackedRows
 
-_ALIVE, _HOLDING = "was alive", "held a "
+_ALIVE, _OWNED, _HOLDING, _CLASSES = "was alive", "had an owner", "held a ", "classes"
 
 
 def fingerprint(
@@ -34,21 +34,29 @@ def fingerprint(
 def explain(found: Difference) -> str:
     """Put a difference in words, such as "Health.points of entity 2 was 3, then 4"."""
     title = found.root.title
-    if title == _ALIVE or title.startswith(_HOLDING):  # two ascending lists of ids
-        entity = min(each for each in (found.first, found.second) if isinstance(each, int))
-        return f"entity {entity} {title} only the {'first' if entity == found.first else 'second'} time"
+    if title == _CLASSES:
+        kind = in_order(each for each in (found.first, found.second) if isinstance(each, type))[0]
+        return f"an entity held a {kind.__name__} only the {_which(kind, found)} time"
+    if title in (_ALIVE, _OWNED) or title.startswith(_HOLDING):  # two ascending lists of ids
+        entity = min(each for each in (found.first, found.second) if hasattr(each, "__index__"))
+        return f"entity {entity} {title} only the {_which(entity, found)} time"
     holder, _, thing = found.root.name(found.row).rpartition("'s ")
     where = f" {'of' if holder.startswith('entity') else 'in'} {holder}" if holder else ""
     return "{}{}{} was {}, then {}".format(thing, found.path, where, *found.shown())
+
+
+def _which(value: object, found: Difference) -> str:
+    return "first" if value == found.first else "second"
 
 
 def _roots(storage: Storage, kinds: Sequence[type]) -> Iterator[Root]:
     entities, owners = storage.entities(), storage.ownership.owners()
     yield Root(entities, (), _ALIVE, int)
     yield Root([storage.last_id], (), "the last id given out")
-    if owners:
-        yield Root(list(map(owners.get, entities)), entities, "the owner of entity {}")
-    yield Root([tuple(kinds)], (), "the classes of the components")
+    owned = sorted(owners)
+    yield Root(owned, (), _OWNED, int)
+    yield Root(list(map(owners.get, owned)), owned, "the owner of entity {}")
+    yield Root(kinds, (), _CLASSES)
     tables = packed_rows(storage)
     for kind in kinds:
         if issubclass(kind, Packed):
@@ -60,9 +68,7 @@ def _roots(storage: Storage, kinds: Sequence[type]) -> Iterator[Root]:
         else:
             holders, components = _holders(storage, kind, tables)
             held = [components_root(kind, holders, components)]
-        yield Root(
-            holders if len(holders) < len(entities) else (), (), _HOLDING + kind.__name__, int
-        )
+        yield Root(holders, (), _HOLDING + kind.__name__, int)
         yield from held
 
 

@@ -70,7 +70,7 @@ class PackedRows:
     def bulk_among(
         self, entities: list[Entity]
     ) -> Iterator[tuple[Entity, frozenset[type], tuple[object, ...]]]:
-        """Yield those of the entities that are bulk rows here, with their classes and what they share."""
+        """Yield the entities that are bulk rows here, with their classes and what they share."""
         if entities and self.shared != (None,):
             ids = self.rows.keys.values()
             rows = np.flatnonzero(np.isin(ids, entities))

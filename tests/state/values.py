@@ -1,4 +1,4 @@
-"""Values whose checksums 0.1.0 got right. `fixtures/checksums-0.1.0.json` holds its digests."""
+"""Values of every kind that a game may hold."""
 
 import array
 import datetime
@@ -124,17 +124,3 @@ def samples():
         "prefab": Prefab(Team(1), children=[Prefab(Holder([1]))]),
         "wrapped": Wrapper([1, iter([])]),
     }
-
-
-def digests():
-    found = {}
-    for name, value in samples().items():
-        world = World()
-        world.spawn(Holder(value))
-        found[name] = world.checksum()
-    world = World()
-    owner = world.spawn(Team(1), Spark(1, 2), 0.5)
-    world.spawn_many(4, Spark(-0.0, 3), Team(2))
-    world.set_owner(4, owner)
-    world.despawn(world.spawn())
-    return found | {"world": world.checksum()}

@@ -6,8 +6,8 @@ import pygame
 from hypothesis import strategies as st
 
 from mini_ecs import Packed
-from mini_ecs.world.state._nature import attribute_names
-from tests.world.state.values import Holder, Mood, Pair, Slotted, Team
+from mini_ecs.state import attributes
+from tests.state.values import Holder, Mood, Pair, Slotted, Team
 
 
 @dataclass(frozen=True, slots=True)
@@ -84,7 +84,7 @@ def describe(value, seen):
         return [(key, describe(item, seen)) for key, item in value.items()]
     if hasattr(value, "__len__"):
         return kind, [describe(item, seen) for item in (sorted(value) if kind is set else value)]
-    return kind, [(n, describe(getattr(value, n), seen)) for n in sorted(attribute_names(value))]
+    return kind, [(n, describe(getattr(value, n), seen)) for n in sorted(attributes(value))]
 
 
 def describe_world(world):

@@ -1,5 +1,6 @@
 import array
 import asyncio
+import builtins
 import ctypes
 import io
 import itertools
@@ -8,11 +9,22 @@ import random
 import sys
 import weakref
 from argparse import Namespace
-from collections import ChainMap, UserDict, UserList, UserString
+from collections import (
+    ChainMap,
+    Counter,
+    OrderedDict,
+    UserDict,
+    UserList,
+    UserString,
+    defaultdict,
+    deque,
+)
 from dataclasses import dataclass, field
-from types import MappingProxyType
+from functools import cached_property, partial
+from types import MappingProxyType, ModuleType
 
 import numpy as np
+import pydantic
 import pygame
 import pygame.geometry
 import pytest
@@ -21,15 +33,8 @@ from mini_ecs import Loop, Scope, Unique, World
 from mini_ecs.collision import Box, Space, SpatialHash, TileGrid
 from mini_ecs.data import Prefab, SaveFormat
 from mini_ecs.pygame import Clip
-from mini_ecs.world.state._checksum import state_checksum
-from mini_ecs.world.state._copying import copy_value
-from mini_ecs.world.state._difference import difference
-from mini_ecs.world.state._nature import is_service
-from tests.world.state.values import Holder, Spark, Wrapper, nested, samples
-
-
-def checksums(world):
-    return world.checksum(), state_checksum(world._storage, ())
+from mini_ecs.state import copies, difference, layout
+from tests.state.values import Holder, Spark, Wrapper, nested, samples
 
 
 def labelled(base, *arguments):
@@ -43,6 +48,15 @@ class SlottedList(list):
 
     def __init__(self):
         self.label = [1]
+
+
+@dataclass(frozen=True)
+class Frozen:
+    value: object
+
+
+class Wallet(pydantic.BaseModel):
+    _coins: int = 0
 
 
 def relabel(value):
@@ -72,17 +86,32 @@ def relabel(value):
         (lambda: labelled(random.Random, 1), relabel),
         (lambda: labelled(pygame.Vector2), relabel),
         (SlottedList, relabel),
+        (lambda: OrderedDict(a=1, b=2), lambda value: value.move_to_end("a")),
+        (lambda: Counter("ab"), lambda value: value.update("a")),
+        (lambda: defaultdict(list), lambda value: setattr(value, "default_factory", set)),
+        (lambda: deque([1, 2], 2), lambda value: value.append(3)),
+        (lambda: bytearray(2), lambda value: value.append(1)),
+        (lambda: np.zeros((2, 3))[:, 1], lambda value: value.fill(1)),
+        (lambda: np.random.default_rng(1), lambda value: value.random()),
+        (lambda: np.random.RandomState(1), lambda value: value.normal()),
+        (lambda: random.Random(1), lambda value: value.gauss()),
+        (lambda: pygame.Color(1, 2, 3), lambda value: setattr(value, "a", 0)),
+        (Wallet, lambda value: setattr(value, "_coins", 5)),
+        (lambda: Frozen(1), lambda value: object.__setattr__(value, "value", 2)),
         (lambda: SpatialHash(8), lambda value: value.insert(1, Box(0, 0, 1, 1))),
     ],
 )
 def test_a_mutable_value_is_checksummed_and_rewound(world, make, change):
     entity = world.spawn(Holder(make()))
-    snapshot, before = world.snapshot(), checksums(world)
+    snapshot, before = world.snapshot(), world.checksum()
+    value, twin = world.get(entity, Holder).value, copies("test", [make()])[0]
     for _ in range(2):
-        change(world.get(entity, Holder).value)
-        assert not {*checksums(world)} & {*before}
+        change(value)
+        assert difference(value, twin) is not None
+        assert world.checksum() != before
         world.restore(snapshot)
-        assert checksums(world) == before
+        assert world.get(entity, Holder).value is value
+        assert (world.checksum(), difference(value, twin, exact=True)) == (before, None)
 
 
 @pytest.mark.parametrize(
@@ -110,7 +139,7 @@ def test_a_value_whose_state_cannot_be_read_is_refused_by_name(world, make, reme
     world.spawn(Holder(1))
     entity = world.spawn(Holder({"a": [0, make()]}))
     field = r"Holder\.value\['a'\]\[1\] holds a value of type .*" + remedy
-    for call in (world.snapshot, world.checksum, lambda: state_checksum(world._storage, ())):
+    for call in (world.snapshot, world.checksum):
         with pytest.raises(TypeError, match=f"entity 2's {field}"):
             call()
     for call in (lambda: world.clone(entity), lambda: Prefab(world.get(entity, Holder))):
@@ -118,14 +147,9 @@ def test_a_value_whose_state_cannot_be_read_is_refused_by_name(world, make, reme
             call()
     assert len(world) == 2
     world.get(entity, Holder).value = wrapper = Wrapper(make())
-    before = checksums(world)
+    before = world.checksum()
     world.restore(world.snapshot())
-    assert (world.get(entity, Holder).value, checksums(world)) == (wrapper, before)
-
-
-@dataclass(frozen=True)
-class Frozen:
-    value: object
+    assert (world.get(entity, Holder).value, world.checksum()) == (wrapper, before)
 
 
 def test_what_bulk_entities_share_is_rewound_or_refused(world):
@@ -141,27 +165,44 @@ def test_what_bulk_entities_share_is_rewound_or_refused(world):
             call()
 
 
-def test_handles_and_services_are_shared(world, tmp_path):
+def test_handles_and_what_is_set_up_once_are_shared(world, tmp_path):
     class Level(World):
         pass
 
     services = [Space(world), TileGrid(1, 1), Prefab(), SaveFormat({}), Level(), sys.__stdout__]
     with (tmp_path / "log").open("w") as file:
         values = [*services, file, Clip([pygame.Surface((1, 1))]), weakref.ref(world)]
-        values += [part for name in ("code", "resources", "live") for part in samples()[name]]
-        assert [value for value in values if not is_service(value)] == []
-        assert [*map(id, copy_value(values))] == [*map(id, values)]
+        values += [part for name in ("resources", "live") for part in samples()[name]]
+        assert [value for value in values if not layout(type(value)).is_leaf] == []
+        values += samples()["code"]
+        assert [*map(id, copies("test", values))] == [*map(id, values)]
 
 
-def test_state_is_no_service():
+def test_a_games_own_classes_are_state():
     class Score(Unique):
         pass
 
     class Levelled(Prefab):
         pass
 
-    values = [1, [], Score(), Levelled(), Box(0, 0, 1, 1), SpatialHash(8), *samples()["text"]]
-    assert [value for value in values if is_service(value)] == []
+    values = [[], Score(), Levelled(), Box(0, 0, 1, 1), SpatialHash(8)]
+    assert {layout(type(value)).role for value in values} == {"object"}
+
+
+@pytest.mark.parametrize("name", ["wave", "string", "uuid"])
+def test_a_class_is_state_though_its_file_has_a_standard_modules_name(name, monkeypatch):
+    monkeypatch.setitem(sys.modules, name, ModuleType(name))
+    assert layout(type("Wave", (), {"__module__": name})).role == "object"
+
+
+@pytest.mark.skipif(not hasattr(builtins, "frozendict"), reason="needs Python 3.15")
+def test_a_restore_reaches_inside_a_frozendict(world):
+    world.spawn(Holder(held := builtins.frozendict(bag=[])))
+    snapshot, before = world.snapshot(), world.checksum()
+    held["bag"].append(1)
+    assert world.checksum() != before
+    world.restore(snapshot)
+    assert (held["bag"], copies("test", [held])) == ([], [held])
 
 
 class Guard:
@@ -173,10 +214,54 @@ class Guard:
 
 
 def test_a_components_own_method_follows_its_copy(world):
-    entity = world.spawn(Guard())
-    world.restore(world.snapshot())
-    world.get(entity, Guard).state()
-    assert world.get(entity, Guard).steps == 1
+    entity = world.spawn(guard := Guard())
+    world.get(world.clone(entity), Guard).state()
+    assert [each.steps for each in world.query(Guard)] == [0, 1]
+    assert guard.state == guard.patrol
+
+
+def test_a_clones_callbacks_follow_what_was_copied_and_no_more(world):
+    own, other = Guard(), Guard()
+    calls = [lambda: own.patrol(), partial(Guard.patrol, own), other.patrol, lambda: other.patrol()]
+    twin = world.clone(world.spawn(own, Holder(calls)))
+    for call in world.get(twin, Holder).value:
+        call()
+    assert (own.steps, world.get(twin, Guard).steps, other.steps) == (0, 2, 2)
+
+
+def test_a_clone_calls_a_classes_own_deepcopy(world):
+    class Ticket:
+        def __init__(self, number):
+            self.number = number
+
+        def __deepcopy__(self, memo):
+            return Ticket(self.number + 1)
+
+    entity = world.spawn(Holder([ticket := Ticket(1)]))
+    assert world.get(world.clone(entity), Holder).value[0].number == 2
+    snapshot = world.snapshot()
+    ticket.number = 9
+    world.restore(snapshot)
+    assert ticket.number == 1
+
+
+def test_a_cached_property_goes_back_with_its_fields_but_does_not_count(world):
+    @dataclass
+    class Route:
+        points: list
+
+        @cached_property
+        def length(self):
+            return sum(self.points)
+
+    world.spawn(route := Route([1]))
+    snapshot, before = world.snapshot(), world.checksum()
+    assert (route.length, world.checksum()) == (1, before)
+    route.points.append(2)
+    del route.length
+    assert route.length == 3
+    world.restore(snapshot)
+    assert route.length == 1
 
 
 @dataclass(eq=False)
@@ -197,11 +282,11 @@ def grid(side, container=list):
 def test_a_graph_is_rewound_with_its_links(world, container):
     for node in grid(20, container):
         world.spawn(node)
-    snapshot, before = world.snapshot(), checksums(world)
+    snapshot, before = world.snapshot(), world.checksum()
     world.get(400, Waypoint).cost = 1
-    assert not {*checksums(world)} & {*before}
+    assert world.checksum() != before
     world.restore(snapshot)
-    assert checksums(world) == before
+    assert world.checksum() == before
     assert {*world.get(1, Waypoint).near} == {world.get(2, Waypoint), world.get(21, Waypoint)}
 
 
@@ -213,8 +298,8 @@ def test_the_checksum_sees_a_move_along_a_ring_of_alike_nodes(world):
     holder, seen = Holder(None), set()
     world.spawn(holder)
     for holder.value in ring:
-        seen.update(checksums(world))
-    assert len(seen) == 60
+        seen.add(world.checksum())
+    assert len(seen) == 30
 
 
 @pytest.mark.parametrize(
@@ -230,21 +315,21 @@ def test_the_checksum_sees_a_move_along_a_ring_of_alike_nodes(world):
 def test_deep_and_much_shared_structures_need_no_recursion(world, depth, wrap):
     value = nested(depth, wrap)
     entity = world.spawn(Holder(value))
-    before = checksums(world)
+    before = world.checksum()
     world.restore(world.snapshot())
-    assert checksums(world) == before
-    assert difference(value, world.get(entity, Holder).value) is None
+    assert world.checksum() == before
+    assert difference(value, world.get(world.clone(entity), Holder).value) is None
     assert difference(value, nested(depth, wrap)) is None
     world.replace(entity, Holder(wrap(value)))
-    assert not {*checksums(world)} & {*before}
+    assert world.checksum() != before
 
 
 def test_a_difference_is_found_in_a_graph():
     first, second = grid(30), grid(30)
     assert difference(first[0], second[0]) is None
     second[-1].cost = 2
-    path, one, other = difference(first[0], second[0])
-    assert (path.endswith(".cost"), one, other) == (True, "0", "2")
+    found = difference(first[0], second[0])
+    assert (found.path.endswith(".cost"), found.first, found.second) == (True, 0, 2)
 
 
 def test_a_graph_is_cloned(world):

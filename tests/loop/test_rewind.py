@@ -1,9 +1,12 @@
 import gc
 from dataclasses import dataclass
+from enum import Enum
 
 import pytest
 
-from mini_ecs import LifecycleError, Rewind
+from mini_ecs import Fixed, LifecycleError, Loop, Rewind, Systems
+
+Action = Enum("Action", "BACK")
 
 
 @dataclass(slots=True)
@@ -71,3 +74,33 @@ def test_bad_numbers_are_refused(world):
         Rewind(world, 0)
     with pytest.raises(ValueError, match="steps"):
         Rewind(world).back(-1)
+
+
+@pytest.mark.parametrize("by_key", [False, True])
+def test_it_passes_over_the_steps_in_which_a_task_is_live(world, by_key):
+    async def cutscene(ctx):
+        await ctx.wait(5 / 60)
+
+    def count(ctx):
+        ctx.world.get(1, Count).value += 1
+        if ctx.tick == 2:
+            ctx.start(cutscene(ctx))
+
+    def back():
+        if by_key:
+            loop.input.press(Action.BACK)
+            loop.step()
+            loop.input.release(Action.BACK)
+        else:
+            assert rewind.back() == 1
+        return world.get(1, Count).value
+
+    world.spawn(Count())
+    loop = Loop(world)
+    Systems[Fixed].add_update(count)
+    rewind = Rewind(loop, action=Action.BACK)
+    with loop:
+        loop.step(5)
+        assert (len(rewind), back(), back()) == (3, 2, 1)
+        loop.step(8)
+        assert [back() for _ in range(3)] == [8, 2, 1]

@@ -12,13 +12,13 @@ from hypothesis import strategies as st
 
 from mini_ecs import Entity, World
 from mini_ecs.motion import Position
-from mini_ecs.world.state._columns import _has_repeats
-from mini_ecs.world.state._copying import copy_value
-from mini_ecs.world.state._snapshot import records, snapshot_of, take
+from mini_ecs.state import copies
+from mini_ecs.state._walk import _has_repeats
+from mini_ecs.world._internal import records, snapshot_of, take
+from tests.state import strategies
+from tests.state.strategies import Sealed, describe, describe_world
+from tests.state.values import Holder, Mood, Slotted, Spark, Team
 from tests.world.parts import Health, Velocity
-from tests.world.state import strategies
-from tests.world.state.strategies import Sealed, describe, describe_world
-from tests.world.state.values import Holder, Mood, Slotted, Spark, Team
 
 
 def spoil(value, seen):
@@ -42,7 +42,7 @@ def spoil(value, seen):
 
 @settings(max_examples=200, deadline=None)
 @given(st.data())
-def test_a_restore_gives_exactly_what_plain_copies_give(data):
+def test_restores_and_copies_are_exact(data):
     world, made = World(), []
     wrappers = (Holder, Sealed, lambda value: Slotted(value, 1), lambda value: value)
     for wrap in data.draw(st.lists(st.sampled_from(wrappers), min_size=1, max_size=3)):
@@ -54,15 +54,18 @@ def test_a_restore_gives_exactly_what_plain_copies_give(data):
             if type(component) not in (list, tuple, set, dict, type(None)):
                 world.spawn(component)
     expected, snapshot = describe_world(world), world.snapshot()
-    memo, seen = {}, {}
-    plain = [[copy_value(each, memo) for each in world.components(e)] for e in world]
+    before, seen = [world.components(entity) for entity in world], {}
+    plain = copies("test", before)
     assert [[describe(each, seen) for each in row] for row in plain] == [e[2] for e in expected]
     for _ in range(2):
         spoil([world.components(entity) for entity in world], {})
         world.restore(snapshot)
         assert describe_world(world) == expected
-    world.restore(snapshot_of(len(world), records(snapshot)))
-    assert describe_world(world) == expected
+    assert [[*map(id, world.components(e))] for e in world] == [[*map(id, row)] for row in before]
+    assert described(snapshot) == expected
+    other = World()
+    other.restore(snapshot_of(other._editor, len(world), records(world)))
+    assert describe_world(other) == expected
 
 
 @settings(max_examples=100, deadline=None)
@@ -73,7 +76,7 @@ def test_snapshots_that_share_keep_their_exact_values(data):
     for holder in holders:
         world.spawn(holder)
     for _ in range(4):
-        snapshot = take(world._editor, history[-1][0] if history else None)
+        snapshot = take(world._editor, "test", history[-1][0] if history else None)
         history.append((snapshot, describe_world(world)))
         data.draw(st.sampled_from(holders)).value = data.draw(values)
     for snapshot, expected in history:
@@ -123,17 +126,40 @@ def test_any_snapshot_of_a_branching_history_can_be_restored(seed):
     for _ in range(130):
         for _ in range(dice.randrange(3)):
             change(world, dice)
-        previous = take(world._editor, previous)
+        previous = take(world._editor, "test", previous)
         history.append((previous, described(world.snapshot()), world.checksum()))
         if dice.random() < 0.02 * seed:
             previous, _, checksum = dice.choice(history)
             world.restore(previous)
             assert world.checksum() == checksum
             assert [e for e, _ in query] == [e for e in world if world.has(e, Position)]
-    for snapshot, expected, _ in dice.sample(history, len(history)):
-        seen = {}
-        rows = [(e, o, [describe(c, seen) for c in cs]) for e, o, cs in records(snapshot)]
-        assert rows == described(snapshot) == expected
+    for snapshot, expected, checksum in dice.sample(history, len(history)):
+        world.restore(snapshot)
+        assert (world.checksum(), described(snapshot)) == (checksum, expected)
+        if dice.random() < 0.5:  # which gives objects to the bulk entities
+            assert describe_world(world) == expected
+
+
+def test_packed_handles_and_arrays_stay_good(world):
+    world.spawn_many(2, Spark(0, 1))
+    gone, snapshot = world.get(1, Spark), world.snapshot()
+    kept, counts = world.get(2, Spark), next(world.query(Spark).chunks())[Spark.count]
+    counts += 5
+    world.restore(snapshot)
+    assert counts.tolist() == [1, 1]
+    world.despawn(1)
+    world.restore(snapshot)
+    next(world.query(Spark).chunks())[Spark.count] = [7, 8]
+    assert (gone.count, kept.count) == (7, 8)
+
+
+def test_a_restore_leaves_alone_what_is_the_same(world):
+    world.spawn(Holder(same := {"a": 1, "b": 2}), health := Health(1))
+    snapshot, keys = world.snapshot(), iter(same)
+    next(keys)
+    health.points = 2
+    world.restore(snapshot)
+    assert (list(keys), health.points) == (["b"], 1)
 
 
 def test_a_snapshot_in_a_chunk_loop_moves_no_rows(world):
@@ -163,7 +189,7 @@ def test_a_history_takes_memory_for_what_changes():
             position.x += 1.0
         world.despawn(dice.choice(world.owned(level)))
         spawn()
-        history.append(take(world._editor, history[-1]))
+        history.append(take(world._editor, "test", history[-1]))
     gc.collect()
     before = tracemalloc.get_traced_memory()[0]
     while len(history) > 1:
@@ -178,12 +204,14 @@ def test_an_extra_that_was_removed_is_not_added_again(world):
     rows = [(1, None, (Health(1),)), (2, None, (Health(2),))]
     world.decorate(Health, Team, lambda health: Team(health.points))
     world.decorate(Team, Holder, Holder)
-    world.restore(snapshot_of(3, [*rows, (3, None, (Health(3),))], [(1, Team), (2, Holder)]))
+    world.restore(
+        snapshot_of(world._editor, 3, [*rows, (3, None, (Health(3),))], [(1, Team), (2, Holder)])
+    )
     assert [len(world.components(entity)) for entity in world] == [1, 2, 3]
 
 
-@given(st.lists(st.integers(0, 9)), st.sampled_from([list, tuple]))
+@given(st.lists(st.integers(0, 999), min_size=25, max_size=50), st.sampled_from([list, tuple]))
 def test_repeats_are_found_as_a_set_of_ids_finds_them(indexes, container):
-    objects = [Holder(0) for _ in range(10)]
+    objects = [Holder(0) for _ in range(1000)]
     values = container(objects[index] for index in indexes)
     assert _has_repeats(values) == (len(set(indexes)) < len(indexes))
