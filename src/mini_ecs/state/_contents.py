@@ -2,6 +2,7 @@
 
 import builtins
 import copy
+import json
 import random
 from array import array
 from collections import OrderedDict, deque
@@ -162,7 +163,11 @@ def _refill_random(generator: Any, words: bytes, position: int) -> None:
 
 
 def _numpy_generator(read: Callable[[Any], Any], write: Callable[[Any, Any], object]) -> Contents:
-    return Contents({"state": read}, lambda _, original: copy.deepcopy(original), write)
+    return Contents(
+        {"state": lambda each: json.dumps(read(each), default=methodcaller("tolist"))},
+        lambda _, original: copy.deepcopy(original),
+        lambda each, text: write(each, json.loads(text)),
+    )
 
 
 # ---- numpy's arrays, and pygame's masks

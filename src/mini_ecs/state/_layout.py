@@ -3,6 +3,7 @@
 import copy
 from collections import defaultdict, deque
 from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
 from enum import Enum
 from functools import cached_property, lru_cache, partial
 from itertools import chain, repeat
@@ -184,7 +185,8 @@ class Layout:
             if value is not UNSET:
                 put(each, name, value)
             elif present is not UNSET:
-                object.__delattr__(each, name)
+                with suppress(AttributeError):  # two entities may share the object
+                    object.__delattr__(each, name)
 
 
 layout: Callable[[type], Layout] = per_class(Layout)

@@ -17,6 +17,7 @@ class Renumbering:
         self._new_id = new_id
         # By the ids of a value and its annotation: both of them, and what the value has become.
         self._done: dict[tuple[int, int], tuple[object, object, object]] = {}
+        self._opened: set[tuple[int, int]] = set()
         self._waiting: list[tuple[object, object]] = []
 
     def rewrite(self, value: Any) -> Any:
@@ -42,7 +43,8 @@ class Renumbering:
         parts = [
             p for p in pairs if layout(type(p[0])).role == "value" and _key(*p) not in self._done
         ]
-        if parts:
+        if parts and key not in self._opened:  # Only a cycle brings it back before they are done.
+            self._opened.add(key)
             self._waiting += [(value, annotation), *parts]
             return
         result = value
