@@ -93,3 +93,39 @@ def test_sounds_that_others_play_are_left_alone(assets):
     for _ in range(5):
         audio.play("coin.wav")
     assert lengths_playing() == [20] * 2 + [40] * 8
+
+
+def test_paused_music_stays_paused_until_it_is_resumed_or_replaced(assets):
+    audio, playing = Audio(assets), []
+    audio.pause_music()
+    for call in (
+        lambda: audio.play_music("hum.wav"),
+        audio.pause_music,
+        lambda: audio.play_music("hum.wav"),
+        audio.resume_music,
+        audio.pause_music,
+        lambda: audio.play_music("coin.wav"),
+    ):
+        call()
+        playing.append(pygame.mixer.music.get_busy())
+    assert playing == [True, False, False, True, False, True]
+
+
+def test_the_volume_is_set_before_anything_starts(assets, monkeypatch):
+    volumes = []
+
+    class Channel(pygame.mixer.Channel):
+        def play(self, sound):
+            volumes.append(self.get_volume())
+            super().play(sound)
+            volumes.append(self.get_volume())
+
+    monkeypatch.setattr(pygame.mixer, "Channel", Channel)
+    music = pygame.mixer.music
+    monkeypatch.setattr(music, "play", lambda loops: volumes.append(music.get_volume()))
+    audio = Audio(assets)
+    audio.sound_volume = audio.music_volume = 0
+    music.set_volume(1)
+    audio.play("hum.wav")
+    audio.play_music("hum.wav")
+    assert volumes == [0, 0, 0]

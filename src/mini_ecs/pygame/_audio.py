@@ -37,6 +37,7 @@ class Audio:
         self._voices = voices
         self._playing: dict[int, _Voice] = {}  # by channel
         self._track: str | None = None
+        self._music_paused = False
         self._sound_volume = self._music_volume = 1.0
         try:
             pygame.mixer.init()
@@ -101,8 +102,9 @@ class Audio:
         number = self._choose_channel(sound, priority)
         if number is not None:
             channel = pygame.mixer.Channel(number)
+            channel.stop()  # or the sound that it replaces would get the new volume
+            channel.set_volume(volume * self._sound_volume)
             channel.play(sound)
-            channel.set_volume(volume * self._sound_volume)  # After `play`, which resets it.
             self._playing[number] = _Voice(sound, priority, time.monotonic() + sound.get_length())
 
     def _choose_channel(self, sound: "pygame.mixer.Sound", priority: int) -> int | None:
@@ -129,21 +131,35 @@ class Audio:
         return number if lowest <= priority else None
 
     def play_music(self, name: str, *, loop: bool = True) -> None:
-        """Stream a music file in place of any other. If it is playing already, it carries on."""
+        """Stream a music file in place of any other. If it is playing or paused, it stays so."""
         path = self._assets.path(name)
-        if not self.available or (name == self._track and pygame.mixer.music.get_busy()):
+        if not self.available:
+            return
+        if name == self._track and (self._music_paused or pygame.mixer.music.get_busy()):
             return
         try:
             pygame.mixer.music.load(path)
+            pygame.mixer.music.set_volume(self._music_volume)
             pygame.mixer.music.play(-1 if loop else 0)
         except (pygame.error, OSError) as error:
             raise FileError(path, "", f"cannot be read as music: {error}") from error
-        pygame.mixer.music.set_volume(self._music_volume)
-        self._track = name
+        self._track, self._music_paused = name, False
+
+    def pause_music(self) -> None:
+        """Hold the music where it is, if any is playing, until `resume_music` or another track."""
+        if self.available and pygame.mixer.music.get_busy():
+            self._music_paused = True
+            pygame.mixer.music.pause()
+
+    def resume_music(self) -> None:
+        """Go on from where `pause_music` held the music."""
+        if self.available and self._music_paused:
+            self._music_paused = False
+            pygame.mixer.music.unpause()
 
     def stop_music(self) -> None:
         """Stop the music, if any is playing."""
-        self._track = None
+        self._track, self._music_paused = None, False
         if self.available:
             pygame.mixer.music.stop()
 
