@@ -205,3 +205,25 @@ def test_on_open_sees_each_scene_and_closed_scenes_are_freed(scenes, log):
         scenes.pop()
     gc.collect()
     assert [world() for world in worlds] == [None] * 20
+
+
+@pytest.mark.parametrize("change", ["push", "replace", "pop", "clear"])
+def test_a_scene_beneath_an_overlay_cannot_change_the_stack(scenes, game, menu, log, change):
+    arguments = [Probe("other", log).build] if change in ("push", "replace") else []
+    scenes.push(menu.build, overlay=True)
+    game.action = lambda: getattr(scenes, change)(*arguments)
+    scenes.advance(FRAME)
+    assert (len(scenes), scenes.top, game.action) == (2, menu.loop, None)
+
+
+@pytest.mark.parametrize("tag", [Fixed, Late])
+def test_a_lasting_condition_opens_one_scene_however_long_the_frames(menu, tag):
+    def lost(scenes):
+        loop = Loop(World())
+        Systems[tag].add_update(lambda ctx: scenes.push(menu.build, overlay=True))
+        return loop
+
+    with SceneStack(lost) as scenes:
+        for _ in range(3):
+            scenes.advance(5 * FRAME)
+        assert len(scenes) == 2

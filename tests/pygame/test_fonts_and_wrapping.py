@@ -80,20 +80,3 @@ def test_a_menu_is_sized_by_its_font(font):
 def test_a_width_of_nothing_is_refused():
     with pytest.raises(ValueError, match="width must be"):
         PixelFont().draw(pygame.Surface((1, 1)), "text", (0, 0), width=0)
-
-
-def test_a_subclass_of_the_pixel_font_measures_and_draws_for_itself():
-    drawn = []
-
-    class Wide(PixelFont):
-        def size(self, text):
-            return 20 * len(text), 9
-
-        def draw(self, surface, text, at, color, *, anchor, shadow):
-            drawn.append(text)
-
-    up, down, confirm = Enum("Action", "UP DOWN CONFIRM")
-    screen = pygame.Surface((9, 9))
-    Menu({"Play": print}, (0, 0), up=up, down=down, confirm=confirm, font=Wide()).draw(screen)
-    draw_text(screen, "a b", (0, 0), font=Wide(), width=40)
-    assert drawn == ["Play", "▶", "a\nb"]

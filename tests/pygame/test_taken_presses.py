@@ -1,4 +1,4 @@
-"""A press that an exclusive menu or a text box uses is kept from the fixed phases."""
+"""A press that a menu or a text box uses is kept from the fixed phases."""
 
 from enum import Enum
 
@@ -28,7 +28,7 @@ def game(seen):
 
 
 def show_menu(pick, when=lambda ctx: True):
-    menu = Menu({"Resume": pick}, ON_MENU, exclusive=True, **ACTIONS)
+    menu = Menu({"Resume": pick}, ON_MENU, **ACTIONS)
     Systems[Base].add_update(lambda ctx: menu.update(ctx.input), run_if=when)
 
 
@@ -74,7 +74,10 @@ def test_a_press_that_picks_nothing_reaches_the_game(fps, action, at):
 @each_pick
 def test_a_pick_from_a_menu_that_is_not_exclusive_reaches_the_game_too(action):
     seen, picks = [], []
-    loop, menu = game(seen), Menu({"Resume": lambda: picks.append(1)}, ON_MENU, **ACTIONS)
+    loop, menu = (
+        game(seen),
+        Menu({"Resume": lambda: picks.append(1)}, ON_MENU, exclusive=False, **ACTIONS),
+    )
     Systems[Base].add_update(lambda ctx: menu.update(ctx.input))
     with loop:
         play(loop)

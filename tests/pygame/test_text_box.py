@@ -3,7 +3,8 @@ from enum import Enum
 import pygame
 import pytest
 
-from mini_ecs import Base, Loop, Systems, World
+from mini_ecs import Base, Fixed, Loop, Systems, World
+from mini_ecs.data import Config, Recorder
 from mini_ecs.pygame import PixelFont, TextBox
 
 CLICK = Enum("Action", "CLICK").CLICK
@@ -45,6 +46,8 @@ def picture(box):
         (f"abc{HOME}{LEFT}{DELETE}{END}{DELETE}!", "bc!"),
         ("ae\u0301\b", "a"),
         ("a\t\0b", "ab"),
+        ("1234567e\u0301", "1234567"),
+        ("a\r\nb", "a"),
         ("123456789\b0", "12345670"),
     ],
 )
@@ -102,3 +105,42 @@ def test_mistakes_are_refused():
     for text in ("two\nlines", "x" * 11):
         with pytest.raises(ValueError, match="not one line of at most 10"):
             TextBox(AREA, text, max_length=10)
+
+
+@pytest.mark.parametrize("sign", ["น้ำ", "क्षि", "❤️", "👨‍👩‍👧", "🇯🇵", "\u1112\u1161\u11ab"])
+def test_the_cursor_steps_over_and_deletes_whole_signs(sign):
+    box = TextBox(AREA, sign * 3)
+    Form(box).type(f"{LEFT}-\b\b{HOME}{RIGHT}+{DELETE}")
+    assert box.text == f"{sign}+"
+
+
+@pytest.mark.parametrize("fps", [20, 60, 144])
+@pytest.mark.parametrize("ending", ["\x1b", "\n", ""])
+def test_no_recording_holds_what_is_typed_into_a_box(fps, ending, tmp_path):
+    loop, box, recorder, seen = Loop(World()), TextBox(AREA), Recorder(), []
+    Systems[Fixed].add_update(lambda ctx: seen.append(ctx.input.text))
+    shown = Systems[Base].add_update(box.update)
+    with loop:
+        recorder.record(loop, Config())
+        loop.advance(1 / fps)
+        loop.input.type("ЖЖ")
+        loop.advance(1 / fps)
+        loop.input.type(f"Ж{ending}")
+        shown.enabled = bool(ending)
+        loop.advance(1 / fps)
+        loop.input.type("play")
+        loop.advance(0.1)
+        recorder.save(tmp_path / "run.json")
+    assert "".join(seen) == "play"
+    stored = (tmp_path / "run.json").read_text(encoding="utf-8")
+    assert ("play" in stored, "Ж" in stored, "u0416" in stored) == (True, False, False)
+
+
+def test_a_box_that_is_no_longer_updated_lets_go_of_the_keyboard():
+    loop, held = Loop(World()), []
+    shown = Systems[Base].add_update(TextBox(AREA).update)
+    with loop:
+        for shown.enabled in (True, False, True):
+            loop.advance(1 / 60)
+            held.append(loop.input.text_area is not None)
+    assert held == [True, False, True]

@@ -1,12 +1,21 @@
 """The input feed: devices write to it, and each phase reads its own view of it."""
 
 import math
-from collections.abc import Callable, Collection
+import warnings
+from collections.abc import Callable, Iterable
 from enum import Enum
 from typing import Protocol, TypeAlias
 
-from mini_ecs.systems import InputState
-from mini_ecs.systems._internal import NO_INPUT, require_action, require_number
+from mini_ecs.systems import Input, InputState
+from mini_ecs.systems._internal import (
+    NO_INPUT,
+    action_name,
+    actions_read,
+    connect_input,
+    require_action,
+    require_number,
+    source_of_input,
+)
 
 
 class Viewpoint(Protocol):
@@ -16,38 +25,47 @@ class Viewpoint(Protocol):
         """Return the place in the world that a point of the screen shows."""
 
 
-Claim: TypeAlias = Callable[[tuple[float, float]], Collection[Enum]]
-"""Given the pointer, returns the actions whose presses a menu or a text box would take."""
+Area: TypeAlias = tuple[int, int, int, int]
+Claim: TypeAlias = Callable[[Enum, tuple[float, float]], bool]
+"""Given an action and the pointer, says whether a menu or a text box would take its press."""
 
 
 class InputFeed:
     """Where input enters a loop: from key bindings, a script or a test."""
 
     def __init__(self) -> None:
-        self.text_area: tuple[int, int, int, int] | None = None
-        """Where on the screen text is being typed, or None during play.
-
-        While it is set, `Bindings` turns keys into `ctx.input.text`, and not into actions.
-        """
         self.composition: str = ""
         """The text that an input method is still composing. It is for display, and not recorded."""
         self._held: dict[Enum, float] = {}
+        self._leaning: dict[Enum, float] = {}
         self._pointer = (0.0, 0.0)
+        self._text_area: Area | None = None
         self._views: list[InputView] = []
         # Held since before this feed's scene came on top. It saw no press, so it gets no release.
         self._inherited: set[Enum] = set()
         # Held by a press that a menu took. To the fixed phases, it is up.
         self._taken: set[Enum] = set()
+        # The names of the actions that were bound, pressed by code, or reported as unbound.
+        self._known: set[str] = set()
+
+    @property
+    def text_area(self) -> tuple[int, int, int, int] | None:
+        """Where on the screen text is being typed, or None during play.
+
+        While it is set, `Bindings` turns keys into `ctx.input.text`, and not into actions.
+        """
+        return next(filter(None, (view.text_area() for view in self._views)), self._text_area)
+
+    @text_area.setter
+    def text_area(self, area: tuple[int, int, int, int] | None) -> None:
+        self._text_area = area
 
     def press(self, action: Enum, strength: float = 1.0) -> None:
         """Put an action down: fully by default, as a key does.
 
         If it is down already, only its strength changes. A strength of 0 releases it.
         """
-        require_action("InputFeed.press", action)
-        strength = require_number("InputFeed.press", "strength", strength)
-        if strength > 1:
-            raise ValueError(f"InputFeed.press: strength must be from 0 to 1, not {strength}.")
+        strength = self._checked("InputFeed.press", action, strength)
         if strength == 0:
             self.release(action)
             return
@@ -56,6 +74,15 @@ class InputFeed:
             if action not in self._held:
                 view.pressed[action] = None
         self._held[action] = strength
+
+    def lean(self, action: Enum, strength: float) -> None:
+        """Give an action a strength without putting it down, as a stick at a shallow angle does."""
+        strength = self._checked("InputFeed.lean", action, strength)
+        if strength:
+            self._leaning[action] = strength
+        else:
+            self._leaning.pop(action, None)
+        self._changed()
 
     def release(self, action: Enum) -> None:
         """Let an action up, if it is down."""
@@ -73,22 +100,37 @@ class InputFeed:
         """Let every action up, as when the window loses focus."""
         for action in list(self._held):
             self.release(action)
+        for action in list(self._leaning):
+            self.lean(action, 0)
 
     def point(self, x: float, y: float) -> None:
         """Move the pointer."""
         if not (math.isfinite(x) and math.isfinite(y)):
             raise ValueError(f"InputFeed.point: the position must be finite, not ({x}, {y}).")
         self._pointer = (float(x), float(y))
-        for view in self._views:
-            view.stale = True
+        self._changed()
 
     def type(self, text: str) -> None:
         """Report typed text, which each phase then reads once from `ctx.input.text`."""
         if not isinstance(text, str):
             raise TypeError(f"InputFeed.type: {text!r} is not text. Pass a str.")
+        private = any(view.text_area() for view in self._views if not view.fixed)
+        for view in self._views:
+            if not (private and view.fixed):
+                view.stale = True
+                view.text += text
+
+    def _checked(self, operation: str, action: Enum, strength: float) -> float:
+        require_action(operation, action)
+        strength = require_number(operation, "strength", strength)
+        if strength > 1:
+            raise ValueError(f"{operation}: strength must be from 0 to 1, not {strength}.")
+        self._known.add(action_name(action))
+        return strength
+
+    def _changed(self) -> None:
         for view in self._views:
             view.stale = True
-            view.text += text
 
     def _active(self) -> "InputFeed":
         """Return the feed that input reaches now: this one, or the top scene's in a stack."""
@@ -97,12 +139,14 @@ class InputFeed:
     def _checkpoint(self) -> Callable[[], None]:
         """Return a function that puts back what is held, and what each phase has yet to see."""
         held, taken, pointer = dict(self._held), set(self._taken), self._pointer
+        leaning = dict(self._leaning)
         unseen = [
             (view, dict(view.pressed), dict(view.released), view.text) for view in self._views
         ]
 
         def put_back() -> None:
             self._held, self._taken, self._pointer = dict(held), set(taken), pointer
+            self._leaning = dict(leaning)
             for view, pressed, released, text in unseen:
                 view.pressed, view.released, view.text = dict(pressed), dict(released), text
                 view.stale = True
@@ -114,8 +158,7 @@ class InputFeed:
         if action not in self._held:
             self._inherited.add(action)
         self._held[action] = strength
-        for view in self._views:
-            view.stale = True
+        self._changed()
 
     def _take(self, action: Enum) -> None:
         """Keep an action's latest press from the fixed phases, with its holding and its release."""
@@ -129,11 +172,12 @@ class InputFeed:
 class InputView:
     """The presses, releases and text that one phase has yet to see."""
 
-    __slots__ = ("_feed", "_state", "claims", "fixed", "pressed", "released", "stale", "text")
-
-    def __init__(self, feed: InputFeed, *, fixed: bool) -> None:
+    def __init__(self, feed: InputFeed, input: Input, *, fixed: bool) -> None:
         self.fixed = fixed
-        self.claims: list[Claim] = []  # those that the phase's latest update made
+        self.input = input
+        # What the widgets asked for in the phase's latest update. It lapses with the next.
+        self.claims: list[Claim] = []
+        self._boxes: list[Callable[[], Area | None]] = []
         self._feed = feed
         self._state = NO_INPUT
         self.pressed: dict[Enum, None] = {}
@@ -141,6 +185,26 @@ class InputView:
         self.text = ""
         self.stale = True  # most updates see what the last one saw, and share its state
         feed._views.append(self)
+        connect_input(input, self)
+
+    def take_press(self, action: Enum) -> None:
+        """Keep a press that this frame phase has used from the fixed phases."""
+        if not self.fixed:
+            self._feed._take(action)
+
+    def take_keyboard(self, area: Callable[[], Area | None]) -> None:
+        """Have keys type until the next update, while `area` returns where.
+
+        What is typed for a frame phase never reaches a fixed one, and so no recording holds it.
+        """
+        self._boxes.append(area)
+        for view in self._feed._views:
+            if view.fixed and not self.fixed:
+                view.text = ""
+
+    def text_area(self) -> Area | None:
+        """Return where a text box of this phase is being typed into, if one is."""
+        return next(filter(None, (area() for area in self._boxes)), None)
 
     def take(self, camera: Viewpoint | None) -> InputState:
         """Return the input for the phase's next update. No later update sees its edges."""
@@ -149,8 +213,8 @@ class InputView:
         if camera is not None:
             x, y = camera.to_world(*feed._pointer)
             aim = float(x), float(y)
-        if self.claims:
-            self.claims = []
+        if self.claims or self._boxes:
+            self.claims, self._boxes = [], []
         if self.stale or aim != self._state.aim:
             self.stale = bool(self.pressed or self.released or self.text)
             held, hidden = feed._held, self._hidden() if self.fixed else ()
@@ -159,7 +223,9 @@ class InputView:
                 self.stale = True  # The menu may close without taking the press.
             pressed = tuple(action for action in self.pressed if action not in hidden)
             released = tuple(a for a in self.released if a not in hidden or a in self._state.held)
-            self._state = InputState(held, pressed, released, feed._pointer, aim, self.text)
+            self._state = InputState(
+                held, pressed, released, feed._pointer, aim, self.text, leaning=feed._leaning
+            )
             for action in pressed:
                 del self.pressed[action]
             for action in released:
@@ -177,9 +243,10 @@ class InputView:
         return feed._taken | {
             action
             for view in feed._views
+            if not view.fixed
             for claim in view.claims
-            for action in claim(feed._pointer)
-            if action in view.pressed
+            for action in view.pressed
+            if claim(action, feed._pointer)
         }
 
     def forget(self, action: Enum) -> None:
@@ -192,7 +259,7 @@ class InputView:
 
     def idle(self) -> InputState:
         """Return the input for a covered scene: nothing down, and the pointer where it was."""
-        self.claims = []
+        self.claims, self._boxes = [], []
         return InputState(pointer=self._feed._pointer)
 
     def drop_edges(self) -> None:
@@ -200,3 +267,27 @@ class InputView:
         self.pressed.clear()
         self.released.clear()
         self.text = ""
+
+
+def view_of(input: Input) -> InputView | None:
+    """Return the view behind a `ctx.input`, or None if the game updates that registry itself."""
+    source = source_of_input(input)
+    return source if isinstance(source, InputView) else None
+
+
+def report_unbound(feed: InputFeed, bound: Iterable[str]) -> None:
+    """Warn, once each, of the actions that systems have read and nothing can press.
+
+    `bound` adds to the names given before, as a loop may be fed by several sets of bindings.
+    """
+    active = feed._active()
+    feed._known.update(bound, active._known)
+    for view in active._views:
+        for name in sorted(actions_read(view.input) - feed._known):
+            feed._known.add(name)
+            warnings.warn(
+                f"ctx.input: a system reads {name}, but no control is bound to it. Add it to the "
+                "game's bindings, with an empty list if it starts unbound or only code presses it.",
+                RuntimeWarning,
+                stacklevel=3,
+            )

@@ -1,18 +1,15 @@
 """What the library's other packages need from `loop`, and users do not."""
 
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import suppress
 from enum import Enum
 
-from mini_ecs._errors import LifecycleError
 from mini_ecs.loop._callbacks import Callbacks
-from mini_ecs.loop._feed import Claim, InputFeed, InputView
+from mini_ecs.loop._feed import InputFeed, report_unbound, view_of
 from mini_ecs.loop._loop import Loop, State
 from mini_ecs.loop._phase import DEFAULT_PHASES, MAX_HZ, check_phases, with_statics
 from mini_ecs.loop._scenes import SceneStack
 from mini_ecs.loop._state import LoopSnapshot, RunState
 from mini_ecs.loop._stepper import step_closers
-from mini_ecs.systems import Input
 from mini_ecs.systems import _internal as systems
 from mini_ecs.world import Reader, Subscription
 from mini_ecs.world._internal import event_classes as world_event_classes
@@ -29,7 +26,6 @@ __all__ = [
     "capture",
     "capture_for_save",
     "check_phases",
-    "claim_presses",
     "deferred_snapshot",
     "drop_waiting_events",
     "event_classes",
@@ -46,6 +42,7 @@ __all__ = [
     "private_restore",
     "private_snapshot",
     "replace_static",
+    "report_unbound",
     "require_fixed",
     "snapshot_from",
     "source_of",
@@ -53,7 +50,7 @@ __all__ = [
     "static_values",
     "step_closers",
     "steps_begun",
-    "take_press",
+    "view_of",
     "watch_frames",
     "watch_phases",
     "watch_snapshots",
@@ -177,28 +174,6 @@ def active_feed(feed: InputFeed) -> InputFeed:
 def held_actions(feed: InputFeed) -> list[Enum]:
     """Return the actions that are down."""
     return list(feed._held)
-
-
-def claim_presses(input: Input, claim: Claim) -> None:
-    """Until a frame phase's next update, make the presses that `claim` names wait for it."""
-    if view := _frame_view(input):
-        view.claims.append(claim)
-
-
-def take_press(input: Input, action: Enum) -> None:
-    """Keep a press that a frame phase has used from the fixed phases, until it is released."""
-    if view := _frame_view(input):
-        view._feed._take(action)
-
-
-def _frame_view(input: Input) -> InputView | None:
-    """Return the view behind a `ctx.input`, if that belongs to a running loop's frame phase."""
-    for registry in systems.registries(systems.current_scope()):
-        if registry.ctx.input is input:
-            with suppress(LifecycleError):  # The game updates this registry itself.
-                phases = registry.ctx.loop._running
-                return next((p.view for p in phases if p.registry is registry and not p.dt), None)
-    return None
 
 
 # ---- the state as plain parts, for saves and tools

@@ -101,7 +101,7 @@ class Loop:
             for phase in self._phases:
                 registry = create_registry(self._scope, phase.tag, world, phase.static, self)
                 dt = 0.0 if phase.hz is None else 1 / phase.hz
-                view = InputView(self._feed, fixed=bool(dt))
+                view = InputView(self._feed, registry.ctx.input, fixed=bool(dt))
                 self._running.append(RunningPhase(registry, view, dt))
         except BaseException as error:
             run_all([each.registry.destroy for each in self._running], error)
@@ -380,10 +380,12 @@ class Loop:
             phase.view.claims = []  # No menu runs, so no press waits for one.
         self._run("Loop.step", self._stepper.run, count * self._stepper.clock.spans[0], _never)
 
-    def _run_frame(self, seconds: float, *, with_input: bool) -> None:
-        self._run("Loop.advance", self._run_phases, seconds, with_input)
+    def _run_frame(
+        self, seconds: float, *, with_input: bool, stop: Callable[[], bool] = bool
+    ) -> None:
+        self._run("Loop.advance", self._run_phases, seconds, with_input, stop)
 
-    def _run_phases(self, seconds: float, with_input: bool) -> None:
+    def _run_phases(self, seconds: float, with_input: bool, stop: Callable[[], bool]) -> None:
         stepper = self._stepper
         game_dt = min(seconds, self._max_frame_time) * self._time_scale
         game_span = to_units(game_dt)
@@ -394,7 +396,7 @@ class Loop:
                 state = phase.view.take(stepper.camera) if with_input else phase.view.idle()
                 phase.registry.update(dt, span, seconds, alpha, state)
             elif phase is self._fixed[0] and not self._paused:
-                stepper.run(game_span, lambda: self._paused)
+                stepper.run(game_span, lambda: self._paused or stop())
 
     def _run(self, operation: str, work: Callable[[*Ts], None], *arguments: *Ts) -> None:
         """Do `work` as the loop's one call at a time, in its scope."""

@@ -33,6 +33,11 @@ class _SharedFeed(InputFeed):
         if self.target is not None:
             self.target.press(action, strength)
 
+    def lean(self, action: Enum, strength: float) -> None:
+        super().lean(action, strength)
+        if self.target is not None:
+            self.target.lean(action, strength)
+
     def release(self, action: Enum) -> None:
         super().release(action)
         if self.target is not None:
@@ -86,6 +91,7 @@ class _Entry:
             own._inherit(action, strength)
             if action in feed._taken:
                 own._take(action)
+        own._leaning = dict(feed._leaning)
         own.point(*feed._pointer)
 
 
@@ -100,6 +106,7 @@ class SceneStack:
         self._entries: list[_Entry] = []
         self._changes: deque[Callable[[], None]] = deque()
         self._depth = 0  # how many scenes there will be once the changes are made
+        self._drawing_covered = False
         self._feed = _SharedFeed()
         self._on_open: Callbacks[Callable[[Loop], object]] = Callbacks()
         self._state = State.NEW
@@ -129,7 +136,8 @@ class SceneStack:
     def push(self, scene: Scene, *, overlay: bool = False) -> None:
         """Pause the top scene and open `scene` above it.
 
-        Beneath an `overlay` the paused scene is still drawn; by default it does not run at all.
+        Beneath an `overlay` the paused scene is still drawn, but cannot change the stack. By
+        default it does not run at all.
         """
         _require_scene("SceneStack.push", scene)
         self._request("SceneStack.push", partial(self._open, scene, overlay), adds=1)
@@ -182,9 +190,12 @@ class SceneStack:
             while lowest > 0 and self._entries[lowest].overlay:
                 lowest -= 1
             with self._busy():
+                self._drawing_covered = True
                 for entry in self._entries[lowest:-1]:
                     entry.loop._run_frame(seconds, with_input=False)
-                self.top.advance(seconds)
+                self._drawing_covered = False
+                # A further step would ask for the same change again.
+                self.top._run_frame(seconds, with_input=True, stop=lambda: bool(self._changes))
             self._make_changes()
 
     def close(self) -> None:
@@ -205,12 +216,14 @@ class SceneStack:
         try:
             yield
         finally:
-            self._state = State.IDLE
+            self._state, self._drawing_covered = State.IDLE, False
 
     def _request(
         self, operation: str, change: Callable[[], None], *, removes: int = 0, adds: int = 0
     ) -> None:
         self._state.require(operation, State.NEW, State.IDLE, State.BUSY)
+        if self._drawing_covered:  # Whatever made it ask is likely to hold in every frame.
+            return
         if removes > self._depth:
             raise LifecycleError(f"{operation}: no scene is left to close. Push one first.")
         self._depth += adds - removes

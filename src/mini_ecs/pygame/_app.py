@@ -8,6 +8,7 @@ import pygame
 from mini_ecs._errors import LifecycleError
 from mini_ecs.data import Window
 from mini_ecs.loop import Loop, SceneStack
+from mini_ecs.loop._internal import report_unbound
 from mini_ecs.pygame._checks import require_size
 from mini_ecs.pygame._clock import FrameClock
 from mini_ecs.pygame._overload import OverloadGuard
@@ -134,6 +135,8 @@ class App:
         """Play frames of a started loop until the window closes, `quit`, or the last scene ends."""
         while self._running and loop:
             self.frame(loop, self.clock.tick(), bindings)
+            if bindings is None:
+                report_unbound(loop.input, ())
 
     def frame(
         self,

@@ -1,6 +1,7 @@
 """Drawing and wrapping text, in the built-in pixel font or any `pygame.font.Font`."""
 
 import unicodedata
+from dataclasses import dataclass
 from functools import cache, lru_cache
 from math import floor
 from typing import TypeAlias
@@ -15,34 +16,36 @@ from mini_ecs.pygame._wrapping import wrap
 _LINE_HEIGHT = HEIGHT + 1
 
 
+@dataclass(frozen=True)
 class PixelFont:
     """The built-in font: printable ASCII and `←→↑↓♥▶·`, with capitals 7 pixels tall.
 
     Accented letters lose their accents, and other characters become boxes; for those, use a
     `pygame.font.Font`. It needs no file, no window and no `pygame.init`.
 
-    Args:
+    Attributes:
         scale: Screen pixels for each of the font's.
     """
 
-    def __init__(self, scale: int = 1) -> None:
-        if not (isinstance(scale, int) and scale > 0):
-            raise ValueError(f"PixelFont: scale must be a whole number above 0, not {scale!r}")
-        self._scale = scale
+    scale: int = 1
+
+    def __post_init__(self) -> None:
+        if not (isinstance(self.scale, int) and self.scale > 0):
+            raise ValueError(f"PixelFont: scale must be a whole number above 0, not {self.scale!r}")
 
     @property
     def line_height(self) -> int:
         """Pixels from the top of one line to the top of the next."""
-        return _LINE_HEIGHT * self._scale
+        return _LINE_HEIGHT * self.scale
 
     def size(self, text: str) -> tuple[int, int]:
         """The width and height that `text` takes, without a shadow."""
         lines = text.split("\n")
-        return max(map(_width, lines)) * self._scale, len(lines) * self.line_height - self._scale
+        return max(map(_width, lines)) * self.scale, len(lines) * self.line_height - self.scale
 
     def render(self, text: str, color: ColorLike = "white") -> pygame.Surface:
         """`text` on a new, transparent surface, as for a `Sprite`."""
-        return _picture(text, int(pygame.Color(color)), self._scale, 0).copy()
+        return _picture(text, int(pygame.Color(color)), self.scale, 0).copy()
 
     def draw(
         self,
@@ -55,10 +58,10 @@ class PixelFont:
         shadow: ColorLike | None = None,
         width: int | None = None,
     ) -> pygame.Rect:
-        """Draw `text` as `draw_text` does in this font, and return the area that it takes."""
-        if width is not None:
-            text = "\n".join(wrap_text(text, width, self))
-        return _draw(surface, text, at, color, self, anchor, shadow)
+        """Short for `draw_text` with this font."""
+        return draw_text(
+            surface, text, at, color, font=self, anchor=anchor, shadow=shadow, width=width
+        )
 
 
 Font: TypeAlias = PixelFont | pygame.font.Font
@@ -100,9 +103,17 @@ def draw_text(
     font = font or PixelFont()
     if width is not None:
         text = "\n".join(wrap_text(text, width, font))
-    if isinstance(font, pygame.font.Font):
-        return _draw(surface, text, at, color, font, anchor, shadow)
-    return font.draw(surface, text, at, color, anchor=anchor, shadow=shadow)
+    if anchor not in HALVES:
+        raise ValueError(f"draw_text: anchor {anchor!r} is none of {', '.join(HALVES)}")
+    across, down = HALVES[anchor]
+    picture = _render(font, text, color, across)
+    area = picture.get_rect()
+    area.topleft = floor(at[0]) - area.w * across // 2, floor(at[1]) - area.h * down // 2
+    if shadow is not None:
+        offset = stroke_width(font)
+        surface.blit(_render(font, text, shadow, across), area.move(offset, offset))
+    surface.blit(picture, area)
+    return area
 
 
 def wrap_text(text: str, width: int, font: Font | None = None) -> list[str]:
@@ -126,7 +137,9 @@ def wrap_text(text: str, width: int, font: Font | None = None) -> list[str]:
     """
     if not width > 0:
         raise ValueError(f"wrap_text: width must be a number of pixels above 0, not {width!r}")
-    return list(_wrap(text, width, font or PixelFont()))
+    if isinstance(font, pygame.font.Font):  # Not cached, since its sizes can change.
+        return list(wrap(text, lambda line: font.size(line)[0] <= width))
+    return list(_wrap_pixels(text, width // (font.scale if font else 1)))
 
 
 def line_height(font: Font) -> int:
@@ -136,35 +149,7 @@ def line_height(font: Font) -> int:
 
 def stroke_width(font: Font) -> int:
     """Return about how thick the font's strokes are, to size a shadow or a cursor."""
-    return max(1, font.get_height() // 20) if isinstance(font, pygame.font.Font) else font._scale
-
-
-def _draw(
-    surface: pygame.Surface,
-    text: str,
-    at: tuple[float, float],
-    color: ColorLike,
-    font: Font,
-    anchor: Anchor,
-    shadow: ColorLike | None,
-) -> pygame.Rect:
-    if anchor not in HALVES:
-        raise ValueError(f"Drawing text: anchor {anchor!r} is none of {', '.join(HALVES)}")
-    across, down = HALVES[anchor]
-    picture = _render(font, text, color, across)
-    area = picture.get_rect()
-    area.topleft = floor(at[0]) - area.w * across // 2, floor(at[1]) - area.h * down // 2
-    if shadow is not None:
-        offset = stroke_width(font)
-        surface.blit(_render(font, text, shadow, across), area.move(offset, offset))
-    surface.blit(picture, area)
-    return area
-
-
-def _wrap(text: str, width: int, font: Font) -> tuple[str, ...]:
-    if type(font) is PixelFont:  # Only this is cached: another font's sizes can change.
-        return _wrap_pixels(text, width // font._scale)
-    return wrap(text, lambda line: font.size(line)[0] <= width)
+    return max(1, font.get_height() // 20) if isinstance(font, pygame.font.Font) else font.scale
 
 
 @lru_cache(maxsize=128)
@@ -174,7 +159,7 @@ def _wrap_pixels(text: str, width: int) -> tuple[str, ...]:
 
 def _render(font: Font, text: str, color: ColorLike, align: int) -> pygame.Surface:
     if not isinstance(font, pygame.font.Font):
-        return _picture(text, int(pygame.Color(color)), font._scale, align)
+        return _picture(text, int(pygame.Color(color)), font.scale, align)
     lines = [line.expandtabs(4).rstrip("\r") for line in text.split("\n")]
     # SDL_ttf refuses text of no width, such as a lone zero-width space.
     blank = pygame.Surface((0, font.get_height()), pygame.SRCALPHA, 32)

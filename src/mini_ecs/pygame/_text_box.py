@@ -3,12 +3,13 @@
 import unicodedata
 from collections.abc import Callable
 from enum import Enum
+from itertools import accumulate
 
+import grapheme  # type: ignore[import-untyped]
 import pygame
 from pygame.typing import ColorLike, RectLike
 
-from mini_ecs.loop import InputFeed
-from mini_ecs.loop._internal import claim_presses, take_press
+from mini_ecs.loop._internal import view_of
 from mini_ecs.pygame._text import Font, PixelFont, draw_text, line_height, stroke_width
 from mini_ecs.pygame.input import _text_entry as keys
 from mini_ecs.systems import Context, SystemsType
@@ -20,6 +21,7 @@ class TextBox:
     """One line of editable text, with a cursor, pasting and input methods.
 
     While it is focused, the keyboard types into it and fires no action. Enter and Escape end that.
+    Fixed phases do not see what is typed, so no recording holds it.
 
     Args:
         area: Where it is on the screen. Longer text scrolls.
@@ -66,8 +68,6 @@ class TextBox:
         self._font = font or PixelFont()
         self._focused = focused
         self._newly_focused = False
-        self._feed: InputFeed | None = None
-        self._request: tuple[int, int, int, int] | None = None
         self._composition = ""
         self._scroll = 0
         self._idle_seconds = 0.0
@@ -80,7 +80,7 @@ class TextBox:
 
     @text.setter
     def text(self, text: str) -> None:
-        if len(text) > self._max_length or any(map(_is_control, text)):
+        if not self._fits(text):
             raise ValueError(
                 f"TextBox.text: {text!r} is not one line of at most {self._max_length} characters. "
                 "Shorten it, or raise max_length."
@@ -98,31 +98,29 @@ class TextBox:
         self._focused = on
         if not on:
             self._composition = ""
-            # Another box may have taken the keyboard already.
-            if self._feed is not None and self._feed.text_area is self._request:
-                self._feed.text_area = None
 
     def update(self, ctx: Context[SystemsType]) -> None:
         """Take this frame's typing. Call it from a frame phase, or add it to one as a system."""
-        self._feed = ctx.loop.input
+        view = view_of(ctx.input)
         self._idle_seconds += ctx.dt
         if self._click is not None and ctx.input.pressed(self._click):
             self._click_at(*ctx.input.pointer)
+            if view and self._focused:
+                view.take_press(self._click)
+        if view:
+            view.claims.append(self._takes)
             if self._focused:
-                take_press(ctx.input, self._click)
-        claim_presses(ctx.input, self._clicking)
+                view.take_keyboard(self._typing_area)
         typed = ctx.input.text
         if self._newly_focused:  # The key that left another box is not meant for this one.
             typed = typed[max(map(typed.rfind, (keys.ENTER, keys.ESCAPE))) + 1 :]
             self._newly_focused = False
-        for character in typed:
+        # By whole signs, so that `max_length` cuts none in half.
+        for sign in grapheme.graphemes(typed.replace("\r", "")):
             if self._focused:
-                self._type(character)
+                self._type(sign)
         if self._focused:
-            self._composition = self._feed.composition
-            x = self._inner().x + self._width(self._text[: self._cursor]) - self._scroll_to_cursor()
-            x = max(self.area.x, x)
-            self._request = self._feed.text_area = x, self.area.y, self.area.right - x, self.area.h
+            self._composition = ctx.loop.input.composition
 
     def draw(
         self,
@@ -151,9 +149,9 @@ class TextBox:
             pygame.draw.rect(surface, color, (end, top, stroke, height))
         surface.set_clip(clip)
 
-    def _type(self, character: str) -> None:
+    def _type(self, sign: str) -> None:
         self._idle_seconds = 0.0
-        match character:
+        match sign:
             case keys.ENTER:
                 self.focused = False
                 if self._submit is not None:
@@ -163,31 +161,42 @@ class TextBox:
                 if self._cancel is not None:
                     self._cancel()
             case keys.LEFT | keys.RIGHT:
-                self._cursor = self._next_stop(-1 if character == keys.LEFT else 1)
+                self._cursor = self._next_stop(-1 if sign == keys.LEFT else 1)
             case keys.HOME | keys.END:
-                self._cursor = 0 if character == keys.HOME else len(self._text)
+                self._cursor = 0 if sign == keys.HOME else len(self._text)
             case keys.BACKSPACE:
                 self._replace(self._next_stop(-1), self._cursor, "")
             case keys.DELETE:
                 self._replace(self._cursor, self._next_stop(1), "")
-            case _ if not _is_control(character) and len(self._text) < self._max_length:
-                self._replace(self._cursor, self._cursor, character)
+            case _ if self._fits(self._text + sign):
+                self._replace(self._cursor, self._cursor, sign)
+
+    def _fits(self, text: str) -> bool:
+        return len(text) <= self._max_length and not any(map(_is_control, text))
 
     def _replace(self, start: int, end: int, text: str) -> None:
         self._text = self._text[:start] + text + self._text[end:]
-        self._cursor = start + len(text)
+        # The edit may have joined the signs on either side of it.
+        self._cursor = next(stop for stop in self._stops() if stop >= start + len(text))
 
     def _stops(self) -> list[int]:
-        """Return where the cursor may be: anywhere but between a letter and its accent."""
-        inside = (i for i, each in enumerate(self._text) if i and not unicodedata.combining(each))
-        return [0, *inside, len(self._text)]
+        """Return where the cursor may be: between whole signs, such as a letter with its accent."""
+        return [0, *accumulate(map(len, grapheme.graphemes(self._text)))]
 
     def _next_stop(self, direction: int) -> int:
         stops = self._stops()[::direction]
         return next((i for i in stops if (i - self._cursor) * direction > 0), self._cursor)
 
-    def _clicking(self, pointer: tuple[float, float]) -> list[Enum]:
-        return [self._click] if self._click is not None and self.area.collidepoint(pointer) else []
+    def _takes(self, action: Enum, pointer: tuple[float, float]) -> bool:
+        return action is self._click and self.area.collidepoint(pointer)
+
+    def _typing_area(self) -> tuple[int, int, int, int] | None:
+        """Return the part of the box from the cursor on, where an input method's list belongs."""
+        if not self._focused:
+            return None
+        x = self._inner().x + self._width(self._text[: self._cursor]) - self._scroll_to_cursor()
+        x = max(self.area.x, x)
+        return x, self.area.y, self.area.right - x, self.area.h
 
     def _click_at(self, x: float, y: float) -> None:
         self.focused = self.area.collidepoint(x, y)

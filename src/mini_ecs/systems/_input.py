@@ -1,6 +1,6 @@
 """What one update sees of the player's input."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
 from enum import Enum
 from types import MappingProxyType
@@ -19,6 +19,7 @@ class InputState:
         aim: The pointer's place in the world, or None if the loop has no camera.
         text: What was typed since the phase's last update.
         events: What was given to `Loop.send`, to be emitted as this step begins.
+        leaning: The strength of each action that a stick leans towards too little to put it down.
     """
 
     held: Mapping[Enum, float] = field(default_factory=dict, hash=False)
@@ -28,6 +29,7 @@ class InputState:
     aim: tuple[float, float] | None = None
     text: str = ""
     events: tuple[object, ...] = field(default=(), hash=False)
+    leaning: Mapping[Enum, float] = field(default_factory=dict, hash=False)
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "held", MappingProxyType(dict(self.held)))
@@ -36,9 +38,10 @@ class InputState:
         object.__setattr__(self, "pointer", tuple(self.pointer))
         object.__setattr__(self, "aim", None if self.aim is None else tuple(self.aim))
         object.__setattr__(self, "events", tuple(self.events))
-        for action in (*self.held, *self.pressed, *self.released):
+        object.__setattr__(self, "leaning", MappingProxyType(dict(self.leaning)))
+        for action in (*self.held, *self.pressed, *self.released, *self.leaning):
             require_action("InputState", action)
-        for action, strength in self.held.items():
+        for action, strength in (*self.held.items(), *self.leaning.items()):
             if not 0 < strength <= 1:
                 raise ValueError(
                     f"InputState: the strength of {action} must be above 0 and at most 1, not "
@@ -48,7 +51,7 @@ class InputState:
     def __reduce__(self) -> tuple[object, ...]:
         # A read-only mapping cannot be copied or pickled as it is.
         rest = self.pressed, self.released, self.pointer, self.aim, self.text, self.events
-        return InputState, (dict(self.held), *rest)
+        return InputState, (dict(self.held), *rest, dict(self.leaning))
 
 
 NO_INPUT: Final = InputState()
@@ -63,34 +66,41 @@ def require_action(operation: str, action: object) -> None:
         )
 
 
+def action_name(action: Enum) -> str:
+    """Return what files and messages call an action, such as "Action.JUMP"."""
+    return f"{type(action).__name__}.{action.name}"
+
+
 class Input:
     """`ctx.input`: the input of the update that is running. It never changes during an update."""
 
-    __slots__ = ("_aim_was_read", "_state")
+    __slots__ = ("_actions_read", "_aim_was_read", "_source", "_state")
 
     def __init__(self) -> None:
         self._state = NO_INPUT
         self._aim_was_read = False  # lets a replay leave out an aim that nothing depends on
+        self._actions_read: set[Enum | str] = set()  # lets one that nothing binds be reported
+        self._source: object = None
 
     def held(self, action: Enum) -> bool:
         """Whether the action is down."""
-        require_action("input.held", action)
+        self._read("input.held", action)
         return action in self._state.held
 
     def pressed(self, action: Enum) -> bool:
         """Whether the action went down since this phase last ran, even if it is up again."""
-        require_action("input.pressed", action)
+        self._read("input.pressed", action)
         return action in self._state.pressed
 
     def released(self, action: Enum) -> bool:
         """Whether the action went up since this phase last ran."""
-        require_action("input.released", action)
+        self._read("input.released", action)
         return action in self._state.released
 
     def strength(self, action: Enum) -> float:
-        """How far the action is down: 0 or 1 for a key, anything between for a stick."""
-        require_action("input.strength", action)
-        return self._state.held.get(action, 0.0)
+        """0 or 1 for a key. For a stick, anything between, even before the action is `held`."""
+        self._read("input.strength", action)
+        return self._state.held.get(action) or self._state.leaning.get(action, 0.0)
 
     def axis(self, negative: Enum, positive: Enum) -> float:
         """The strength of `positive` less that of `negative`, from -1 to 1."""
@@ -115,7 +125,32 @@ class Input:
         """What was typed since this phase last ran."""
         return self._state.text
 
+    def _read(self, operation: str, action: Enum) -> None:
+        require_action(operation, action)
+        self._actions_read.add(action)
+
 
 def aim_was_read(input: Input) -> bool:
     """Whether any system has ever read this input's `aim`."""
     return input._aim_was_read
+
+
+def actions_read(input: Input) -> set[str]:
+    """Return the names of the actions that systems have asked about."""
+    return {action_name(each) if isinstance(each, Enum) else each for each in input._actions_read}
+
+
+def pressed_among(input: Input, names: Collection[str]) -> list[Enum]:
+    """Return the pressed actions that have one of these names."""
+    input._actions_read.update(names)
+    return [action for action in input._state.pressed if action_name(action) in names]
+
+
+def connect_input(input: Input, source: object) -> None:
+    """Note what fills this input, for a widget that is given only the input."""
+    input._source = source
+
+
+def source_of_input(input: Input) -> object:
+    """Return what `connect_input` was given, or None."""
+    return input._source

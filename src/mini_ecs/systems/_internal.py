@@ -5,7 +5,16 @@ from mini_ecs.systems._batch import Timer, constraints_of
 from mini_ecs.systems._callables import name_of
 from mini_ecs.systems._cleanup import run_all
 from mini_ecs.systems._fields import ComponentRef, FieldState, restore_fields
-from mini_ecs.systems._input import NO_INPUT, aim_was_read, require_action
+from mini_ecs.systems._input import (
+    NO_INPUT,
+    action_name,
+    actions_read,
+    aim_was_read,
+    connect_input,
+    pressed_among,
+    require_action,
+    source_of_input,
+)
 from mini_ecs.systems._keeper import PhaseKeeper
 from mini_ecs.systems._reacting import Listener
 from mini_ecs.systems._registry import Registry, Stage
@@ -29,12 +38,16 @@ __all__ = [
     "Registry",
     "Stage",
     "Timer",
+    "action_name",
+    "actions_read",
     "aim_was_read",
     "attributes",
+    "connect_input",
     "constraints_of",
     "create_registry",
     "current_scope",
     "name_of",
+    "pressed_among",
     "probe",
     "registries",
     "replace_static",
@@ -44,6 +57,7 @@ __all__ = [
     "require_tag",
     "restore_fields",
     "run_all",
+    "source_of_input",
     "static_values",
     "tag_of",
     "to_units",

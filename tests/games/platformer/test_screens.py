@@ -10,7 +10,7 @@ import pytest
 
 from mini_ecs import Loop, World
 from mini_ecs.collision import Box
-from mini_ecs.pygame import PixelFont
+from mini_ecs.pygame import _text
 from mini_platformer import GAME
 from mini_platformer.actions import Action
 from mini_platformer.player import Player
@@ -22,13 +22,14 @@ class WholeGame:
     """The whole game, from the title on. It reads the screen by noting each text drawn."""
 
     def __init__(self, ecs, monkeypatch):
-        self.texts, draw = [], PixelFont.draw
+        self.texts, render = [], _text._render
 
-        def spy(font, surface, text, *arguments, **options):
-            self.texts.append(text)
-            return draw(font, surface, text, *arguments, **options)
+        def spy(font, text, color, align):
+            if self.texts[-1:] != [text]:  # Its shadow is drawn first.
+                self.texts.append(text)
+            return render(font, text, color, align)
 
-        monkeypatch.setattr(PixelFont, "draw", spy)
+        monkeypatch.setattr(_text, "_render", spy)
         self.start_over = lambda: setattr(self, "scenes", ecs.load_menus(GAME))
         self.start_over()
 

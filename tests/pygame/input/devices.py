@@ -14,7 +14,7 @@ Action = Enum("Action", "UP JUMP FIRE SPARE")
 
 class Player:
     def __init__(self, controls):
-        self.bindings = Bindings(controls)
+        self.bindings = Bindings({action: [] for action in Action} | controls)
         self.loop = Loop(World())
         Systems[Base].add_update(self)
         self.loop.start()

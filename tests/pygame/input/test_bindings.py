@@ -1,3 +1,4 @@
+import math
 from enum import Enum, auto
 
 import pygame
@@ -5,9 +6,10 @@ import pytest
 from pygame._sdl2 import controller
 from pygame.event import Event
 
-from mini_ecs import Base, Loop, Systems, World
+from mini_ecs import Base, Fixed, Loop, SceneStack, Scope, Systems, World
+from mini_ecs.data import Config, Recorder
 from mini_ecs.data._controls import CONTROLS as NAMES
-from mini_ecs.pygame import Bindings
+from mini_ecs.pygame import App, Bindings, Menu
 from mini_ecs.pygame.input import _controls
 
 
@@ -141,7 +143,7 @@ def test_every_key_that_pygame_names_and_every_name_that_a_config_allows_can_be_
 
 
 def test_actions_must_be_enum_members_and_the_dead_zone_must_leave_some_travel():
-    with pytest.raises(TypeError, match="not a member of an Enum"):
+    with pytest.raises(TypeError, match="'jump' is not an action"):
         Bindings({"jump": "space"})
     with pytest.raises(ValueError, match="dead_zone"):
         Bindings(CONTROLS, dead_zone=1)
@@ -157,7 +159,7 @@ def test_a_stick_flicked_across_the_centre_lets_go_of_the_first_side():
 
 
 def test_a_stick_trembling_on_the_dead_zones_edge_presses_once():
-    player = Player(Bindings({JUMP: "left stick right"}))
+    player = Player(Bindings(CONTROLS | {JUMP: "left stick right"}))
     seen = [player.frame(stick(tilt)).jump for tilt in (0.26, 0.24, 0.26, 0.1)]
     assert seen == ["pressed held", "held", "held", "released"]
 
@@ -203,3 +205,100 @@ def test_a_pad_that_will_not_open_is_a_warning(monkeypatch):
     with pytest.warns(RuntimeWarning, match="Could not open a gamepad: gone"):
         player = Player().frame(key(pygame.K_SPACE))
     assert player.jump == "pressed held"
+
+
+Aim = Enum("Aim", "LEFT RIGHT UP DOWN")
+AIMING = {aim: f"right stick {aim.name.lower()}" for aim in Aim}
+
+
+def aiming(seen):
+    def look(ctx):
+        x, y = ctx.input.axis(Aim.LEFT, Aim.RIGHT), ctx.input.axis(Aim.UP, Aim.DOWN)
+        down = {aim.name for aim in Aim if ctx.input.held(aim) or ctx.input.pressed(aim)}
+        seen.append((math.degrees(math.atan2(y, x)), math.hypot(x, y), down))
+
+    loop = Loop(World())
+    Systems[Fixed].add_update(look)
+    return loop
+
+
+def aim(degrees, tilt=1):
+    tilts = {
+        pygame.CONTROLLER_AXIS_RIGHTX: tilt * math.cos(math.radians(degrees)),
+        pygame.CONTROLLER_AXIS_RIGHTY: tilt * math.sin(math.radians(degrees)),
+    }
+    return [
+        Event(pygame.CONTROLLERAXISMOTION, instance_id=0, axis=axis, value=round(32767 * each))
+        for axis, each in tilts.items()
+    ]
+
+
+@pytest.mark.parametrize(("tilt", "length"), [(1, 1), (0.625, 0.5), (0.28, 0.04)])
+@pytest.mark.parametrize("degrees", [3, 10, 30, 45, 100, -170])
+def test_a_stick_keeps_its_angle(degrees, tilt, length):
+    seen = []
+    with aiming(seen) as loop:
+        Bindings(AIMING).feed(aim(degrees, tilt), loop.input)
+        loop.step()
+    assert seen[0][:2] == pytest.approx((degrees, length), rel=0.01)
+
+
+@pytest.mark.parametrize(
+    "end",
+    [aim(0, 0), [Event(pygame.CONTROLLERDEVICEREMOVED, instance_id=0)]],
+    ids=["rests", "goes"],
+)
+def test_a_wobble_puts_no_second_direction_down_and_leaves_nothing_behind(end):
+    seen, bindings = [], Bindings(AIMING)
+    with SceneStack(lambda scenes: aiming(seen)) as scenes:
+        for events in (aim(10), aim(-10), aim(40), aim(5), end):
+            bindings.feed(events, scenes.input)
+            scenes.advance(1 / 60)
+    right = {"RIGHT"}
+    assert [down for _, _, down in seen] == [right, right, {"RIGHT", "DOWN"}, right, set()]
+    assert seen[-1][1] == 0
+
+
+def test_a_replay_holds_a_shallow_angle():
+    config, recorder, live, again = Config(bindings=AIMING), Recorder(), [], []
+    with aiming(live) as loop:
+        recorder.record(loop, config)
+        Bindings(AIMING).feed(aim(10), loop.input)
+        loop.step()
+        (run,) = recorder.replay().runs
+    with Scope(), aiming(again) as loop:
+        run.play(loop, config)
+        loop.step()
+    assert again == live
+
+
+def test_an_action_that_is_read_and_not_bound_is_reported_once():
+    def level(scenes):
+        loop, menu = Loop(World()), Menu(["Yes"], (0, 0), up=Aim.UP, down=[], confirm=JUMP)
+        Systems[Fixed].add_update(lambda ctx: [ctx.input.held(each) for each in Action])
+        Systems[Base].add_update(lambda ctx: (ctx.input.held(Aim.DOWN), menu.update(ctx.input)))
+        return loop
+
+    # One is bound by each of two players' bindings, one starts unbound, and code presses one.
+    players = Bindings({Action.LEFT: "a"}), Bindings({JUMP: []})
+    with SceneStack(level) as scenes, pytest.warns(RuntimeWarning) as warned:  # noqa: PT031
+        scenes.input.press(Aim.DOWN)
+        for _ in range(3):
+            for bindings in players:
+                bindings.feed([], scenes.input)
+            scenes.advance(1 / 60)
+            for bindings in players:
+                bindings.feed([], scenes.input)
+            scenes.replace(level)
+    assert [str(each.message).split(",")[0] for each in warned] == [
+        "ctx.input: a system reads Action.RIGHT",
+        "ctx.input: a system reads Aim.UP",
+    ]
+
+
+def test_running_an_app_with_no_bindings_reports_what_is_read():
+    with App("Test", (8, 8)) as app, Scope():
+        loop = Loop(World())
+        Systems[Base].add_update(lambda ctx: ctx.input.held(JUMP) or app.quit())
+        with loop, pytest.warns(RuntimeWarning, match="reads Action.HIGH_JUMP, but no control"):
+            app.run(loop)

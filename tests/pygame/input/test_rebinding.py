@@ -124,7 +124,7 @@ def test_mistakes_are_refused():
     bindings = Bindings(CONTROLS)
     with pytest.raises(ValueError, match="no action of Other"):
         bindings.listen(Enum("Other", "JUMP").JUMP)
-    with pytest.raises(TypeError, match=r"Bindings\.label: the action 'jump'"):
+    with pytest.raises(TypeError, match=r"Bindings\.label: 'jump' is not an action"):
         bindings.label("jump")
     with pytest.raises(ValueError, match="'keyboard' or 'pad'"):
         bindings.label(Action.JUMP, "mouse")

@@ -22,6 +22,7 @@ class Controls(Strict):
 
     # Factories, as pydantic is slow to copy a default, and a replay has many of these.
     held: dict[str, Annotated[float, Field(gt=0, le=1)]] = Field(default_factory=dict)
+    leaning: dict[str, Annotated[float, Field(gt=0, le=1)]] = Field(default_factory=dict)
     pressed: list[str] = Field(default_factory=list)
     released: list[str] = Field(default_factory=list)
     pointer: _Point = Field(default_factory=lambda: [0.0, 0.0])

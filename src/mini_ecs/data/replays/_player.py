@@ -89,6 +89,7 @@ class RunPlayer:
             None if span.aim is None else (span.aim[0], span.aim[1]),
             span.text,
             tuple(event_from_data(e, event_classes(self.cursor.loop), place) for e in span.events),
+            {actions[name]: strength for name, strength in span.leaning.items()},
         )
 
     def on_tick(self) -> None:

@@ -143,6 +143,7 @@ class RunRecorder:
         return InputSpan(
             steps=1,
             held={self._name(action): strength for action, strength in state.held.items()},
+            leaning={self._name(action): strength for action, strength in state.leaning.items()},
             pressed=[self._name(action) for action in state.pressed],
             released=[self._name(action) for action in state.released],
             pointer=list(state.pointer),

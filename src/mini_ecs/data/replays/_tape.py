@@ -37,6 +37,7 @@ class _LenientPlayer(RunPlayer):
         known = self.actions.__contains__
         fitting = {
             "held": {name: value for name, value in span.held.items() if known(name)},
+            "leaning": {name: value for name, value in span.leaning.items() if known(name)},
             "pressed": list(filter(known, span.pressed)),
             "released": list(filter(known, span.released)),
         }

@@ -9,15 +9,19 @@ from typing import Literal, NamedTuple
 import pygame
 
 from mini_ecs.loop import InputFeed
-from mini_ecs.loop._internal import active_feed
+from mini_ecs.loop._internal import active_feed, report_unbound
 from mini_ecs.pygame.input._controls import Control, character_of, name_of
 from mini_ecs.pygame.input._keyboard import key_controls, local_key
-from mini_ecs.pygame.input._pads import Pads, as_controller_event, axis_strength
+from mini_ecs.pygame.input._pads import Pads, as_controller_event, directions
 from mini_ecs.pygame.input._table import Action, BindingTable, Names, parse
 from mini_ecs.pygame.input._text_entry import TextEntry
 
 _KEYBOARD, _MOUSE = -1, -2  # Device ids. Those of pads are never negative.
 _DEAD_ZONE = 0.25  # Worn sticks rest up to about a fifth off centre.
+# A stick resting on the dead zone's edge would press and release over and over, so it is released
+# a little further in.
+_RELEASE_SHARE = 0.8
+_MIN_STRENGTH = 0.01
 _REBIND_STRENGTH = 0.5  # A stick must be pushed this far to be chosen in a rebind.
 _SHORT_LABELS = {"Left": "←", "Right": "→", "Up": "↑", "Down": "↓", "Escape": "Esc"}
 
@@ -69,6 +73,8 @@ class Bindings:
         self._text = TextEntry()
         self._window: pygame.Surface | None = None
         self._down: dict[_Source, _Press] = {}
+        self._axes: dict[int, dict[int, int]] = {}  # each pad's latest values
+        self._leaning: dict[_Source, _Press] = {}
         self._events: tuple[pygame.event.Event, ...] = ()
         self._listening: Enum | None = None
         self._swap_with: tuple[Enum, ...] = ()
@@ -94,6 +100,7 @@ class Bindings:
         for event in self._events:
             self._handle(as_controller_event(event), into)
         self._text.repeat(into)
+        report_unbound(into, self._table.listed)
 
     @property
     def events(self) -> Sequence[pygame.event.Event]:
@@ -202,8 +209,7 @@ class Bindings:
                 source = _Source(event.instance_id, Control("pad button", event.button))
                 self._set_pad(into, source, event.type == pygame.CONTROLLERBUTTONDOWN)
             case pygame.CONTROLLERAXISMOTION:
-                self._tilt(into, event.instance_id, Control("pad axis-", event.axis), -event.value)
-                self._tilt(into, event.instance_id, Control("pad axis+", event.axis), event.value)
+                self._tilt(into, event.instance_id, event.axis, event.value)
             case pygame.CONTROLLERDEVICEADDED:
                 self._pads.rescan()
             case pygame.CONTROLLERDEVICEREMOVED:
@@ -228,14 +234,31 @@ class Bindings:
             else:
                 self._set(into, source, controls, 1.0)
 
-    def _tilt(self, into: InputFeed, pad: int, control: Control, value: int) -> None:
-        source = _Source(pad, control)
-        self._set_pad(into, source, axis_strength(value, self._dead_zone, source in self._down))
+    def _tilt(self, into: InputFeed, pad: int, axis: int, value: int) -> None:
+        values = self._axes.setdefault(pad, {})
+        values[axis] = value
+        for control, tilt, strength in directions(values, axis, self._dead_zone):
+            # Only its own axis puts a direction down, or running would crouch at the least wobble.
+            source = _Source(pad, control)
+            down = tilt > self._dead_zone * (_RELEASE_SHARE if source in self._down else 1)
+            self._set_pad(into, source, max(strength, _MIN_STRENGTH) if down else 0.0)
+            self._lean(into, source, 0.0 if down or self._listening is not None else strength)
+
+    def _lean(self, into: InputFeed, source: _Source, strength: float) -> None:
+        changed = self._leaning.pop(source).actions if source in self._leaning else ()
+        if strength:
+            actions = self._table.actions(self._pad_controls(source))
+            self._leaning[source] = _Press(strength, actions)
+            changed += actions
+        for action in changed:
+            into.lean(action, _strongest(self._leaning.values(), action))
+
+    def _pad_controls(self, source: _Source) -> list[Control]:
+        return [source.control._replace(pad=self._pads.number(source.device)), source.control]
 
     def _set_pad(self, into: InputFeed, source: _Source, strength: float) -> None:
         if strength or source in self._down:
-            numbered = source.control._replace(pad=self._pads.number(source.device))
-            self._set(into, source, [numbered, source.control], strength)
+            self._set(into, source, self._pad_controls(source), strength)
 
     def _set(
         self, into: InputFeed, source: _Source, controls: Sequence[Control], strength: float
@@ -258,8 +281,10 @@ class Bindings:
             self._send(into, press.actions)
 
     def _release(self, into: InputFeed, chosen: Callable[[_Source], bool]) -> None:
+        self._mute(into, chosen)
         for source in list(filter(chosen, self._down)):
-            self._send(into, self._down.pop(source).actions)
+            del self._down[source]
+            self._axes.pop(source.device, None)
 
     def _mute(self, into: InputFeed, chosen: Callable[[_Source], bool]) -> None:
         """Release the actions of sources that stay down."""
@@ -267,15 +292,13 @@ class Bindings:
             if chosen(source):
                 actions, press.actions = press.actions, ()
                 self._send(into, actions)
+        for source in list(filter(chosen, self._leaning)):
+            self._lean(into, source, 0.0)
 
     def _send(self, into: InputFeed, actions: Iterable[Enum]) -> None:
         """Make each action as strong as the strongest source that holds it."""
         for action in actions:
-            held = [press.strength for press in self._down.values() if action in press.actions]
-            if held:
-                into.press(action, max(held))
-            else:
-                into.release(action)
+            into.press(action, _strongest(self._down.values(), action))
 
     def _choose(self, action: Enum, pressed: Sequence[Control]) -> None:
         cancelled = Control("key", pygame.K_ESCAPE) in pressed
@@ -287,6 +310,10 @@ class Bindings:
         if control.on_pad and not control.pad:
             return max((rank for rank, pad in enumerate(self._used) if pad), default=-1)
         return self._used.index(control.pad) if control.pad in self._used else -1
+
+
+def _strongest(presses: Iterable[_Press], action: Enum) -> float:
+    return max((press.strength for press in presses if action in press.actions), default=0.0)
 
 
 def _label(control: Control) -> str:

@@ -1,11 +1,15 @@
 """Opens and numbers gamepads. SDL sends events only for those that are open."""
 
 import contextlib
+import math
 import os
 import warnings
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 
 import pygame
+
+from mini_ecs.pygame.input._controls import Control
 
 try:
     from pygame._sdl2 import controller  # Documented, and the only way to one layout for all pads.
@@ -13,10 +17,10 @@ except ImportError:  # Browser builds leave it out. There, the browser gives pad
     controller = None  # type: ignore[assignment]
 
 _AXIS_MAX = 32767
-# A stick resting on the dead zone's edge would press and release over and over, so it is released
-# a little further in.
-_RELEASE_SHARE = 0.8
-_MIN_STRENGTH = 0.01
+_STICKS = (
+    (pygame.CONTROLLER_AXIS_LEFTX, pygame.CONTROLLER_AXIS_LEFTY),
+    (pygame.CONTROLLER_AXIS_RIGHTX, pygame.CONTROLLER_AXIS_RIGHTY),
+)
 
 # The browser's "standard gamepad" layout. Its four axes are numbered as SDL's sticks are.
 _STANDARD_AXES = 4
@@ -167,9 +171,18 @@ def _axis_event(instance: int, axis: int, tilt: float) -> pygame.event.Event:
     return pygame.Event(pygame.CONTROLLERAXISMOTION, instance_id=instance, axis=axis, value=value)
 
 
-def axis_strength(value: int, dead_zone: float, held: bool) -> float:
-    """Return how hard a raw axis value pushes in the positive direction, from 0 to 1."""
-    tilt = min(value / _AXIS_MAX, 1.0)
-    if tilt <= (dead_zone * _RELEASE_SHARE if held else dead_zone):
-        return 0.0
-    return max((tilt - dead_zone) / (1 - dead_zone), _MIN_STRENGTH)
+def directions(
+    values: Mapping[int, int], moved: int, dead_zone: float
+) -> Iterator[tuple[Control, float, float]]:
+    """Yield each direction of the stick or trigger that moved, with its tilt and its strength.
+
+    The dead zone is round, so that the strengths keep the stick's angle.
+    """
+    axes = next((stick for stick in _STICKS if moved in stick), (moved,))
+    tilts = [values.get(axis, 0) / _AXIS_MAX for axis in axes]
+    length = math.hypot(*tilts)
+    reach = max(min(length, 1.0) - dead_zone, 0.0) / (1 - dead_zone)
+    for axis, tilt in zip(axes, tilts, strict=True):
+        share = tilt / length if length else 0.0
+        yield Control("pad axis-", axis), -tilt, reach * max(-share, 0.0)
+        yield Control("pad axis+", axis), tilt, reach * max(share, 0.0)

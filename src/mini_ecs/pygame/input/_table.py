@@ -9,6 +9,7 @@ from typing import TypeAlias, TypeVar
 
 from mini_ecs.data import FileError, SaveFile
 from mini_ecs.pygame.input._controls import Control, find_control, has_name, name_of
+from mini_ecs.systems._internal import action_name, require_action
 
 Action = TypeVar("Action", bound=Enum)
 Names: TypeAlias = str | int | Iterable[str | int]
@@ -31,7 +32,7 @@ class BindingTable:
         self.set_defaults(defaults)
 
     def controls(self, action: Enum) -> tuple[Control, ...]:
-        return self._changes.get(_saved_name(action), self._defaults.get(action, ()))
+        return self._changes.get(action_name(action), self._defaults.get(action, ()))
 
     def actions(self, controls: Iterable[Control]) -> tuple[Enum, ...]:
         found = (action for control in controls for action in self._actions.get(control, ()))
@@ -39,11 +40,11 @@ class BindingTable:
 
     def require(self, operation: str, action: Enum) -> None:
         """Raise unless the action is of an enum that the defaults use."""
-        _require_action(operation, action)
+        require_action(operation, action)
         if type(action) not in self._enums:
             raise ValueError(
                 f"{operation}: these bindings have no action of {type(action).__name__}. "
-                f"Add {_saved_name(action)} to them, with an empty list if it starts unbound."
+                f"Add {action_name(action)} to them, with an empty list if it starts unbound."
             )
 
     def set_defaults(self, defaults: Mapping[Action, Names]) -> None:
@@ -54,7 +55,7 @@ class BindingTable:
         self._index()
 
     def change(self, changes: Mapping[Enum, tuple[Control, ...]]) -> None:
-        self._changes |= {_saved_name(action): each for action, each in changes.items()}
+        self._changes |= {action_name(action): each for action, each in changes.items()}
         self._index()
         self._save()
 
@@ -106,6 +107,7 @@ class BindingTable:
         for action in dict.fromkeys([*self._defaults, *members]):
             for control in self.controls(action):
                 self._actions.setdefault(control, []).append(action)
+        self.listed = {*map(action_name, self._defaults), *self._changes}
         self.uses_pads = any(control.on_pad for control in self._actions)
 
     def _save(self) -> None:
@@ -120,20 +122,8 @@ class BindingTable:
 
 def parse(operation: str, action: Enum, names: Names) -> tuple[Control, ...]:
     """Return the controls with these names, or raise an error that names the action."""
-    _require_action(operation, action)
+    require_action(operation, action)
     try:
         return tuple(map(find_control, [names] if isinstance(names, str | int) else names))
     except ValueError as error:
         raise ValueError(f"{operation} for {action.name}: {error}") from None
-
-
-def _require_action(operation: str, action: object) -> None:
-    if not isinstance(action, Enum):
-        raise TypeError(
-            f"{operation}: the action {action!r} is not a member of an Enum. "
-            "Pass one such as Action.JUMP."
-        )
-
-
-def _saved_name(action: Enum) -> str:
-    return f"{type(action).__name__}.{action.name}"
