@@ -6,6 +6,7 @@ import pygame
 import pytest
 
 from mini_ecs.data import SaveFile
+from mini_ecs.tiled import load_map
 from mini_platformer.files import LEVELS
 from tests.data import trader
 
@@ -43,6 +44,11 @@ def test_a_map_is_summed_up_and_drawn_whole(command):
     summary = json.loads(command("check assets/levels/1.tmx --png map.png").out)
     assert (summary["kind"], summary["properties"]) == ("map", {"name": "Clover Meadow"})
     assert pygame.image.load("map.png").get_width() == summary["columns"] * 16
+    level = load_map(LEVELS[0])
+    assert (len(summary["layers"]), sum(summary["objects"].values())) == (
+        len(level.layers),
+        len(level.objects()),
+    )
 
 
 @pytest.mark.parametrize(

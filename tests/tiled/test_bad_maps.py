@@ -13,6 +13,7 @@ from hypothesis import strategies as st
 
 from mini_ecs.data import FileError
 from mini_ecs.tiled import load_map
+from tests.tiled.contents import contents
 
 reusing_the_folder = settings(
     max_examples=250, suppress_health_check=[HealthCheck.function_scoped_fixture]
@@ -59,7 +60,7 @@ BROKEN = {
     '<imagelayer tintcolor="red"/>': "tintcolor: found 'red'; write a colour as #RRGGBB",
     '<imagelayer mode="add"/>': "blend mode 'add' .* Normal",
     '<imagelayer><image source="Sheet.pgn"/></imagelayer>': "did you mean 'sheet.png'",
-    '<imagelayer><image source="map.tmx"/></imagelayer>': "cannot tell the size",
+    '<imagelayer><image source="map.tmx"/></imagelayer>': "cannot be read as an image",
     "<imagelayer><image><data>AAAA</data></image></imagelayer>": "embedded images",
     "<objectgrop/>": "line 3: unknown element <objectgrop>; did you mean <objectgroup>",
     "<group>": r"line 4, column \d+: not valid XML \(mismatched tag\)",
@@ -118,10 +119,10 @@ def test_what_a_later_tiled_may_add_is_ignored(folder):
 
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "utf-16-be"])
 def test_a_map_saved_on_windows_reads_the_same(rich_map, encoding):
-    clean = load_map(rich_map).summary()
+    clean = contents(rich_map)
     text = rich_map.read_bytes().decode().replace("art/", "art\\").replace("\n", "\r\n")
     rich_map.write_bytes(f'<?xml version="1.0" encoding="UTF-8"?>{text}'.encode(encoding))
-    assert load_map(str(rich_map).replace("/", "\\")).summary() == clean
+    assert contents(str(rich_map).replace("/", "\\")) == clean
 
 
 @pytest.mark.parametrize(("stored", "written"), [("NFC", "NFD"), ("NFD", "NFC")])
@@ -146,7 +147,7 @@ def test_a_file_cut_short_anywhere_is_refused(rich_map):
 
 def loads_or_is_refused(path):
     with contextlib.suppress(FileError):
-        json.dumps(load_map(path).summary(), allow_nan=False)
+        contents(path)
 
 
 ODD = ["", "0", "-1", "1.5", "1e400", "nan", "9" * 30, "9" * 5000, "x", "..", "class", "list", "é"]
@@ -196,6 +197,10 @@ def json_map():
     return size | {"properties": properties, "tilesets": [sheet], "layers": layers}
 
 
+def test_the_json_map_loads_unchanged(folder):
+    assert len(load_map(folder.write("map.json", json.dumps(json_map()))).layers) == 3
+
+
 def slots(node):
     for key, child in node.items() if isinstance(node, dict) else enumerate(node):
         yield node, key
@@ -207,11 +212,11 @@ def slots(node):
 @given(
     st.sampled_from(range(len(list(slots(json_map()))))),
     st.sampled_from([*ODD, None, True, -1, 10**400, float("inf"), "\0", "\ud800", [], {}, [[]]])
-    | st.recursive(st.integers() | st.text(max_size=2), lambda s: st.dictionaries(st.text(), s)),
+    | st.integers()
+    | st.dictionaries(st.sampled_from(["x", "type", "value", "id"]), st.sampled_from(ODD)),
 )
 def test_a_changed_json_map_loads_or_is_refused(folder, index, value):
     document = json_map()
-    assert len(load_map(folder.write("map.json", json.dumps(document))).layers) == 3
     parent, key = list(slots(document))[index]
     parent[key] = value
     loads_or_is_refused(folder.write("map.json", json.dumps(document)))

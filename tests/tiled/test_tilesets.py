@@ -25,12 +25,18 @@ def test_an_external_tilesets_paths_are_relative_to_its_own_file(folder, name, c
     assert [tile.image.path for tile in tileset.tiles.values()] == [image] * 3
 
 
-@pytest.mark.parametrize("suffix", ["png", "bmp", "jpg"])
+@pytest.mark.parametrize("suffix", ["png", "bmp", "jpg", "tga"])
 def test_an_image_is_measured_when_the_file_gives_no_size_or_a_stale_one(folder, suffix):
     pygame.image.save(pygame.Surface((48, 32)), folder.path / f"a.{suffix}")
     for size in ("", 'width="16" height="16"'):
         (tileset,) = folder.load(tilesets=embedded(f'<image source="a.{suffix}" {size}/>')).tilesets
         assert (len(tileset.tiles), tileset.tiles[4].area) == (6, (16, 16, 16, 16))
+
+
+def test_an_image_that_was_edited_is_measured_again(folder):
+    for width in (32, 48):
+        folder.image("sheet.png", width, 16)
+        assert len(folder.load().tilesets[0].tiles) == width // 16
 
 
 def test_margin_and_spacing_move_the_tiles(folder):

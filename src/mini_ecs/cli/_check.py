@@ -1,6 +1,8 @@
 """`mini-ecs check`: read a file as a game would, and print what was read."""
 
 import argparse
+from collections import Counter
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
@@ -87,7 +89,13 @@ def _map(path: Path, png: Path | None) -> dict[str, object]:
         from mini_ecs.pygame import MapRenderer
 
         save_png(MapRenderer(level).render(), png)
-    return level.summary()
+    return {
+        "columns": level.columns,
+        "rows": level.rows,
+        "properties": level.properties,
+        "layers": [layer.name for layer in level.layers],
+        "objects": Counter(each.class_name for each in level.objects()),
+    }
 
 
 def _save(path: Path) -> dict[str, object]:
@@ -113,10 +121,12 @@ def _config(path: Path, game: Game[Any] | None) -> dict[str, object]:
 
 def _tidy(data: object) -> object:
     """Sort the keys, whose order means nothing, and make text of TOML's dates."""
-    if isinstance(data, dict):
+    if isinstance(data, Mapping):
         return {key: _tidy(data[key]) for key in sorted(data)}
     if isinstance(data, list | tuple):
         return [_tidy(item) for item in data]
+    if isinstance(data, Path):
+        return data.name
     return data if isinstance(data, str | int | float | None) else str(data)
 
 

@@ -1,4 +1,4 @@
-"""Maps drawn in the Tiled editor, read from TMX or JSON. Needs no pygame."""
+"""Maps drawn in the Tiled editor, read from TMX or JSON. Needs no window."""
 
 from mini_ecs.tiled._grid import TileLayer
 from mini_ecs.tiled._loading import load_map

@@ -17,7 +17,6 @@ from mini_ecs.tiled._model import (
 )
 from mini_ecs.tiled._properties import Properties
 from mini_ecs.tiled._schema import Color
-from mini_ecs.tiled._summary import summarize
 
 L = TypeVar("L", bound=Layer)
 
@@ -89,10 +88,6 @@ class TiledMap:
             for each in holder.objects
             if class_name is None or each.class_name == class_name
         )
-
-    def summary(self) -> dict[str, object]:
-        """Return what was read, for `json.dumps`: the same for TMX and JSON, in any folder."""
-        return summarize(self, self.tilesets, self.layers)
 
     def _layer(self, name: str, kind: type[L], noun: str) -> L:
         layers = [layer for layer in self.layers if isinstance(layer, kind)]

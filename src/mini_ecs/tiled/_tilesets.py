@@ -6,10 +6,10 @@ from collections.abc import Callable, Iterator, Mapping
 from dataclasses import replace
 from typing import TypeAlias
 
-from mini_ecs._files import FileError, Place, require_beside, show
+from mini_ecs._files import FileError, Place, locate_beside, require_beside, show
 from mini_ecs.tiled import _schema
 from mini_ecs.tiled._documents import read_document
-from mini_ecs.tiled._images import is_missing, read_image
+from mini_ecs.tiled._images import read_image
 from mini_ecs.tiled._model import Image, MapObject, Tile, Tileset
 from mini_ecs.tiled._properties import Properties, inherit, read_properties
 from mini_ecs.tiled._schema import Table
@@ -218,9 +218,8 @@ class _Tiles(Mapping[int, Tile]):
                 waiting.append(tile_id)
 
     def _image(self, raw: _schema.Pictured, tile_id: int | None, place: Place) -> Image | None:
-        if not is_missing(raw, place):
-            return read_image(raw, place)
-        if self.missing:  # Looking for a similar name is slow, so only the first gets that help.
+        # Looking for a similar name is slow, so only the first that is missing gets that help.
+        if self.missing and raw.image and not os.path.isfile(locate_beside(place, raw.image)):
             self.missing[tile_id] = place.error(
                 f"the image {show(raw.image)} is missing; put it there, or correct the path"
             )
