@@ -52,6 +52,21 @@ SHEETS = {
         {"jump": (0, 3), "peak": (1, 2)},
         [[0, 1, 2, 3], [1, 2]],
     ),
+    "named by tag alone": (
+        ["hit1", "hit1", "hit2", "hit2"],
+        {"hit1": (0, 1), "hit2": (3, 4)},
+        [[0, 1], [2, 3]],
+    ),
+    "an atlas named by tag": (
+        ["cat-nap 0", "cat-nap-deep 1", "cat-nap-deep 2", "bee-fly 0", "bee-fly 1"],
+        {"cat-nap": (0, 0), "cat-nap-deep": (1, 2), "bee-fly": (0, 1)},
+        [[0], [1, 2], [3, 4]],
+    ),
+    "brackets in the titles": (
+        usual("bat (1)", range(2)) + usual("bat (2)", range(2)),
+        {"flap": (0, 1), "dive": (0, 1)},
+        [[0, 1], [2, 3]],
+    ),
     "two sprites": (
         usual("cat", range(2)) + usual("dog", range(4)),
         {"purr": (0, 1), "bark": (0, 1), "dig": (2, 3)},
@@ -99,10 +114,11 @@ def test_split_layers_are_laid_over_each_other_again(tmp_path):
     [
         (usual("cat", range(6)) + usual("dog", range(6)), {}, "which sprite has it"),
         (usual("cat #nap", range(2)) + usual("cat #hop", range(2)), {}, "only other tags' frames"),
+        ([f"{a}_{b}_{n}" for b in THREE for a in "xy" for n in "01"], {}, "several sets of frames"),
         (usual("cat", [0, 1, 4, 5]), {}, "export every frame"),
         (
             usual("cat (body)", range(6)) + usual("cat (hat)", range(6)),
-            {"layers": [{"name": "hat", "blendMode": "multiply"}]},
+            {"layers": [{"name": "body"}, {"name": "hat", "blendMode": "multiply"}]},
             "has a blend mode",
         ),
     ],

@@ -92,6 +92,7 @@ class AsepriteSheet:
         self._timelines = Timelines(
             [frame.filename[-_MAX_NAME:] for frame in export.frames],
             [Span(tag.name, tag.first, tag.last) for tag in self._tags],
+            [layer.name for layer in export.meta.layers],
             str(export.meta.version),
         )
         sizes = [frame.full_size or frame.frame for frame in export.frames]

@@ -7,6 +7,7 @@ Aseprite writes `{title} ({layer}) #{tag} {frame}.{extension}`, unless it is giv
 
 import re
 from collections.abc import Sequence
+from functools import cached_property
 from itertools import pairwise
 from typing import NamedTuple, TypeAlias
 
@@ -34,11 +35,14 @@ class Timelines:
     Args:
         names: The name of each frame in the sheet.
         tags: Every tag, in the order of the file.
+        layers: The names of the layers, if the file lists them.
         version: The version of Aseprite that wrote it.
     """
 
-    def __init__(self, names: Sequence[str], tags: Sequence[Span], version: str) -> None:
-        self._strips = _strips(names)
+    def __init__(
+        self, names: Sequence[str], tags: Sequence[Span], layers: Sequence[str], version: str
+    ) -> None:
+        self._strips = _strips(names, tuple(layers))
         self._tags = tags
         self._usual = all(_USUAL.fullmatch(name) for name in names)
         self._end = max((tag.last for tag in tags), default=0)
@@ -47,12 +51,14 @@ class Timelines:
 
     def played_by(self, tag: Span) -> list[Picture]:
         """Return a tag's frames, or raise `ValueError` if the names leave them in doubt."""
-        named = self._named_strips()
+        if len(self._named.get(tag, ())) > 1:
+            raise ValueError("several sets of frames are named after it; use the usual file names")
+        named = {each: strips[0] for each, strips in self._named.items()}
         in_order = not any(_starts_again(*pair) for pair in pairwise(self._tags))
         in_sheet = sorted(self.pictures)[tag.first : tag.last + 1]
         whole = len(in_sheet) == tag.last - tag.first + 1
         # Names give only the innermost tag, so one that encloses others goes by the sheet.
-        in_place = in_order and whole and all(map(self._lies_at_its_tag, named.items()))
+        in_place = in_order and whole and all(map(_lies_at, named, named.values()))
         encloses = any(tag.first <= t.first <= t.last <= tag.last for t in named if t != tag)
         if tag in named and not (in_place and encloses):
             return [named[tag][number] for number in sorted(named[tag])]
@@ -67,8 +73,9 @@ class Timelines:
             return in_sheet  # Another tool joined the sprites, and counted straight through.
         return self._cut(strips[_owner(tag, self._tags, [max(each) for each in strips])], tag)
 
-    def _named_strips(self) -> dict[Span, _Strip]:
-        """Return the strip of each tag that has just one named after it."""
+    @cached_property
+    def _named(self) -> dict[Span, list[_Strip]]:
+        """The strips that are named after each tag."""
         found: dict[Span, list[_Strip]] = {}
         longest_first = sorted(self._tags, key=lambda tag: -len(tag.name))
         for title, strip in self._strips.items() if len(self._strips) > 1 else ():
@@ -76,12 +83,7 @@ class Timelines:
             if tag and len(strip) <= tag.last - tag.first + 1:
                 found.setdefault(tag, []).append(strip)
         split = {title.partition(" #")[2]: strip for title, strip in self._strips.items()}
-        found |= {tag: [split[tag.name]] for tag in self._tags if tag.name and tag.name in split}
-        return {tag: strips[0] for tag, strips in found.items() if len(strips) == 1}
-
-    def _lies_at_its_tag(self, pair: tuple[Span, _Strip]) -> bool:
-        tag, strip = pair
-        return all(tag.first <= picture[0] <= tag.last for picture in strip.values())
+        return found | {t: [split[t.name]] for t in self._tags if t.name and t.name in split}
 
     def _cut(self, strip: _Strip, tag: Span) -> list[Picture]:
         lowest = min(map(min, self._strips.values()))
@@ -98,21 +100,26 @@ class Timelines:
         return pictures
 
 
-def _strips(names: Sequence[str]) -> dict[str, _Strip]:
+def _strips(names: Sequence[str], layers: tuple[str, ...]) -> dict[str, _Strip]:
     strips: dict[str, _Strip] = {}
-    seen: set[str] = set()
+    distinct = len(set(names)) == len(names)  # If not, the format has no frame number.
     for place, name in enumerate(names):
-        if usual := _USUAL.fullmatch(name):
-            title, number = usual[1] + (usual[3] or ""), usual[4] or "0"
-        elif numbered := _NUMBERED.fullmatch(name):
-            title, number = f"{numbered[1] or ''}{numbered[3]}", numbered[2]
+        usual, numbered = _USUAL.fullmatch(name), _NUMBERED.fullmatch(name)
+        # Brackets may belong to the title instead, as in "bat (2)".
+        if usual and usual[2] and (usual[2].endswith(layers) if layers else not usual[2].isdigit()):
+            title, number = usual[1] + (usual[3] or ""), int(usual[4] or 0)
+        elif usual and distinct:
+            title, number = name[: max(map(usual.end, (1, 2, 3)))], int(usual[4] or 0)
+        elif numbered and distinct:
+            title, number = f"{numbered[1] or ''}{numbered[3]}", int(numbered[2])
         else:
-            title, number = name, "0"
-        strip = strips.setdefault(title, {})
-        # A format with no number gives many frames one name.
-        strip.setdefault(len(strip) if name in seen else int(number), []).append(place)
-        seen.add(name)
+            title, number = name, len(strips.get(name, ()))
+        strips.setdefault(title, {}).setdefault(number, []).append(place)
     return strips
+
+
+def _lies_at(tag: Span, strip: _Strip) -> bool:
+    return all(tag.first <= picture[0] <= tag.last for picture in strip.values())
 
 
 def _mentions(title: str, word: str) -> bool:
