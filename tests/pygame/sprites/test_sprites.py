@@ -207,6 +207,30 @@ def test_playing_the_same_clip_carries_on_even_after_a_restore():
     assert (animation.clip, animation.time) == (jump, 0)
 
 
+def test_a_one_shot_clip_turns_round_at_once_and_can_be_restarted():
+    frames, world = [block(), block(), block()], World()
+    clip = Clip(frames, fps=10, loop=False)
+    world.spawn(sprite := Sprite(frames[0]), animation := Animation(clip))
+    loop = Loop(world)
+    Systems[Base].add_update(animate_sprites)
+
+    def run(seconds):
+        for _ in range(round(seconds * 20)):
+            loop.advance(1 / 20)
+        return frames.index(sprite.image), animation.finished
+
+    with loop:
+        assert run(2) == (2, True)
+        animation.speed = -1
+        assert [run(0.15), run(2)] == [(1, False), (0, True)]
+        animation.play(clip, restart=True)
+        assert [run(0.05), run(2)] == [(2, False), (0, True)]
+        animation.speed = 1
+        assert [run(0.15), run(2)] == [(1, False), (2, True)]
+        animation.play(clip, restart=True)
+        assert run(0.05) == (0, False)
+
+
 def test_a_clip_needs_images_and_a_rate():
     with pytest.raises(ValueError, match="frames is empty"):
         Clip([])

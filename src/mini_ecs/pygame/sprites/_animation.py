@@ -78,7 +78,7 @@ class Animation(Visual):
     Attributes:
         clip: What is playing.
         time: Seconds into the clip.
-        speed: Multiplies the clip's rate.
+        speed: Multiplies the clip's rate. Below 0, it plays backwards.
     """
 
     clip: Clip
@@ -86,11 +86,14 @@ class Animation(Visual):
     time: float = 0.0
     speed: float = 1.0
 
-    def play(self, clip: Clip) -> None:
-        """Start `clip`, unless it is playing already; so it is safe to call every frame."""
-        if clip is not self.clip and clip != self.clip:
+    def play(self, clip: Clip, *, restart: bool = False) -> None:
+        """Start `clip`, unless it is playing already; so it is safe to call every frame.
+
+        With `restart`, start it again even so. While `speed` is below 0, it starts at its end.
+        """
+        if restart or (clip is not self.clip and clip != self.clip):
             self.clip = clip
-            self.time = 0.0
+            self.time = clip.seconds if self.speed < 0 and not clip.loop else 0.0
 
     @property
     def image(self) -> pygame.Surface:
@@ -103,8 +106,9 @@ class Animation(Visual):
 
     @property
     def finished(self) -> bool:
-        """Whether a clip that does not loop has shown its last image for its full time."""
-        return not self.clip.loop and self.time + TOLERANCE >= self.clip.seconds
+        """Whether a clip that does not loop has played to its end or, backwards, to its start."""
+        left = self.time if self.speed < 0 else self.clip.seconds - self.time
+        return not self.clip.loop and left <= TOLERANCE
 
 
 def animate_sprites(ctx: Context) -> None:
@@ -116,6 +120,8 @@ def animate_sprites(ctx: Context) -> None:
     for world in worlds_of(ctx):
         for animation, sprite in world.query(Animation, Sprite):
             animation.time += dt * animation.speed
+            if not animation.clip.loop:  # It waits at either end, and so turns round at once.
+                animation.time = min(max(animation.time, 0.0), animation.clip.seconds)
             sprite.image = animation.image
         for sprite in world.query(Sprite):
             if sprite.flash:
