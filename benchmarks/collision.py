@@ -4,13 +4,18 @@ The contenders in a row start from the same boxes, and must end with the same re
 """
 
 import gc
+import math
 import random
 import time
 from collections import defaultdict
 from collections.abc import Callable
 from dataclasses import dataclass
+from itertools import pairwise
 
 import numpy as np
+from pathfinding.core.diagonal_movement import DiagonalMovement
+from pathfinding.core.grid import Grid
+from pathfinding.finder.a_star import AStarFinder
 
 from mini_ecs import F64, Packed, World
 from mini_ecs.collision import Box, Crowd, PackedBox, Solid, Space, SpatialHash, TileGrid
@@ -231,6 +236,49 @@ def whole_step():
     return run, lambda _: None
 
 
+# ---- paths
+
+MAZE = 101
+ENDS = (1, 1), (MAZE - 2, MAZE - 2)
+
+
+def maze(holes: int) -> set[tuple[int, int]]:
+    """The walls of a maze with one way between any two rooms, less some that are knocked out."""
+    dice, trail = random.Random(4), [(1, 1)]
+    cells = {(x, y) for x in range(MAZE) for y in range(MAZE)} - {(1, 1)}
+    while trail:
+        x, y = trail[-1]
+        rooms = [room for room in ((x + 2, y), (x - 2, y), (x, y + 2), (x, y - 2)) if room in cells]
+        if rooms:
+            trail.append(room := dice.choice(rooms))
+            cells -= {room, ((x + room[0]) // 2, (y + room[1]) // 2)}
+        else:
+            trail.pop()
+    inner = sorted(cell for cell in cells if min(cell) > 0 and max(cell) < MAZE - 1)
+    return cells - set(dice.sample(inner, holes))
+
+
+def length_of(path) -> float:
+    return round(sum(math.dist(*step) for step in pairwise(path)), 6)
+
+
+def our_path(holes: int, diagonal: bool):
+    grid = TileGrid(TILE, TILE, solid=maze(holes))
+    grid.find_path(ENDS[0], ENDS[0])  # Neither contender is timed while it prepares its grid.
+    return lambda: grid.find_path(*ENDS, diagonal=diagonal), length_of
+
+
+def package_path(holes: int, diagonal: bool):
+    cells = maze(holes)
+    grid = Grid(matrix=[[(x, y) not in cells for x in range(MAZE)] for y in range(MAZE)])
+    rule = DiagonalMovement.only_when_no_obstacle if diagonal else DiagonalMovement.never
+    finder = AStarFinder(diagonal_movement=rule)
+    return (
+        lambda: finder.find_path(grid.node(*ENDS[0]), grid.node(*ENDS[1]), grid)[0],
+        lambda path: length_of((node.x, node.y) for node in path),
+    )
+
+
 ROWS: list[tuple[str, Setup, str, Setup, int]] = [
     ("`SpatialHash`: fill it and find pairs", hash_pairs, "a dict of cells", dict_pairs, ROUNDS),
     ("`Crowd.pairs`, packed", lambda: crowd_pairs(PackedBox), "a numpy sweep", numpy_pairs, ROUNDS),
@@ -276,6 +324,20 @@ ROWS: list[tuple[str, Setup, str, Setup, int]] = [
         "a set of cells",
         lambda: large_map(set),
         3,
+    ),
+    (
+        "`find_path` across a 101x101 maze",
+        lambda: our_path(0, False),
+        "`pathfinding`",
+        lambda: package_path(0, False),
+        ROUNDS,
+    ),
+    (
+        "The same with 1,500 walls knocked out, and diagonals",
+        lambda: our_path(1500, True),
+        "`pathfinding`",
+        lambda: package_path(1500, True),
+        ROUNDS,
     ),
 ]
 

@@ -74,7 +74,6 @@ def test_importing_collision_loads_no_numpy():
         "world = mini_ecs.World()\n"
         "lift = world.spawn(c.Box(0, 0, 1, 1), c.Solid(), c.Sensor())\n"
         "c.Space(world).move_solid(lift, 1, 1)\n"
-        "c.detect_overlaps(world)\n"
         "assert 'numpy' not in sys.modules"
     )
     subprocess.run([sys.executable, "-c", code], check=True)
@@ -272,21 +271,30 @@ def enemies_in(world, count=6):
 def test_fields_are_read_and_written_in_spawn_order_across_chunks():
     world = World()
     crowd = enemies_in(world)
-    crowd[Enemy.health] -= np.arange(6)
+    crowd[Enemy.health] -= np.arange(6, dtype=np.uint8)
     assert [enemy.health for enemy in world.query(Enemy)] == [10, 9, 8, 7, 6, 5]
     crowd[Enemy.speed] = 3
     assert crowd[Enemy.speed].tolist() == [3] * 6
     assert crowd[Enemy.speed].dtype == np.float32
-    assert type(crowd[Enemy.speed] * 2) is np.ndarray
+    assert type(crowd[Enemy.speed]) is np.ndarray
     assert Crowd(world, Enemy, without=[Elite]).entities.tolist() == [1, 2, 4, 5]
 
 
-def test_a_write_that_would_be_lost_or_does_not_fit_is_refused_whole():
+def test_a_write_to_a_copy_that_is_never_assigned_back_is_reported():
     crowd = enemies_in(World())
-    with pytest.raises(ValueError, match="read-only"):
+    with pytest.warns(RuntimeWarning, match="never assigned back"):
         crowd[Enemy.health][0] = 0
-    with pytest.raises(ValueError, match="read-only"):
+    with pytest.warns(RuntimeWarning, match="never assigned back"):
         np.subtract.at(crowd[Enemy.health], [0], 1)
+    health = crowd[Enemy.health]
+    health[0] = 3
+    crowd[Enemy.health] = health
+    del health
+    assert crowd[Enemy.health].tolist() == [3] + [10] * 5
+
+
+def test_a_write_that_does_not_fit_is_refused_whole():
+    crowd = enemies_in(World())
     with pytest.raises(ValueError, match="cannot hold -1"):
         crowd[Enemy.health] = [1, 1, 1, 1, 1, -1]
     assert crowd[Enemy.health].tolist() == [10] * 6
@@ -357,7 +365,7 @@ def test_an_unusable_box_is_named():
         Crowd(world).pairs()
 
 
-def test_packed_boxes_are_sensed_and_carried_but_cannot_be_solid():
+def test_packed_boxes_are_sensed_and_carried():
     world = World()
     began = world.reader(OverlapBegan)
     rider = world.spawn(PackedBox(0, 0, 8, 8), Actor(), Sensor())
@@ -366,19 +374,21 @@ def test_packed_boxes_are_sensed_and_carried_but_cannot_be_solid():
     Space(world).move_solid(lift, 0, -2)
     detect_overlaps(world)
     assert list(began) == [OverlapBegan(rider, zone), OverlapBegan(zone, rider)]
-    world.add(rider, Solid())
-    with pytest.raises(TypeError, match="give it a Box"):
-        Space(world)
 
 
-def test_a_copy_of_a_field_is_an_ordinary_array_to_change():
-    crowd = enemies_in(World())
-    health = alias = crowd[Enemy.health].copy()
-    health -= 1
-    health[0] = 0
-    np.subtract.at(health, [1, 1], 2)
-    crowd[Enemy.health] = alias
-    assert crowd[Enemy.health].tolist() == [0, 5, 9, 9, 9, 9]
+@pytest.mark.parametrize("count", [2, 40])
+def test_a_packed_solid_stops_a_crowd_and_carries_an_actor(count):
+    world = World()
+    space = Space(world)
+    wall = Entity(int(world.spawn_many(1, PackedBox(20, 0, 10, 10), Solid()).entities[0]))
+    world.spawn_many(count, PackedBox(0, 0, 4, 4), Bullet())
+    bullets = Crowd(world, Bullet)
+    assert bullets.move(space, 30, 0).right.all()
+    assert not bullets.move(space, 30, 0, through={wall}).right.any()
+    assert bullets[PackedBox.x].tolist() == [46] * count
+    world.spawn(rider := Box(20, -4, 4, 4), Actor())
+    space.move_solid(wall, 3, -2)
+    assert (rider.x, rider.y, world.get(wall, PackedBox).x) == (23, -6, 23)
 
 
 def test_a_box_for_a_crowd_or_a_grid_for_a_space_is_explained():

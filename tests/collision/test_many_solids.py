@@ -1,12 +1,15 @@
-"""A space keeps many solids in a grid. A new space, which reads them all, is the oracle."""
+"""A space keeps many solids in a grid. Reading them all is the oracle."""
 
 import gc
+import math
 import random
+from unittest.mock import patch
 
 import pytest
 
 from mini_ecs import Entity, Loop, Scope, World
 from mini_ecs.collision import Actor, Box, Solid, Space
+from mini_ecs.collision._grid import Grid
 
 
 def somewhere(dice):
@@ -23,9 +26,12 @@ def level(seed, count=120):
 
 
 def warm(space):
-    for _ in range(40):
-        space.blocked(Box(0, 0, 1, 1))
+    space.blocked(Box(0, 0, 1, 1))
     assert space._solids._filed is not None
+
+
+def reading_all():
+    return patch("mini_ecs.collision._box_index._FEW_BOXES", math.inf)
 
 
 @pytest.mark.parametrize("seed", range(4))
@@ -56,16 +62,20 @@ def test_every_kind_of_change_is_seen_by_the_next_move(seed):
                 world.restore(saved)
         for probe in (Box(box.x, box.y - 9, 8, 8), somewhere(dice)):
             twin, dx, dy = probe.moved(0, 0), dice.uniform(-9, 9), dice.uniform(-9, 60)
-            assert space.move(probe, dx, dy) == Space(world).move(twin, dx, dy)
+            with reading_all():
+                expected = space.move(twin, dx, dy)
+            assert space.move(probe, dx, dy) == expected
             assert probe == twin
 
 
-def test_many_lifts_carry_many_actors_as_a_new_space_would():
+def test_many_lifts_carry_many_actors_as_a_few_would():
     (dice, world), (_, twin) = level(1), level(1)
     space = Space(world)
     for entity in list(world.query(Entity).having(Solid)) * 2:
         dx, dy = dice.uniform(-20, 20), dice.uniform(-20, 20)
-        assert space.move_solid(entity, dx, dy) == Space(twin).move_solid(entity, dx, dy)
+        with reading_all():
+            expected = Space(twin).move_solid(entity, dx, dy)
+        assert space.move_solid(entity, dx, dy) == expected
     assert space._actors._filed is not None
     assert world.checksum() == twin.checksum()
 
@@ -93,7 +103,7 @@ def test_two_spaces_see_one_edit_and_boxes_are_plain_again_afterwards():
     assert world.checksum() == before
     world.query(Box).having(Solid).first().__init__(-100, -100, 8, 8)
     assert [space.blocked(Box(-99, -99, 2, 2)) for space in spaces] == [True, True]
-    spaces.clear()
+    del spaces, world
     gc.collect()
     assert "__setattr__" not in vars(Box)
 
@@ -111,4 +121,17 @@ def test_solids_are_back_in_place_after_the_loop_is_restored():
         loop.restore(saved)
         assert not space.raycast(-99, -200, 0, 150)
         ray = home.x + 1, home.y - 1, 0, 2
-        assert space.raycast(*ray) == Space(world).raycast(*ray) is not None
+        with reading_all():
+            expected = space.raycast(*ray)
+        assert space.raycast(*ray) == expected is not None
+
+
+def test_after_a_restore_only_the_solids_that_differ_are_filed_again():
+    _, world = level(5)
+    space, saved = Space(world), world.snapshot()
+    world.query(Box).having(Solid).first().x += 50
+    warm(space)
+    world.restore(saved)
+    with patch.object(Grid, "add", autospec=True, side_effect=Grid.add) as add:
+        warm(space)
+    assert add.call_count == 1

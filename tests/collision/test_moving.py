@@ -3,7 +3,7 @@ import math
 import pytest
 
 from mini_ecs import MissingComponentError, World
-from mini_ecs.collision import Actor, Box, Contacts, Solid, Space, TileGrid
+from mini_ecs.collision import Actor, Box, Contacts, PackedBox, Solid, Space, TileGrid
 
 
 def space_of(*rows):
@@ -151,7 +151,7 @@ def test_only_a_solid_moves_as_one():
 def test_a_ray_reports_the_nearest_face():
     world = World()
     space = Space(world, TileGrid.from_text(["...#"], 16))
-    assert space.raycast(0, 8, 96, 0)[1:] == (48, 8, 0.5, (-1, 0))
+    assert space.raycast(0, 8, 96, 0)[1:5] == (48, 8, 0.5, (-1, 0))
     assert space.raycast(0, 8, 47, 0) is None
     crate = world.spawn(Box(24, 0, 4, 16), Solid())
     assert space.raycast(0, 8, 96, 0).obstacle.entity == crate
@@ -164,7 +164,7 @@ def test_a_ray_slips_through_no_seam_or_corner():
 
 def test_a_ray_hits_at_once_from_inside_but_not_when_leaving_a_face():
     space = space_of("#")
-    assert space.raycast(8, 8, 50, 0)[1:] == (8, 8, 0, (0, 0))
+    assert space.raycast(8, 8, 50, 0)[1:5] == (8, 8, 0, (0, 0))
     assert space.raycast(8, 0, 0, -50) is None
 
 
@@ -178,3 +178,17 @@ def test_a_ray_meets_a_one_way_tile_only_from_above():
 def test_tiles_that_are_not_a_grid_are_refused():
     with pytest.raises(TypeError, match="the tiles are a list, not a TileGrid"):
         Space(World(), ["##"])
+
+
+@pytest.mark.parametrize("kind", [Box, PackedBox])
+def test_chosen_solids_are_passed_through(kind):
+    world = World()
+    space, doors = Space(world), world.query(str)
+    door = world.spawn(kind(20, 0, 4, 16), Solid(), "door")
+    wall = world.spawn(kind(50, 0, 4, 16), Solid())
+    assert space.move(Box(0, 0, 4, 4), 99, 0).right.entity == door
+    assert space.move(Box(0, 0, 4, 4), 99, 0, through=doors).right.entity == wall
+    assert space.raycast(0, 1, 99, 0, through={door}).obstacle.entity == wall
+    inside, on_top = Box(20, 0, 4, 4), Box(20, -4, 4, 4)
+    assert (space.blocked(inside), space.blocked(inside, through=doors)) == (True, False)
+    assert (space.ground(on_top).entity, space.ground(on_top, through=doors)) == (door, None)

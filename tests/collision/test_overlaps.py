@@ -79,7 +79,7 @@ def test_overlaps_rewind_with_the_world():
 
 @seeded
 @given(st.lists(boxes, min_size=14, max_size=20))
-def test_few_sensors_and_many_agree_with_a_full_scan(placed):
+def test_sensors_agree_with_a_full_scan(placed):
     world = World()
     entities = {world.spawn(box, Sensor()): box for box in placed}
     detect_overlaps(world)

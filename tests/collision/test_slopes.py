@@ -1,4 +1,5 @@
 import itertools
+import json
 import math
 import random
 from dataclasses import dataclass
@@ -115,8 +116,7 @@ def test_a_ray_reports_a_slopes_normal():
     hit = space_of("/").raycast(-4, 12, 16, 0)
     assert (hit.x, hit.y, hit.fraction) == (4, 12, 0.5)
     assert hit.exact_normal == pytest.approx((-half, -half))
-    _obstacle, _x, _y, _fraction, normal = hit
-    assert normal == (0, -1)
+    assert hit.normal == (0, -1)
     assert space_of("7").raycast(4, 20, 0, -20).exact_normal == pytest.approx((-half, half))
     assert space_of("/").raycast(0, 4, 8, 0) is None
     assert space_of("/").raycast(12, 12, 8, 0).normal == (0, 0)
@@ -281,6 +281,18 @@ def test_a_hit_on_a_slope_is_saved_and_restored_with_its_direction(tmp_path):
     normals = [hit.exact_normal for hit in (sight.latest, *sight.earlier)]
     assert normals == [pytest.approx((-(0.5**0.5), -(0.5**0.5)))] * 2 + [(0, -1)]
     assert world.checksum() == before
+
+
+def test_a_hit_on_a_slope_opens_from_a_save_of_format_2(tmp_path):
+    obstacle = {"left": 0, "top": 0, "right": 16, "bottom": 16, "one_way": False, "entity": None}
+    flat = {"obstacle": obstacle, "x": 8, "y": 8, "fraction": 0.4, "normal": [0, -1]}
+    sight = {"latest": {"$type": "SlopeHit", **flat, "direction": [-0.6, -0.8]}, "earlier": [flat]}
+    header = {"format": "mini_ecs save", "format_version": 2, "version": 1, "last_id": 1}
+    path, world = tmp_path / "save.json", World()
+    path.write_text(json.dumps({**header, "entities": [{"id": 1, "components": {"s": sight}}]}))
+    SaveFormat({"s": Sight}).load(world, path)
+    loaded = world.query(Sight).single()
+    assert (loaded.latest.exact_normal, loaded.earlier[0].exact_normal) == ((-0.6, -0.8), (0, -1))
 
 
 def test_a_mistake_in_a_legend_is_explained():

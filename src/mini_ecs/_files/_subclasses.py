@@ -70,9 +70,7 @@ def subclasses(bases: Collection[type]) -> dict[str, type]:
 
 def _unlisted(bases: Collection[type]) -> dict[str, type]:
     if not _listing.get().and_subclasses:
-        if RayHit not in bases:
-            return {}
-        bases = [RayHit]  # A hit on a slope has a private subclass, which no game could list.
+        return {"SlopeHit": RayHit} if RayHit in bases else {}  # as 0.2.0's files name it
     named = with_subclasses(bases).items()
     return {name: kind for name, (kind, *others) in named if not others and is_record(kind)}
 

@@ -1,15 +1,23 @@
 """Swept boxes against tiles, slopes and solids; overlap events, ray casts and crowds.
 
-Nothing here needs pygame, and only crowds need numpy. The y axis points down, and every result
-comes in a fixed order.
+Nothing here needs pygame, and numpy is loaded only when first needed. The y axis points down, and
+every result comes in a fixed order.
 """
 
 from typing import TYPE_CHECKING
 
 from mini_ecs.collision._box import Box
-from mini_ecs.collision._overlaps import OverlapBegan, OverlapEnded, Sensor, detect_overlaps
+from mini_ecs.collision._overlaps import (
+    OverlapBegan,
+    OverlapEnded,
+    Sensor,
+    Touch,
+    detect_overlaps,
+    on_touch,
+)
 from mini_ecs.collision._packed_box import PackedBox
-from mini_ecs.collision._space import Actor, Solid, Space
+from mini_ecs.collision._solid import Actor, Solid
+from mini_ecs.collision._space import Space
 from mini_ecs.collision._spatial_hash import SpatialHash
 from mini_ecs.collision._sweep import Contacts, Obstacle, RayHit
 from mini_ecs.collision._tile_shape import TileShape
@@ -45,5 +53,7 @@ __all__ = [
     "SpatialHash",
     "TileGrid",
     "TileShape",
+    "Touch",
     "detect_overlaps",
+    "on_touch",
 ]

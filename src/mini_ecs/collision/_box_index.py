@@ -5,18 +5,19 @@ Many are kept in a grid, and for as long as any grid is in use, `Box` has a `__s
 reports the edits. Games with few solids never pay for that hook.
 """
 
+from collections.abc import Iterable, Sized
+from operator import itemgetter
 from typing import Final
 from weakref import finalize
 
-from mini_ecs.collision._box import Box
+from mini_ecs.collision._box import AnyBox, Box
 from mini_ecs.collision._grid import Edges, Grid, typical_cell_size
+from mini_ecs.collision._packed_box import PackedBox
 from mini_ecs.world import Entity, Query, World
-from mini_ecs.world._internal import add_restore_listener
+from mini_ecs.world._internal import add_restore_listener, components_of
 
 # Reading this many boxes costs about as much as a search in a grid.
 _FEW_BOXES: Final = 64
-# Filling a grid costs about as much as reading every box this many times.
-_SCANS_BEFORE_GRID: Final = 32
 # Calling a slot's own setter is quicker than `object.__setattr__`.
 _SETTERS: Final = {name: vars(Box)[name].__set__ for name in ("x", "y", "width", "height")}
 
@@ -25,26 +26,26 @@ _watchers: dict[int, list[tuple[set[Entity], Entity]]] = {}
 
 
 class BoxIndex:
-    """The entities of a query, by place."""
+    """The entities that have a box of either kind and some other component, by place."""
 
-    __slots__ = ("__weakref__", "_filed", "_query", "_scans", "_world")
-
-    def __init__(self, world: World, query: Query[tuple[Entity, Box]]) -> None:
+    def __init__(self, world: World, kind: type) -> None:
         self._world = world
-        self._query = query
+        self._marks: Sized = components_of(world, kind)
+        self._plain = world.query(Entity, Box).having(kind).without(PackedBox)
+        self._packed = world.query(PackedBox).having(kind)
         self._filed: _FiledBoxes | None = None
-        self._scans = 0
 
     def touching(
         self, left: float, top: float, right: float, bottom: float
-    ) -> list[tuple[Entity, Box]]:
-        """Return the rows whose boxes touch or overlap the rectangle, in spawn order."""
-        filed = self._filed
-        found = []
-        count = 0
-        for row in self._query if filed is None else filed.near((left, top, right, bottom)):
+    ) -> list[tuple[Entity, AnyBox]]:
+        """Return those whose boxes touch or overlap the rectangle, in spawn order."""
+        found: list[tuple[Entity, AnyBox]] = []
+        rows: Iterable[tuple[Entity, Box]] = self._plain
+        if len(self._marks) > _FEW_BOXES and (self._filed or len(self._plain) > _FEW_BOXES):
+            self._filed = self._filed or _FiledBoxes(self._world, self._plain)
+            rows = self._filed.near((left, top, right, bottom))
+        for row in rows:
             box = row[1]
-            count += 1
             if (
                 box.x <= right
                 and box.x + box.width >= left
@@ -52,63 +53,72 @@ class BoxIndex:
                 and box.y + box.height >= top
             ):
                 found.append(row)
-        if filed is None:
-            if count > _FEW_BOXES:
-                self._scans += 1
-                if self._scans >= _SCANS_BEFORE_GRID:
-                    self._filed = _FiledBoxes(self._query)
-                    add_restore_listener(self._world, self)
-        elif len(filed.boxes) < _FEW_BOXES // 2:
-            self.world_restored()
+        for _ in self._packed:  # the quickest way to ask whether there are any
+            for chunk in self._packed.chunks():
+                x, y = chunk[PackedBox.x], chunk[PackedBox.y]
+                near = (x <= right) & (x + chunk[PackedBox.width] >= left)
+                near &= (y <= bottom) & (y + chunk[PackedBox.height] >= top)
+                found += [(e, self._world.get(e, PackedBox)) for e in chunk.entities[near].tolist()]
+            return sorted(found, key=itemgetter(0))
         return found
-
-    @property
-    def updating(self) -> bool:
-        """An index never stands in the way of a restore."""
-        return False
-
-    def world_restored(self) -> None:
-        """Drop the grid: a restore changes boxes without reporting it."""
-        self._filed, self._scans = None, 0
 
 
 class _FiledBoxes:
-    """A query's boxes in a grid, which catches up with their edits before each search."""
+    """A query's boxes in a grid, which catches up with them before each search."""
 
-    __slots__ = ("__weakref__", "_changes", "_edited", "_grid", "_query", "boxes")
+    updating = False  # it never holds up a restore
 
-    def __init__(self, query: Query[tuple[Entity, Box]]) -> None:
+    def __init__(self, world: World, query: Query[tuple[Entity, Box]]) -> None:
         self._query = query
-        self._grid = Grid(typical_cell_size([max(box.width, box.height) for _, box in query]))
-        self._changes = query.collect()
+        self._grid: Grid[Entity] = Grid(
+            typical_cell_size([max(box.width, box.height) for _, box in query])
+        )
+        self._changes = query.collect(existing=True)
+        self._boxes: dict[Entity, Box] = {}
         self._edited: set[Entity] = set()
-        self.boxes: dict[Entity, Box] = {}
-        finalize(self, _unwatch_all, self.boxes, self._edited)
-        for entity, box in query:
-            self._add(entity, box)
+        self._restored = False
+        finalize(self, _unwatch_all, self._boxes, self._edited)
+        add_restore_listener(world, self)
+
+    def world_restored(self) -> None:
+        """Note a restore, which changes boxes without reporting it."""
+        self._restored = True
 
     def near(self, edges: Edges) -> list[tuple[Entity, Box]]:
-        if self._changes.pending:
+        if self._restored:
+            self._compare_all()
+        elif self._changes.pending:
             changes = self._changes.drain()
-            for entity, _ in (*changes.exited, *changes.changed, *changes.entered):
-                if entity in self.boxes:
-                    self._grid.remove(entity)
-                    _unwatch(self.boxes.pop(entity), entity, self._edited)
-                if row := self._query.get(entity):
-                    self._add(*row)
+            for entity, _ in changes.exited:
+                self._refile(entity, None)
+            for entity, box in (*changes.changed, *changes.entered):
+                self._refile(entity, box)
         while self._edited:  # in any order, as results are sorted
             entity = self._edited.pop()
-            if box := self.boxes.get(entity):
-                self._grid.remove(entity)
-                self._grid.add(entity, (box.x, box.y, box.right, box.bottom))
-        return [
-            (entity, self.boxes[entity]) for entity in map(Entity, sorted(self._grid.near(edges)))
-        ]
+            self._refile(entity, self._boxes.get(entity))
+        return [(entity, self._boxes[entity]) for entity in sorted(self._grid.near(edges))]
 
-    def _add(self, entity: Entity, box: Box) -> None:
-        self._grid.add(entity, (box.x, box.y, box.right, box.bottom))
-        self.boxes[entity] = box
-        _watch(box, entity, self._edited)
+    def _compare_all(self) -> None:
+        self._restored = False
+        self._changes.drain()
+        now = dict(self._query)
+        for entity in self._boxes.keys() | now.keys():
+            self._refile(entity, now.get(entity))
+
+    def _refile(self, entity: Entity, box: Box | None) -> None:
+        old = self._boxes.get(entity)
+        if old is not box:
+            if old is not None:
+                _unwatch(self._boxes.pop(entity), entity, self._edited)
+            if box is not None:
+                self._boxes[entity] = box
+                _watch(box, entity, self._edited)
+        edges = None if box is None else (box.x, box.y, box.x + box.width, box.y + box.height)
+        if edges != self._grid.edges.get(entity):
+            if old is not None:
+                self._grid.remove(entity)
+            if edges is not None:
+                self._grid.add(entity, edges)
 
 
 def _set_and_report(box: Box, name: str, value: object) -> None:

@@ -4,6 +4,7 @@ Each formula here repeats one in `_space.py` or `_sweep.py`, with its operations
 order. A box near a slope, on a long move, or one of only a few, goes through `Space.move` itself.
 """
 
+from collections.abc import Container
 from itertools import chain
 from typing import Final, NamedTuple
 from weakref import WeakKeyDictionary
@@ -13,8 +14,14 @@ from numpy.typing import NDArray
 
 from mini_ecs.collision._box import SKIN, Box
 from mini_ecs.collision._bulk_pairs import Edges, Floats, Mask, Rows, expand, overlapping_pairs
-from mini_ecs.collision._space import Solid, Space
+from mini_ecs.collision._members import Members
+from mini_ecs.collision._overlaps import Sensing
+from mini_ecs.collision._packed_box import PackedBox
+from mini_ecs.collision._solid import Solid
+from mini_ecs.collision._space import Space
 from mini_ecs.collision._tiles import MARGIN, TileGrid
+from mini_ecs.world import Entity, World
+from mini_ecs.world._internal import attached
 
 _LEFT, _RIGHT, _ABOVE, _BELOW = range(4)
 # Columns are shifted by this to make them positive, for the low half of a key.
@@ -107,26 +114,34 @@ class _TileTable:
 _tables: WeakKeyDictionary[TileGrid, _TileTable] = WeakKeyDictionary()
 
 
+def note_legs(world: World, entities: NDArray[np.int64], *legs: Floats) -> None:
+    """Let the sensors know of a straight move by each entity: its x and y before, and after."""
+    sensing = attached(world, Sensing)
+    if sensing.sensors:
+        sensing.trails.crowd_legs.append(np.array([entities, *legs], np.float64))
+
+
 def move_all(
     space: Space,
-    x: Floats,
-    y: Floats,
-    width: Floats,
-    height: Floats,
+    entities: NDArray[np.int64],
+    rectangles: Floats,
     dx: Floats,
     dy: Floats,
     drop: Mask,
+    through: Container[Entity],
 ) -> Mask:
-    """Move boxes that are not solids, changing `x` and `y` in place.
+    """Move boxes that are not solids, changing the x and y of `rectangles` in place.
 
     Returns:
         Four rows of flags: whether each box was stopped on its left, right, top and bottom.
     """
     if space._tiles not in _tables:
         _tables[space._tiles] = _TileTable(space._tiles)
-    tiles, solids = _tables[space._tiles], _solids_of(space)
+    tiles, solids = _tables[space._tiles], _solids_of(space._world, through)
+    x, y, width, height = rectangles
     contacts = np.zeros((4, len(x)), np.bool_)
     start_x, start_y = x.copy(), y.copy()
+    bend_x, bend_y = x.copy(), y.copy()  # where each first met something, if it went on
     one_by_one = np.zeros(len(x), np.bool_)
     moving = (dx != 0) | (dy != 0)
     if solids is None and len(x) > _FEW:  # Most of a crowd is usually in the open.
@@ -172,22 +187,30 @@ def move_all(
         rest_y = np.where(sideways, rest_y * (1 - time), 0.0)
         moving = (rest_x != 0) | (rest_y != 0)
         rows, rest_x, rest_y = rows[moving], rest_x[moving], rest_y[moving]
+        bend_x[rows], bend_y[rows] = x[rows], y[rows]
 
+    trails = space._sensing.trails
+    if space._sensing.sensors:
+        legs = np.array([start_x, start_y, bend_x, bend_y, x, y])[:, ~one_by_one]
+        note_legs(space._world, entities[~one_by_one], *legs[:4])
+        note_legs(space._world, entities[~one_by_one], *legs[2:])
     for row in one_by_one.nonzero()[0].tolist():
         box = Box(start_x.item(row), start_y.item(row), width.item(row), height.item(row))
-        stopped = space.move(box, dx.item(row), dy.item(row), drop=drop.item(row))
+        stopped = space.move(box, dx.item(row), dy.item(row), drop=drop.item(row), through=through)
+        trails.credit(box, entities.item(row))
         x[row], y[row] = box.x, box.y
         contacts[:, row] = [side is not None for side in stopped]
     return contacts
 
 
-def _solids_of(space: Space) -> _Obstacles | None:
-    rows = list(space._world.query(Box, Solid))
-    if not rows:
+def _solids_of(world: World, through: Container[Entity]) -> _Obstacles | None:
+    solids = world.query(Entity, Solid).any_of(Box, PackedBox)
+    if not len(solids):
         return None
-    edges = np.array([(box.x, box.y, box.right, box.bottom) for box, _ in rows], np.float64)
-    one_way = np.array([solid.one_way for _, solid in rows], np.bool_)
-    return _Obstacles(Edges(*edges.T), one_way, np.zeros(len(rows), np.bool_))
+    chosen = np.array([entity not in through for entity, _ in solids])
+    one_way = np.array([solid.one_way for _, solid in solids], np.bool_)[chosen]
+    x, y, width, height = Members(world, (Solid,), ()).read_boxes("Crowd.move")[:, chosen]
+    return _Obstacles(Edges(x, y, x + width, y + height), one_way, np.zeros_like(one_way))
 
 
 def _swept(boxes: Edges, dx: Floats, dy: Floats) -> Edges:

@@ -4,7 +4,8 @@ Boxes are sorted by horizontal strip, and by x within each strip. The boxes that
 overlap then form a few runs of that order, which a binary search finds.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from itertools import chain
 from typing import Final, NamedTuple, TypeAlias
 
 import numpy as np
@@ -34,6 +35,11 @@ class Edges(NamedTuple):
 
     def take(self, rows: Rows) -> "Edges":
         return Edges(self.left[rows], self.top[rows], self.right[rows], self.bottom[rows])
+
+
+def edges_of(rectangles: Iterable[Iterable[float]]) -> Edges:
+    """Turn rows of left, top, right and bottom into columns."""
+    return Edges(*np.fromiter(chain.from_iterable(rectangles), np.float64).reshape(-1, 4).T.copy())
 
 
 def overlapping_pairs(a: Edges, b: Edges | None, limit: int | None = None) -> tuple[Rows, Rows]:

@@ -1,7 +1,9 @@
 """Collision for thousands of boxes at once."""
 
-from collections.abc import Iterable
+import warnings
+from collections.abc import Container, Iterable
 from typing import Any, NamedTuple, TypeVar
+from weakref import finalize
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -12,16 +14,15 @@ from mini_ecs.collision._box import (
     Box,
     require_box,
     require_finite,
-    require_movable,
 )
-from mini_ecs.collision._bulk_move import move_all
+from mini_ecs.collision._bulk_move import move_all, note_legs
 from mini_ecs.collision._bulk_pairs import Edges, Floats, overlapping_pairs
 from mini_ecs.collision._members import Members
 from mini_ecs.collision._packed_box import PackedBox
-from mini_ecs.collision._read_only import read_only
 from mini_ecs.collision._separation import separated_motion
-from mini_ecs.collision._space import Solid, Space
-from mini_ecs.world import Field, World
+from mini_ecs.collision._solid import Solid
+from mini_ecs.collision._space import Space
+from mini_ecs.world import Entity, Field, World
 
 Scalar = TypeVar("Scalar", bound=np.generic)
 
@@ -40,9 +41,14 @@ class CrowdContacts(NamedTuple):
         return self.left | self.right | self.above | self.below
 
 
-def _moderate(values: Floats) -> bool:
-    """Whether all are numbers, and too small for a sum of a few to overflow."""
-    return bool(np.abs(values).max(initial=0.0) < 1e300)
+def _warn_if_changed(field: Field[Any, Any], values: NDArray[Any], before: bytes) -> None:
+    if values.tobytes() != before:
+        warnings.warn(
+            f"crowd[{field}] gave a copy, which was changed and never assigned back, so the field "
+            "is as it was. Assign the array to crowd[field], or change a .copy() of it.",
+            RuntimeWarning,
+            stacklevel=3,
+        )
 
 
 class Crowd:
@@ -68,7 +74,7 @@ class Crowd:
         ([0], [2])
     """
 
-    __slots__ = ("_having", "_members", "_without")
+    __slots__ = ("_copies", "_having", "_members", "_without")
     # Without this, Python would loop over a crowd by trying 0, 1, 2 ...
     __iter__ = None
 
@@ -78,17 +84,23 @@ class Crowd:
         if isinstance(without, type):
             raise TypeError(f"Crowd: put the class in a list: without=[{without.__name__}].")
         self._having, self._without = having, tuple(without)
+        self._copies: dict[int, finalize[Any, Any]] = {}
         self._members = Members(world, self._having, self._without)
 
     def __len__(self) -> int:
         return len(self._members.entities)
 
     def __getitem__(self, field: Field[Any, Scalar]) -> NDArray[Scalar]:
-        """Return a read-only copy of a packed field. To change the field, assign to it."""
-        return read_only(self._members.read(field))
+        """Return a copy of a packed field. To change the field, assign to it."""
+        values = self._members.read(field)
+        copy = values[:]  # a view, so that the values outlive it
+        self._copies[id(copy)] = finalize(copy, _warn_if_changed, field, values, values.tobytes())
+        return copy
 
     def __setitem__(self, field: Field[Any, Any], values: ArrayLike) -> None:
         """Fill a packed field from one value, or from one for each member."""
+        if check := self._copies.pop(id(values), None):
+            check.detach()
         self._members.write(field, values)
 
     @property
@@ -98,7 +110,7 @@ class Crowd:
 
     def centers(self) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
         """Return the x and the y of the middle of each box."""
-        x, y, width, height = self._boxes("Crowd.centers", 0.0)
+        x, y, width, height = self._members.boxes("Crowd.centers")
         return x + width / 2, y + height / 2
 
     def overlaps(self, box: Box | PackedBox) -> NDArray[np.bool_]:
@@ -138,6 +150,7 @@ class Crowd:
         *,
         drop: ArrayLike = False,
         keep_apart: bool = False,
+        through: Container[Entity] = (),
     ) -> CrowdContacts:
         """Move every member, exactly as `space.move` would move each in turn.
 
@@ -148,6 +161,7 @@ class Crowd:
             drop: Whether to fall through one-way obstacles, for all members or for each.
             keep_apart: Whether to adjust the motions first, so that members wait behind those
                 they overlap and are pushed apart. Use it for a crowd that chases something.
+            through: The solids to pass through.
 
         Returns:
             Which members were stopped, on each side.
@@ -162,10 +176,10 @@ class Crowd:
         for row in (~(np.isfinite(across) & np.isfinite(down))).nonzero()[0]:
             what = f"motion of entity {self.entities[row]}"
             require_finite(operation, what, across[row], down[row])
-        x, y, width, height = boxes = self._boxes(operation, THINNEST)
+        x, y, width, height = boxes = self._members.boxes(operation, THINNEST)
         if keep_apart:
             across, down = separated_motion(Edges(x, y, x + width, y + height), across, down, 1.0)
-        return self._move(operation, space, boxes, across, down, drops)
+        return self._move(operation, space, boxes, across, down, drops, through)
 
     def push_apart(self, space: Space | None, *, strength: float = 1.0) -> None:
         """Move overlapping members away from each other. Call it once in each step.
@@ -179,11 +193,11 @@ class Crowd:
         operation = "Crowd.push_apart"
         if not 0 <= strength <= 1:
             raise ValueError(f"{operation}: the strength is {strength}; pass 0 to 1.")
-        x, y, width, height = boxes = self._boxes(operation, THINNEST)
+        x, y, width, height = boxes = self._members.boxes(operation, THINNEST)
         still = np.zeros(len(self))
         dx, dy = separated_motion(Edges(x, y, x + width, y + height), still, still, strength)
         drops = np.zeros(len(self), np.bool_)
-        self._move(operation, space, boxes, dx, dy, drops)
+        self._move(operation, space, boxes, dx, dy, drops, ())
 
     def despawn(self, where: NDArray[np.bool_] | NDArray[np.intp]) -> None:
         """Despawn some members, in spawn order. The crowd is then those that remain.
@@ -206,21 +220,8 @@ class Crowd:
             self._members.despawn("Crowd.despawn", mask)
             self._members = Members(self._members.world, self._having, self._without)
 
-    def _boxes(self, operation: str, thinnest: float) -> Floats:
-        boxes = self._members.boxes(operation)
-        if _moderate(boxes) and boxes[2:].min(initial=thinnest) >= thinnest:
-            return boxes
-        x, y, width, height = boxes
-        with np.errstate(all="ignore"):
-            usable = np.isfinite(x + y + width + height) & (np.minimum(width, height) >= thinnest)
-        for row in np.flatnonzero(~usable):
-            box = Box(x.item(row), y.item(row), width.item(row), height.item(row))
-            require = require_movable if thinnest else require_box
-            require(f"{operation}, entity {self.entities[row]}", box)
-        return boxes
-
     def _edges(self, operation: str) -> Edges:
-        x, y, width, height = self._boxes(operation, 0.0)
+        x, y, width, height = self._members.boxes(operation)
         return Edges(x, y, x + width, y + height)
 
     def _move(
@@ -231,23 +232,22 @@ class Crowd:
         dx: Floats,
         dy: Floats,
         drop: NDArray[np.bool_],
+        through: Container[Entity],
     ) -> CrowdContacts:
-        x, y, width, height = boxes
-        world = self._members.world
+        world, (x, y, _, _) = self._members.world, boxes
         contacts = np.zeros((4, len(self)), np.bool_)
         if space is None:
+            note_legs(world, self.entities, x, y, x + dx, y + dy)
             self._members.place(operation, x + dx, y + dy)
-            return CrowdContacts(*contacts)
-        if not isinstance(space, Space):
+        elif not isinstance(space, Space):
             raise TypeError(f"{operation}: {space!r} is not a Space. Pass one, or None.")
-        space._refuse_packed_solids(operation)
-        solids = world.query(Box).having(Solid, *self._having).without(PackedBox, *self._without)
-        if len(solids):  # Members that block each other must move in turn.
+        elif len(self._members.query.having(Solid)):  # Those that block each other move in turn.
             for row, entity in enumerate(self.entities.tolist()):
                 box = world.try_get(entity, PackedBox) or world.get(entity, Box)
-                stopped = space.move(box, dx.item(row), dy.item(row), drop=drop.item(row))
+                motion = dx.item(row), dy.item(row)
+                stopped = space.move(box, *motion, drop=drop.item(row), through=through)
                 contacts[:, row] = [side is not None for side in stopped]
         else:
-            contacts = move_all(space, x, y, width, height, dx, dy, drop)
+            contacts = move_all(space, self.entities, boxes, dx, dy, drop, through)
             self._members.place(operation, x, y)
         return CrowdContacts(*contacts)

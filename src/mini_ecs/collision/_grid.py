@@ -1,15 +1,14 @@
 """A hierarchical grid: numbered rectangles, filed in cells that suit their sizes."""
 
-from collections import defaultdict
-from collections.abc import Iterator
 from math import floor, inf
-from typing import Final
+from typing import Final, Generic, TypeVar
 
 from mini_ecs.collision._box import SKIN
 
 Edges = tuple[float, float, float, float]
 """Left, top, right and bottom."""
 Cell = tuple[int, int]
+N = TypeVar("N", bound=int)
 
 # A rectangle goes in the finest layer in which it covers no more cells than this.
 _MOST_CELLS: Final = 16
@@ -17,7 +16,7 @@ _MOST_CELLS: Final = 16
 _GROWTH: Final = 4
 
 
-class Grid:
+class Grid(Generic[N]):
     """Finds the rectangles near another. Its cost does not depend on their sizes being alike."""
 
     __slots__ = ("_cell_size", "_layers", "edges")
@@ -25,19 +24,17 @@ class Grid:
     def __init__(self, cell_size: float) -> None:
         self._cell_size = cell_size
         # By cell size. Infinity is the size of one cell that holds what fits nowhere else.
-        self._layers: defaultdict[float, defaultdict[Cell, list[int]]] = defaultdict(
-            lambda: defaultdict(list)
-        )
-        self.edges: dict[int, Edges] = {}
+        self._layers: dict[float, dict[Cell, list[N]]] = {}
+        self.edges: dict[N, Edges] = {}
 
-    def add(self, number: int, edges: Edges) -> None:
+    def add(self, number: N, edges: Edges) -> None:
         self.edges[number] = edges
         size, cells = self._fit(edges)
-        layer = self._layers[size]
+        layer = self._layers.setdefault(size, {})
         for cell in cells:
-            layer[cell].append(number)
+            layer.setdefault(cell, []).append(number)
 
-    def remove(self, number: int) -> None:
+    def remove(self, number: N) -> None:
         size, cells = self._fit(self.edges.pop(number))
         layer = self._layers[size]
         for cell in cells:
@@ -45,52 +42,15 @@ class Grid:
             if not layer[cell]:
                 del layer[cell]
 
-    def layer_of(self, edges: Edges) -> float:
-        """Return the cell size of the layer that the rectangle belongs in."""
-        return self._fit(edges)[0]
-
-    def near(self, edges: Edges, finest: float = 0.0) -> set[int]:
-        """Return the numbers that share a cell with the rectangle, in layers from `finest` up."""
-        found: set[int] = set()
+    def near(self, edges: Edges) -> set[N]:
+        """Return the numbers that share a cell with the rectangle."""
+        found: set[N] = set()
         for size, layer in self._layers.items():
-            if size >= finest:
-                cells = _cells_under(edges, size, len(layer) + _MOST_CELLS)
-                for cell in layer if cells is None else cells:
-                    if cell in layer:
-                        found.update(layer[cell])
+            cells = _cells_under(edges, size, len(layer) + _MOST_CELLS)
+            for cell in layer if cells is None else cells:
+                if cell in layer:
+                    found.update(layer[cell])
         return found
-
-    def pairs(self) -> list[tuple[int, int]]:
-        """Return, sorted, each two numbers that overlap. They must have been added in order."""
-        found = set()
-        edges = self.edges
-        for layer in self._layers.values():
-            for numbers in layer.values():
-                for place in range(1, len(numbers)):
-                    later = numbers[place]
-                    left, top, right, bottom = edges[later]
-                    right -= SKIN
-                    bottom -= SKIN
-                    for earlier in numbers[:place]:  # `overlap`, without the cost of a call
-                        other = edges[earlier]
-                        if (
-                            right > other[0]
-                            and other[2] - SKIN > left
-                            and bottom > other[1]
-                            and other[3] - SKIN > top
-                        ):
-                            found.add((earlier, later))
-        found.update(self._pairs_across_layers())
-        return sorted(found)
-
-    def _pairs_across_layers(self) -> Iterator[tuple[int, int]]:
-        # Small rectangles look for large ones, which takes a few cells; the reverse takes many.
-        for size in sorted(self._layers)[:-1]:
-            for number in set().union(*self._layers[size].values()):
-                edges = self.edges[number]
-                for other in self.near(edges, 2 * size):
-                    if other != number and overlap(edges, self.edges[other]):
-                        yield min(number, other), max(number, other)
 
     def _fit(self, edges: Edges) -> tuple[float, list[Cell]]:
         size = self._cell_size

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from mini_ecs._errors import MissingComponentError, StaleChunkError
-from mini_ecs.collision._box import Box
+from mini_ecs.collision._box import Box, require_box, require_movable
 from mini_ecs.collision._bulk_pairs import Floats, Mask, Rows
 from mini_ecs.collision._packed_box import PackedBox
 from mini_ecs.world import Chunk, Entity, Field, Packed, Query, World
@@ -28,6 +28,7 @@ class Members:
 
     def __init__(self, world: World, having: tuple[type, ...], without: tuple[type, ...]) -> None:
         self.world = world
+        self.query = world.query(Entity).having(*having).without(*without).any_of(Box, PackedBox)
         self._packed = world.query(PackedBox).having(*having).without(*without)
         self._plain_ids = world.query(Entity).having(Box, *having).without(PackedBox, *without)
         self._plain = world.query(Box).having(*having).without(PackedBox, *without)
@@ -51,8 +52,25 @@ class Members:
         ]
         self._packed_count = len(self.entities) - len(plain)
 
-    def boxes(self, operation: str) -> Floats:
+    def boxes(self, operation: str, thinnest: float = 0.0) -> Floats:
         """Return a new array of four rows: the x, y, width and height of the members' boxes."""
+        boxes = self.read_boxes(operation)
+        # Below this, a sum of a few cannot overflow. A NaN fails the test too.
+        moderate = np.abs(boxes).max(initial=0.0) < 1e300
+        if not (moderate and boxes[2:].min(initial=thinnest) >= thinnest):
+            require = require_movable if thinnest else require_box
+            for entity, box in zip(self.entities.tolist(), boxes.T.tolist(), strict=True):
+                require(f"{operation}, entity {entity}", Box(*box))
+        return boxes
+
+    def find(self, ids: NDArray[np.int64]) -> tuple[Rows, Mask]:
+        """Return the rows of those entities that are members, and which those are."""
+        rows = self.entities.searchsorted(ids)
+        known = rows != self.entities.searchsorted(ids, "right")
+        return rows[known], known
+
+    def read_boxes(self, operation: str) -> Floats:
+        """Return the same as `boxes`, unchecked."""
         arrays = np.empty((4, len(self.entities)))
         if plain := self.plain_boxes(operation):
             # Comprehensions and `struct` are twice as fast here as `attrgetter` and `fromiter`.
@@ -116,7 +134,7 @@ class Members:
             raise
 
     def despawn(self, operation: str, where: Mask) -> None:
-        self.boxes(operation)  # raises before anything goes, if the members have changed
+        self.read_boxes(operation)  # raises before anything goes, if the members have changed
         for entity in self.entities[where].tolist():
             if entity in self.world:  # it may have gone with its owner
                 self.world.despawn(entity)
@@ -151,11 +169,11 @@ class Members:
 
     def _rows_of(self, operation: str, ids: NDArray[np.int64]) -> Rows | slice:
         key = ids.tobytes()  # Bytes are compared much faster than arrays.
-        for known, rows in self._known_rows:
+        for known, known_rows in self._known_rows:
             if key == known:
-                return rows
-        rows = np.minimum(self.entities.searchsorted(ids), len(self.entities) - 1)
-        if (self.entities[rows] != ids).any():
+                return known_rows
+        rows, found = self.find(ids)
+        if not found.all():
             raise _stale(operation)
         self._known_rows = [*self._known_rows[-_MOST_KNOWN:], (key, rows)]
         return rows

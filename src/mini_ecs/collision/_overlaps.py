@@ -1,31 +1,31 @@
 """Events for boxes that begin and cease to overlap."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Final
+from typing import Generic, TypeVar
 
-from mini_ecs.collision._box import Box, require_box
-from mini_ecs.collision._grid import Grid, overlap, typical_cell_size
-from mini_ecs.collision._packed_box import PackedBox
-from mini_ecs.systems import Context
+from mini_ecs.collision._trails import Trails
+from mini_ecs.loop._internal import step_closers
+from mini_ecs.systems import Context, SystemsType, UpdateSystem, on_event
+from mini_ecs.systems._internal import name_of
 from mini_ecs.world import Entity, World
+from mini_ecs.world._internal import add_restore_listener, attached, components_of
 
-# Adding a box to a grid costs about as much as this many direct tests of it.
-_FEW_SENSORS: Final = 16
+A = TypeVar("A")
+B = TypeVar("B")
+Tag = TypeVar("Tag", bound=SystemsType)
 
 
 @dataclass(slots=True)
 class Sensor:
-    """Makes an entity's box report overlaps. `touching` lists them, in spawn order.
-
-    `detect_overlaps` remembers nothing else, so overlaps rewind with the world.
-    """
+    """Makes an entity's box report overlaps. `touching` lists them, in spawn order."""
 
     touching: tuple[Entity, ...] = ()
 
 
 @dataclass(frozen=True, slots=True)
 class OverlapBegan:
-    """Event: the box of `other` now overlaps that of `sensor`."""
+    """Event: the box of `other` now overlaps that of `sensor`, or has just passed through it."""
 
     sensor: Entity
     other: Entity
@@ -39,68 +39,93 @@ class OverlapEnded:
     other: Entity
 
 
+@dataclass(frozen=True, slots=True)
+class Touch(Generic[A, B]):
+    """What `on_touch` gives its handler: the two components asked for, and their entities."""
+
+    first: A
+    second: B
+    first_entity: Entity
+    second_entity: Entity
+
+
 def detect_overlaps(source: Context | World) -> None:
     """Compare every sensor with every other box, and emit what changed since the last call.
 
     Add it as a system after everything has moved, or call it with a world. Events come by sensor in
     spawn order, those that ended first. Every sensor is up to date before the first is emitted.
     """
-    world = source if isinstance(source, World) else source.world
-    events: list[OverlapBegan | OverlapEnded] = []
-    if len(world.query(PackedBox)):
-        found = _overlapping_with_packed(world)
-    else:
-        sensors = list(world.query(Entity, Box, Sensor))
-        touched = _overlapping(sensors, list(world.query(Entity, Box)))
-        found = [(row[0], row[2], others) for row, others in zip(sensors, touched, strict=True)]
-    for entity, sensor, others in found:
-        touching = tuple(other for other in others if other != entity)
-        if touching != sensor.touching:
-            before, now = set(sensor.touching), set(touching)
-            events += [OverlapEnded(entity, other) for other in sensor.touching if other not in now]
-            events += [OverlapBegan(entity, other) for other in touching if other not in before]
-            sensor.touching = touching
-    for event in events:
-        world.emit(event)
+    attached(source if isinstance(source, World) else source.world, Sensing).detect()
 
 
-def _overlapping(
-    sensors: list[tuple[Entity, Box, Sensor]], boxes: list[tuple[Entity, Box]]
-) -> list[list[Entity]]:
-    """For each sensor, list the entities whose boxes overlap its own."""
-    for _, box, _ in sensors:
-        require_box("detect_overlaps", box)
-    if len(sensors) <= _FEW_SENSORS:
-        return [[entity for entity, other in boxes if box.overlaps(other)] for _, box, _ in sensors]
-    cell_size = typical_cell_size([max(box.width, box.height) for _, box in boxes])
-    box_grid, sensor_grid = Grid(cell_size), Grid(cell_size)
-    for entity, box in boxes:
-        require_box("detect_overlaps", box)
-        box_grid.add(entity, (box.x, box.y, box.right, box.bottom))
-    edges = box_grid.edges
-    # Of any two, the smaller looks for the larger, which takes only a few cells.
-    near: dict[int, set[int]] = {}
-    for entity, _, _ in sensors:
-        sensor_grid.add(entity, edges[entity])
-        near[entity] = box_grid.near(edges[entity], box_grid.layer_of(edges[entity]))
-    for other, place in edges.items():
-        for sensor in sensor_grid.near(place, 2 * box_grid.layer_of(place)):
-            near[sensor].add(other)
-    return [
-        [Entity(other) for other in sorted(others) if overlap(edges[sensor], edges[other])]
-        for sensor, others in near.items()
-    ]
+def on_touch(
+    first: type[A], second: type[B], handle: Callable[[Context[Tag], Touch[A, B]], object]
+) -> UpdateSystem[Tag]:
+    """Return a system that calls `handle(ctx, touch)` when a `first` begins to overlap a `second`.
+
+    Either of the two entities needs a `Sensor`. A touch is heard once even if both have one, and
+    not at all if an earlier handler has despawned either, so a coin is never picked up twice.
+    """
+
+    def hear(ctx: Context[Tag], began: OverlapBegan) -> None:
+        world, ids = ctx.world, (began.sensor, began.other)
+        if began.sensor not in world or began.other not in world:
+            return
+        if began.other < began.sensor and world.has(began.other, Sensor):
+            return  # the older sensor has reported it
+        for one, other in (ids, ids[::-1]):
+            if world.has(one, first) and world.has(other, second):
+                handle(ctx, Touch(world.get(one, first), world.get(other, second), one, other))
+                return
+
+    if not (isinstance(first, type) and isinstance(second, type) and callable(handle)):
+        raise TypeError("on_touch: pass two classes and a function: on_touch(Player, Coin, take).")
+    hear.__qualname__ = f"{name_of(handle)} of {first.__name__} and {second.__name__}"
+    return on_event(OverlapBegan, hear)
 
 
-def _overlapping_with_packed(world: World) -> list[tuple[Entity, Sensor, list[Entity]]]:
-    """The same for a world with packed boxes, which has loaded numpy already."""
-    from mini_ecs.collision._crowd import Crowd
+class Sensing:
+    """A world's sensors, and the moves that they have yet to see."""
 
-    sensors, boxes = Crowd(world, Sensor), Crowd(world)
-    rows, others = sensors.pairs(boxes)
-    found: list[tuple[Entity, Sensor, list[Entity]]] = [
-        (entity, world.get(entity, Sensor), []) for entity in sensors.entities.tolist()
-    ]
-    for row, other in zip(rows.tolist(), boxes.entities[others].tolist(), strict=True):
-        found[row][2].append(other)
-    return found
+    updating = False  # it never holds up a restore
+
+    def __init__(self, world: World) -> None:
+        self._world = world
+        self.sensors = components_of(world, Sensor)
+        self.trails = Trails()
+        add_restore_listener(world, self)
+        attached(world, step_closers).append(self._close_step)
+
+    def world_restored(self) -> None:
+        """Forget the moves, which a restore has undone."""
+        self.trails.clear()
+
+    def detect(self, *, only_passes: bool = False) -> None:
+        """Bring each sensor up to date, and emit what changed."""
+        if not self.sensors:
+            self.trails.clear()
+            return
+        from mini_ecs.collision._touches import find_touches  # it loads numpy
+
+        world = self._world
+        rows = list(world.query(Entity, Sensor))
+        overlaps, passes = find_touches(world, [entity for entity, _ in rows], self.trails)
+        self.trails.clear()
+        events: list[OverlapBegan | OverlapEnded] = []
+        for entity, sensor in rows:
+            before = sensor.touching
+            touching = before if only_passes else tuple(overlaps.get(entity, ()))
+            if entity in passes:
+                touching = tuple(sorted({*touching, *passes[entity]}))
+            if touching != before:
+                were, now = set(before), set(touching)
+                events += [OverlapEnded(entity, other) for other in before if other not in now]
+                events += [OverlapBegan(entity, other) for other in touching if other not in were]
+                sensor.touching = touching
+        for event in events:
+            world.emit(event)
+
+    def _close_step(self) -> None:
+        # Trails are not state, so a snapshot between two steps would lose any that were left.
+        if self.trails:
+            self.detect(only_passes=True)

@@ -23,7 +23,8 @@ _MOST_STALLS: Final = 8
 class SlopeMove:
     """The rest of one move: the motion that is left, and the contacts so far.
 
-    `along(dx, dy)` lists what the box may touch on that motion.
+    `along(dx, dy)` lists what the box may touch on that motion. `note(x, y)` is told where
+    each segment began.
     """
 
     def __init__(
@@ -33,11 +34,13 @@ class SlopeMove:
         dy: float,
         contacts: Contacts,
         along: Callable[[float, float], Iterable[Obstacle | Slope]],
+        note: Callable[[float, float], None],
     ) -> None:
         self._box = box
         self._dx, self._dy = dx, dy
         self._left, self._right, self._above, self._below = contacts
         self._along = along
+        self._note = note
         # Only a box that is pressed downwards follows the ground downhill.
         self._pressed = dy > 0 or contacts.below is not None
         # The slanted ceiling or wall that the next segment slides along.
@@ -59,6 +62,7 @@ class SlopeMove:
                 self._slide_along_wall(deflection)
             else:
                 self._slide_along_ceiling(deflection)
+            self._note(x, y)
             stalls = stalls + 1 if abs(box.x - x) + abs(box.y - y) < SKIN else 0
         return Contacts(self._left, self._right, self._above, self._below)
 

@@ -9,7 +9,7 @@ from math import inf, sqrt
 from typing import Final, NamedTuple
 
 from mini_ecs.collision._box import SKIN, AnyBox
-from mini_ecs.collision._sweep import Obstacle, RayHit, SlopeHit
+from mini_ecs.collision._sweep import Obstacle, RayHit
 
 # Two in one, with room for rounding. A steeper slope is a wall.
 STEEPEST_FLOOR: Final = 2.000001
@@ -184,7 +184,7 @@ def slope_ray_hit(x: float, y: float, dx: float, dy: float, slope: Slope) -> Ray
     length = sqrt(entered.x * entered.x + entered.y * entered.y)
     across, down = entered.x / length, entered.y / length
     normal = (1 if across > 0 else -1, 0) if abs(across) > abs(down) else (0, 1 if down > 0 else -1)
-    return SlopeHit(slope.bounds, x + dx * enter, y + dy * enter, enter, normal, (across, down))
+    return RayHit(slope.bounds, x + dx * enter, y + dy * enter, enter, normal, (across, down))
 
 
 def _touches_top(box: AnyBox, slope: Slope) -> bool:

@@ -1,6 +1,6 @@
 """Movement among tiles and solid entities."""
 
-from dataclasses import dataclass
+from collections.abc import Container
 from functools import partial
 from math import isfinite
 from typing import Final, cast
@@ -15,6 +15,7 @@ from mini_ecs.collision._box import (
     require_movable,
 )
 from mini_ecs.collision._box_index import BoxIndex
+from mini_ecs.collision._overlaps import Sensing
 from mini_ecs.collision._packed_box import PackedBox
 from mini_ecs.collision._slope_move import SlopeMove
 from mini_ecs.collision._slopes import (
@@ -24,6 +25,7 @@ from mini_ecs.collision._slopes import (
     penetrates_slope,
     slope_ray_hit,
 )
+from mini_ecs.collision._solid import Actor, Solid
 from mini_ecs.collision._sweep import (
     Contacts,
     Obstacle,
@@ -34,33 +36,24 @@ from mini_ecs.collision._sweep import (
 )
 from mini_ecs.collision._tiles import MARGIN, SHORT_MOVE, TileGrid
 from mini_ecs.world import Entity, World
+from mini_ecs.world._internal import attached
 
 _NO_CONTACTS: Final = Contacts()
 
 
-@dataclass(frozen=True, slots=True)
-class Solid:
-    """Makes an entity's `Box` an obstacle. A one-way solid stops only what comes from above."""
-
-    one_way: bool = False
-
-
-@dataclass(frozen=True, slots=True)
-class Actor:
-    """Marks an entity whose box moving solids carry and push."""
-
-
 class Space:
-    """The obstacles of a level: a tile grid, and the world's entities with `Box` and `Solid`.
+    """The obstacles of a level: a tile grid, and the world's entities with a box and a `Solid`.
 
     It holds no game state. It sees solids as they are now, after an edit in place or a restore too.
+
+    Where a method takes `through`, it ignores those solids: a set of entities, or a query.
 
     Args:
         world: Where the solids and actors are.
         tiles: The fixed walls, if there are any.
     """
 
-    __slots__ = ("_actors", "_short_x", "_short_y", "_solids", "_tiles", "_world")
+    __slots__ = ("_actors", "_sensing", "_short_x", "_short_y", "_solids", "_tiles", "_world")
 
     def __init__(self, world: World, tiles: TileGrid | None = None) -> None:
         if not isinstance(tiles, TileGrid | None):
@@ -71,11 +64,18 @@ class Space:
         self._world = world
         self._tiles = tiles = TileGrid(1, 1) if tiles is None else tiles
         self._short_x, self._short_y = SHORT_MOVE * tiles._width, SHORT_MOVE * tiles._height
-        self._solids = BoxIndex(world, world.query(Entity, Box).having(Solid))
-        self._actors = BoxIndex(world, world.query(Entity, Box).having(Actor))
-        self._refuse_packed_solids("Space")
+        self._solids, self._actors = attached(world, _indexes)
+        self._sensing = attached(world, Sensing)
 
-    def move(self, box: Box | PackedBox, dx: float, dy: float, *, drop: bool = False) -> Contacts:
+    def move(
+        self,
+        box: Box | PackedBox,
+        dx: float,
+        dy: float,
+        *,
+        drop: bool = False,
+        through: Container[Entity] = (),
+    ) -> Contacts:
         """Move the box in a straight line until it meets an obstacle, then slide along it.
 
         On a slope, the box covers all of `dx` and climbs as it must. It follows the ground
@@ -87,6 +87,7 @@ class Space:
             dx: How far to go right.
             dy: How far to go down.
             drop: Whether to fall through one-way obstacles.
+            through: The solids to pass through, such as `world.query(Door)`.
 
         Returns:
             What stopped each side.
@@ -101,10 +102,12 @@ class Space:
             require_finite("Space.move", "motion", dx, dy)
         if not (dx or dy):
             return _NO_CONTACTS
-        if nearby := self._along(box, dx, dy, drop, None):
-            return self._slide(box, dx, dy, drop, None, nearby)
-        box.x += dx
-        box.y += dy
+        if nearby := self._along(box, dx, dy, drop, through):
+            return self._slide(box, dx, dy, drop, through, nearby)
+        x, y = box.x, box.y
+        box.x, box.y = x + dx, y + dy
+        if self._sensing.sensors:
+            self._note(box, x, y)
         return _NO_CONTACTS
 
     def move_solid(self, entity: Entity, dx: float, dy: float) -> list[Entity]:
@@ -116,7 +119,7 @@ class Space:
             The actors that it crushed against another obstacle, in spawn order. They stay against
             that obstacle.
         """
-        box = self._world.get(entity, Box)
+        box = self._world.try_get(entity, PackedBox) or self._world.get(entity, Box)
         one_way = self._world.get(entity, Solid).one_way
         require_movable("Space.move_solid", box)
         require_finite("Space.move_solid", "motion", dx, dy)
@@ -125,40 +128,42 @@ class Space:
             crushed += self._push_actors(entity, box, one_way, 0.0, dy)
         return sorted(set(crushed))
 
-    def blocked(self, box: Box | PackedBox) -> bool:
+    def blocked(self, box: Box | PackedBox, *, through: Container[Entity] = ()) -> bool:
         """Return whether the box is inside an obstacle. One-way obstacles do not count."""
         require_box("Space.blocked", box)
         return any(
             penetrates_slope(box, piece) if isinstance(piece, Slope) else penetrates(box, piece)
-            for piece in self._along(box, 0.0, 0.0, True, None)
+            for piece in self._along(box, 0.0, 0.0, True, through)
         )
 
-    def ground(self, box: Box | PackedBox) -> Obstacle | None:
+    def ground(self, box: Box | PackedBox, *, through: Container[Entity] = ()) -> Obstacle | None:
         """Return what the box stands on. It is one-way only if everything underfoot is."""
         require_box("Space.ground", box)
-        nearby = self._along(box, 0.0, SKIN, False, None)
+        nearby = self._along(box, 0.0, SKIN, False, through)
         rectangles = _if_rectangles(nearby)
         if rectangles is None:
             return ground_under(box, map(as_slope, nearby))
         impact = first_impact(box, 0.0, SKIN, rectangles)
         return None if impact is None else impact.obstacle
 
-    def raycast(self, x: float, y: float, dx: float, dy: float) -> RayHit | None:
+    def raycast(
+        self, x: float, y: float, dx: float, dy: float, *, through: Container[Entity] = ()
+    ) -> RayHit | None:
         """Return the first hit on the line from (x, y) to (x + dx, y + dy), if any."""
         require_finite("Space.raycast", "start", x, y)
         require_finite("Space.raycast", "direction", dx, dy)
-        nearby = self._along(Box(x, y, 0.0, 0.0), dx, dy, False, None)
+        nearby = self._along(Box(x, y, 0.0, 0.0), dx, dy, False, through)
         hits = [slope_ray_hit(x, y, dx, dy, piece) for piece in nearby if isinstance(piece, Slope)]
         hits.append(first_ray_hit(x, y, dx, dy, [o for o in nearby if isinstance(o, Obstacle)]))
         return min(filter(None, hits), key=lambda hit: hit.fraction, default=None)
 
     def _checksummed(self) -> dict[str, object]:
         """What a checksum reads: no index. Stored replays fix this layout."""
-        queries = {"_solids": self._solids._query, "_actors": self._actors._query}
+        queries = {"_solids": self._solids._plain, "_actors": self._actors._plain}
         return {"_world": self._world, "_tiles": self._tiles, **queries}
 
     def _along(
-        self, box: AnyBox, dx: float, dy: float, drop: bool, ignore: Entity | None
+        self, box: AnyBox, dx: float, dy: float, drop: bool, through: Container[Entity]
     ) -> list[Obstacle | Slope]:
         """List what the box may touch on its way: tiles, then solids in spawn order."""
         x, y = box.x, box.y
@@ -175,7 +180,7 @@ class Space:
         else:
             found = self._tiles._along(x, y, box.right, box.bottom, dx, dy)
         for entity, other in self._solids.touching(left, top, right, bottom):
-            if other is not box and entity != ignore:
+            if other is not box and entity not in through:
                 found.append(_obstacle(entity, other, self._world.get(entity, Solid).one_way))
         return _without_one_way(found) if drop else found
 
@@ -185,21 +190,23 @@ class Space:
         dx: float,
         dy: float,
         drop: bool,
-        ignore: Entity | None,
+        through: Container[Entity],
         nearby: list[Obstacle | Slope] | None = None,
     ) -> Contacts:
         """Move a box. `nearby` is the result of `_along` for this motion, if that is known."""
         left = right = above = below = None
         while dx or dy:  # Each impact ends the motion on one axis, so this runs at most twice.
-            rectangles = _if_rectangles(nearby or self._along(box, dx, dy, drop, ignore))
+            rectangles = _if_rectangles(nearby or self._along(box, dx, dy, drop, through))
             nearby = None
             if rectangles is None:
-                along = partial(self._along, box, drop=drop, ignore=ignore)
-                return SlopeMove(box, dx, dy, Contacts(left, right, above, below), along).run()
+                along = partial(self._along, box, drop=drop, through=through)
+                contacts = Contacts(left, right, above, below)
+                return SlopeMove(box, dx, dy, contacts, along, partial(self._note, box)).run()
+            x, y = box.x, box.y
             impact = first_impact(box, dx, dy, rectangles)
             if impact is None:
-                box.x += dx
-                box.y += dy
+                box.x, box.y = x + dx, y + dy
+                self._note(box, x, y)
                 break
             time, sideways, obstacle = impact
             # The box is set flush from the obstacle's edge, which is exact; dx * time is not.
@@ -217,16 +224,24 @@ class Space:
                     box.y, above = min(box.y, obstacle.bottom), obstacle
                 box.x += dx * time
                 dx, dy = dx * (1 - time), 0.0
+            self._note(box, x, y)
         return Contacts(left, right, above, below)
 
+    def _note(self, box: AnyBox, x: float, y: float) -> None:
+        """Let the sensors know that a box has come straight from (x, y)."""
+        if self._sensing.sensors:
+            self._sensing.trails.legs.append((box, x, y, box.x, box.y))
+
     def _push_actors(
-        self, solid: Entity, box: Box, one_way: bool, dx: float, dy: float
+        self, solid: Entity, box: AnyBox, one_way: bool, dx: float, dy: float
     ) -> list[Entity]:
         """Move a solid along one axis, and return the actors that it crushed."""
         before = _obstacle(solid, box, one_way)
-        after = box.moved(dx, dy)
+        after = Box(box.x + dx, box.y + dy, box.width, box.height)
+        left, right = min(box.x, after.x), max(box.right, after.right)
+        top, bottom = min(box.y, after.y) - MARGIN, max(box.bottom, after.bottom) + MARGIN
         crushed: list[Entity] = []
-        for entity, actor in self._actors_between(box, after):
+        for entity, actor in self._actors.touching(left, top, right, bottom):
             if actor is box:
                 continue
             # Seen from the solid, it is the actor that moves, the opposite way.
@@ -234,41 +249,24 @@ class Space:
                 push_x = after.right - actor.x if dx > 0 else after.x - actor.right if dx else 0.0
                 push_y = after.bottom - actor.y if dy > 0 else after.y - actor.bottom if dy else 0.0
                 goal_x, goal_y = actor.x + push_x, actor.y + push_y
-                self._slide(actor, push_x, push_y, False, solid)
+                self._slide(actor, push_x, push_y, False, (solid,))
                 # A slope may turn the actor aside, so only the solid's own axis counts.
                 if not one_way and abs(goal_x - actor.x if dx else goal_y - actor.y) > SKIN:
                     crushed.append(entity)
             elif abs(actor.bottom - box.y) <= SKIN:
                 ground = self.ground(actor)
                 if ground is not None and ground.entity == solid:
-                    self._slide(actor, dx, dy, False, solid)
+                    self._slide(actor, dx, dy, False, (solid,))
         box.x, box.y = after.x, after.y
+        self._note(box, before.left, before.top)
         return crushed
 
-    def _actors_between(self, start: Box, end: Box) -> list[tuple[Entity, AnyBox]]:
-        """List the actors that touch the area which a solid sweeps, in spawn order."""
-        left, right = min(start.x, end.x), max(start.right, end.right)
-        top, bottom = min(start.y, end.y) - MARGIN, max(start.bottom, end.bottom) + MARGIN
-        found: list[tuple[Entity, AnyBox]] = [*self._actors.touching(left, top, right, bottom)]
-        packed = self._world.query(PackedBox).having(Actor)
-        if len(packed):
-            for chunk in packed.chunks():
-                x, y = chunk[PackedBox.x], chunk[PackedBox.y]
-                near = (x <= right) & (x + chunk[PackedBox.width] >= left)
-                near &= (y <= bottom) & (y + chunk[PackedBox.height] >= top)
-                found += [(e, self._world.get(e, PackedBox)) for e in chunk.entities[near].tolist()]
-            found.sort(key=lambda row: row[0])
-        return found
 
-    def _refuse_packed_solids(self, operation: str) -> None:
-        if len(self._world.query(PackedBox).having(Solid).without(Box)):
-            raise TypeError(
-                f"{operation}: an entity has Solid and a PackedBox, which cannot be an obstacle; "
-                "give it a Box instead, or remove Solid and use Crowd.push_apart."
-            )
+def _indexes(world: World) -> tuple[BoxIndex, BoxIndex]:
+    return BoxIndex(world, Solid), BoxIndex(world, Actor)
 
 
-def _obstacle(entity: Entity, box: Box, one_way: bool) -> Obstacle:
+def _obstacle(entity: Entity, box: AnyBox, one_way: bool) -> Obstacle:
     return Obstacle(box.x, box.y, box.right, box.bottom, one_way, entity)
 
 

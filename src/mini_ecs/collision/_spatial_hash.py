@@ -62,7 +62,7 @@ class SpatialHash(Generic[T]):
 
     def clear(self) -> None:
         """Forget every item."""
-        self._grid = Grid(self._cell_size)
+        self._grid: Grid[int] = Grid(self._cell_size)
         self._items: list[T] = []
         self._boxes: list[tuple[float, float, float, float]] = []
         self._values: set[object] = set()
@@ -77,8 +77,11 @@ class SpatialHash(Generic[T]):
 
     def pairs(self) -> list[tuple[T, T]]:
         """Return each two items that overlap, once, with the earlier one first."""
+        from mini_ecs.collision._bulk_pairs import edges_of, overlapping_pairs  # it loads numpy
+
+        first, second = overlapping_pairs(edges_of(self._grid.edges.values()), None)
         items = self._items
-        return [(items[earlier], items[later]) for earlier, later in self._grid.pairs()]
+        return [(items[a], items[b]) for a, b in zip(first.tolist(), second.tolist(), strict=True)]
 
     def __getstate__(self) -> _State[T]:
         return self._cell_size, self._items, self._boxes

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 from math import inf
-from typing import NamedTuple, Self
+from typing import NamedTuple
 
 from mini_ecs.collision._box import SKIN, AnyBox
 from mini_ecs.world import Entity
@@ -43,34 +43,12 @@ class RayHit(NamedTuple):
     y: float
     fraction: float
     normal: tuple[int, int]
+    direction: tuple[float, float] | None = None
+    """The exact normal of a slope, and otherwise None."""
 
     @property
     def exact_normal(self) -> tuple[float, float]:
         """The unit vector at right angles to the face. It differs from `normal` on a slope."""
-        return self.normal
-
-
-class SlopeHit(RayHit):
-    """A hit on a slope. Its exact normal is not a field, so that every hit unpacks into five."""
-
-    direction: tuple[float, float] | None = None
-
-    # Saves find the attributes to write from this signature, and name the class.
-    def __new__(
-        cls,
-        obstacle: Obstacle,
-        x: float,
-        y: float,
-        fraction: float,
-        normal: tuple[int, int],
-        direction: tuple[float, float] | None = None,
-    ) -> Self:
-        hit = super().__new__(cls, obstacle, x, y, fraction, normal)
-        hit.direction = direction
-        return hit
-
-    @property
-    def exact_normal(self) -> tuple[float, float]:
         return self.direction or self.normal
 
 

@@ -6,11 +6,11 @@ from math import ceil, floor, inf
 from typing import Final, NamedTuple, Self
 
 from mini_ecs.collision._box import SKIN
+from mini_ecs.collision._grid import Cell
+from mini_ecs.collision._paths import shortest_path
 from mini_ecs.collision._slopes import Slope
 from mini_ecs.collision._sweep import Obstacle
 from mini_ecs.collision._tile_shape import TileShape, Trapezoid
-
-Cell = tuple[int, int]
 
 # How far around a box tiles are looked for.
 MARGIN: Final = 2 * SKIN
@@ -71,6 +71,7 @@ class TileGrid:
         "_placed",
         "_rows",
         "_span",
+        "_walls",
         "_width",
     )
 
@@ -98,6 +99,7 @@ class TileGrid:
             _add_shapes(rows, shapes, width, height)
         self._rows = dict(rows)
         self._placed: dict[Cell, tuple[Obstacle | Slope, ...]] = {}
+        self._walls: set[Cell] | None = None
         self._span = min(rows, default=0), max(rows, default=-1)
         self._columns = {row: (min(cells), max(cells)) for row, cells in rows.items()}
         self._extent = (
@@ -153,6 +155,43 @@ class TileGrid:
                         "'.' or a space for empty, or give its meaning in shapes=."
                     )
         return cls(size, size, solid=whole["#"], one_way=whole["-"], shapes=shaped)
+
+    def cell_at(self, x: float, y: float) -> Cell:
+        """Return the column and row of the cell that holds a point."""
+        return floor(x / self._width), floor(y / self._height)
+
+    def is_solid(self, cell: Cell) -> bool:
+        """Return whether any of a cell is blocked. One-way tiles do not count."""
+        column, row = _whole("TileGrid.is_solid", cell)
+        return any(not part.one_way for part in self._rows.get(row, {}).get(column, ()))
+
+    def find_path(self, start: Cell, goal: Cell, *, diagonal: bool = False) -> list[Cell]:
+        """Return a shortest way through cells that are not solid: the same one on every run.
+
+        A grid has no edge, so a path may go round the outside of a level that has no border.
+
+        Args:
+            start: The column and row to start from.
+            goal: The column and row to reach.
+            diagonal: Whether to step diagonally too. No step cuts the corner of a solid cell.
+
+        Returns:
+            Each cell from `start` to `goal`, both included, or none if there is no way.
+
+        Example:
+            >>> from mini_ecs.collision import TileGrid
+            >>> TileGrid.from_text(["####", "#..#", "##.#", "####"], 16).find_path((1, 1), (2, 2))
+            [(1, 1), (2, 1), (2, 2)]
+        """
+        start, goal = _whole("TileGrid.find_path", start), _whole("TileGrid.find_path", goal)
+        if self._walls is None:
+            self._walls = {
+                (column, row)
+                for row, cells in self._rows.items()
+                for column, parts in cells.items()
+                if parts is _SOLID or self.is_solid((column, row))
+            }
+        return shortest_path(self._walls, start, goal, diagonal)
 
     def _checksummed(self) -> dict[str, object]:
         """What a checksum reads: the tiles, without the cache. Stored replays fix this layout."""
@@ -223,6 +262,13 @@ class TileGrid:
             pieces.append(bounds if slanted is None else _slope(bounds, slanted))
         placed = self._placed[column, row] = tuple(pieces)
         return placed
+
+
+def _whole(operation: str, cell: Cell) -> Cell:
+    column, row = cell
+    if column % 1 or row % 1:
+        raise ValueError(f"{operation}: {cell} is not a cell. For a point, use cell_at(x, y).")
+    return int(column), int(row)
 
 
 def _slope(bounds: Obstacle, shape: Trapezoid) -> Slope:

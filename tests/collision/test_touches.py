@@ -1,0 +1,50 @@
+from dataclasses import dataclass
+
+import pytest
+
+from mini_ecs import Fixed, Loop, Systems, World
+from mini_ecs.collision import Box, Sensor, Touch, detect_overlaps, on_touch
+
+
+@dataclass
+class Player:
+    coins: int = 0
+
+
+@dataclass
+class Coin:
+    worth: int = 1
+
+
+def play(world, handle):
+    loop = Loop(world)
+    Systems[Fixed].add_update(detect_overlaps, on_touch(Player, Coin, handle))
+    with loop:
+        loop.step(2)
+
+
+@pytest.mark.parametrize("sensing", [[Player], [Coin], [Player, Coin]])
+@pytest.mark.parametrize("order", [(Player, Coin, str), (str, Coin, Player)])
+def test_a_touch_is_heard_once_whichever_has_the_sensor(sensing, order):
+    world, touches = World(), []
+    made = {k: world.spawn(k(), Box(0, 0, 4, 4), *[Sensor()] * (k in sensing)) for k in order}
+    play(world, lambda ctx, touch: touches.append(touch))
+    assert touches == [Touch(Player(), Coin(), made[Player], made[Coin])]
+
+
+def test_two_players_do_not_both_get_one_coin():
+    def take(ctx, touch):
+        touch.first.coins += touch.second.worth
+        ctx.world.despawn(touch.second_entity)
+
+    world = World()
+    for _ in range(2):
+        world.spawn(Player(), Box(0, 0, 4, 4), Sensor())
+    world.spawn(Coin(5), Box(0, 0, 4, 4))
+    play(world, take)
+    assert [player.coins for player in world.query(Player)] == [5, 0]
+
+
+def test_a_component_in_place_of_its_class_is_refused():
+    with pytest.raises(TypeError, match="pass two classes and a function"):
+        on_touch(Player(), Coin, print)
