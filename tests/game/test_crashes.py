@@ -1,3 +1,5 @@
+import errno
+import os
 import queue
 import sys
 from dataclasses import dataclass
@@ -52,6 +54,22 @@ def test_a_folder_that_cannot_be_written_does_not_hide_the_crash(play, tapper, c
     with pytest.raises(ZeroDivisionError):
         play("tapper --demo --headless")
     assert "no replay of the crash could be kept" in capsys.readouterr().err
+
+
+def test_a_recording_that_cannot_be_written_is_not_named_and_hides_no_crash(
+    play, tapper, capsys, monkeypatch
+):
+    def disk_is_full(descriptor):
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    monkeypatch.setattr(os, "fsync", disk_is_full)
+    run = play("tapper --demo --headless --record run.json")
+    assert (run.status, "run.json: cannot be written (No space" in run.err) == (1, True)
+    crash_at_three_taps(tapper)
+    with pytest.raises(ZeroDivisionError):
+        play("tapper --demo --headless --record run.json")
+    (line,) = capsys.readouterr().err.splitlines()
+    assert "no replay of the crash could be kept: run.json: cannot be written" in line
 
 
 def test_a_game_that_ends_well_or_is_interrupted_leaves_nothing(play, tapper):

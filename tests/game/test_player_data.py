@@ -81,3 +81,9 @@ def test_a_harness_keeps_one_folder_across_loads(ecs, games, tapper):
     for _ in range(2):
         ecs.load(games["tapper"])
         assert tapper.launch.data_folder == ecs.data_folder
+
+
+@pytest.mark.parametrize("flags", ["", "--headless", "--demo"])
+def test_the_data_folder_is_there_to_be_written_in(play, tapper, flags):
+    play(f"tapper --frames 1 {flags}")
+    assert list(tapper.launch.data_folder.iterdir()) == []

@@ -10,9 +10,6 @@ import pytest
 from mini_ecs import Base, Fixed, Phase, Systems, World
 from mini_ecs.data import SaveFormat
 from mini_ecs.game import Session, Status
-from mini_ecs.game._options import Options
-from mini_ecs.game._replays import Recording
-from mini_ecs.game._runner import GameRunner
 from tests.game.tapper import CONFIG, Action, Tally
 
 SAVES = SaveFormat({"tally": Tally})
@@ -105,17 +102,6 @@ def test_a_continued_game_replays_and_leaves_the_players_save_alone(play, saving
     assert play("tapper --replay second.json --fps 30").out == second.out
     assert save.read_bytes() == before
     assert "set Game.saves" in play("tapper --replay second.json", saves=None).err
-
-
-@pytest.mark.usefixtures("_window")
-def test_a_run_can_be_restarted_with_its_own_recording(games):
-    with GameRunner(games["tapper"], Options(record=Path("run.json"))) as runner:
-        runner.loop.input.press(Action.TAP)
-        runner.frame(0.1)
-        live = runner.run.result()
-        runner.restart(Recording(runner.recorder.replay().runs[-1], Path("run.json")))
-        runner.frame(0.2)
-        assert (runner.run.result(), live["score"]) == (live, 1)
 
 
 def test_a_system_field_that_a_frame_changes_fails_the_replay_with_or_without_a_version(play):

@@ -2,7 +2,6 @@ import os
 import signal
 import subprocess
 import sys
-from pathlib import Path
 
 import pygame
 import pytest
@@ -27,30 +26,41 @@ def test_importing_loads_no_pygame():
 @pytest.mark.usefixtures("_window")
 def test_a_caller_can_drive_the_frames_and_the_runner_never_waits(games, tapper, monkeypatch):
     monkeypatch.delattr("mini_ecs.pygame.FrameClock.tick")
-    runner = GameRunner(games["tapper"], Options(demo=True))
-    seen = []
-    runner.before_frame.append(seen.append)
-    runner.overlays.append(lambda screen: screen.fill("blue"))
-    runner.open()
-    runner.frame(0.1)
-    assert (seen, runner.run.session.loop.ticks) == ([0.1], 6)
-    assert runner.app.screen.get_at((0, 0)) == pygame.Color("blue")
-    while runner.running:
+    with GameRunner(games["tapper"], Options(demo=True)) as runner:
         runner.frame(0.1)
-    runner.close()
+        assert runner.run.session.loop.ticks == 6
+        while runner.running:
+            runner.frame(0.1)
     assert (runner.result["outcome"], tapper.closed) == ("won", True)
     assert pygame.display.get_surface() is None
 
 
-@pytest.mark.usefixtures("_window")
-def test_a_restart_keeps_the_window_the_level_and_the_seed(games):
-    with GameRunner(games["tapper"], Options(level=Path("two.lvl"))) as runner:
-        runner.frame(0.1)
-        first = runner.run
-        runner.restart()
-        runner.frame(0.05)
-        assert runner.run.launch == first.launch
-        assert (first.session.loop.ticks, runner.loop.ticks) == (6, 3)
+def test_a_headless_run_takes_posted_events(play, tapper):
+    def tap(ctx):
+        for kind in (pygame.KEYDOWN, pygame.KEYUP):
+            pygame.event.post(pygame.Event(kind, key=pygame.K_SPACE))
+
+    tapper.each_frame = tap
+    live = play("tapper --headless --record run.json")
+    assert live.result == {"ticks": 11, "outcome": "won", "score": 10}
+    assert play("tapper --headless --replay run.json").out == live.out
+
+
+@pytest.mark.parametrize(("presses", "finished"), [(1, [0, 1, 2]), (2, [0, 1])])
+def test_ctrl_c_lets_the_step_finish_and_a_second_does_not(play, tapper, presses, finished):
+    def step(ctx):
+        for _ in range(presses if ctx.tick == 2 else 0):
+            signal.raise_signal(signal.SIGINT)
+        steps.append(ctx.tick)
+
+    steps, tapper.each_step = [], step
+    before = signal.signal(signal.SIGINT, signal.default_int_handler)
+    try:
+        assert play("tapper --headless --record run.json").status == 130
+        assert signal.getsignal(signal.SIGINT) is signal.default_int_handler
+    finally:
+        signal.signal(signal.SIGINT, before)
+    assert (steps, tapper.closed, len(load_replay("run.json").runs)) == (finished, True, 1)
 
 
 def test_a_headless_run_ends_with_the_frame_that_quits(play, tapper):

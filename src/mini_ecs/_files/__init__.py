@@ -26,7 +26,10 @@ from mini_ecs._files._sharing import SharedPath, find_shared, may_share, share
 from mini_ecs._files._subclasses import Listing, is_standard, using_classes, with_subclasses
 from mini_ecs._files._validation import M, Strict, explain, validate
 from mini_ecs._files._writing import (
+    free_name,
     json_text,
+    locked,
+    recovering,
     set_aside,
     spell_floats,
     user_data_folder,
@@ -57,6 +60,7 @@ __all__ = [
     "find_kind",
     "find_shared",
     "first_difference",
+    "free_name",
     "from_data",
     "is_record",
     "is_standard",
@@ -64,6 +68,7 @@ __all__ = [
     "kind_of",
     "locate",
     "locate_beside",
+    "locked",
     "may_share",
     "merged",
     "nearest",
@@ -71,6 +76,7 @@ __all__ = [
     "parse_json",
     "read_table",
     "read_text",
+    "recovering",
     "require_beside",
     "require_listed_class",
     "seal",

@@ -9,7 +9,7 @@ import shutil
 import stat
 import sys
 import time
-from collections.abc import Mapping
+from collections.abc import Callable, Iterator, Mapping
 from itertools import count
 from pathlib import Path
 from typing import Any
@@ -20,6 +20,9 @@ from mini_ecs._paths import StrPath, locate
 
 # Seconds to wait before each further try at a rename that Windows has refused.
 _RENAME_WAITS = (0.01, 0.02, 0.05, 0.1, 0.2, 0.4)
+
+# A write takes far less than this, so an older lock is that of a process that was killed.
+_LOCK_SECONDS = 2
 
 _WRITABLE = stat.S_IWUSR | stat.S_IWGRP | stat.S_IWOTH
 
@@ -65,6 +68,27 @@ def _rename(source: Path, target: Path) -> None:
         except PermissionError:
             time.sleep(seconds)
     return os.replace(source, target)
+
+
+@contextlib.contextmanager
+def locked(path: Path) -> Iterator[None]:
+    """Within the block, no other process is in such a block for this file."""
+    lock = path.with_name(f".{path.name[:50]}.lock")  # a folder, as every system has those
+    with contextlib.suppress(OSError, ValueError):  # The write itself will say what is wrong.
+        path.parent.mkdir(parents=True, exist_ok=True)
+        while True:
+            with contextlib.suppress(FileExistsError):
+                lock.mkdir()
+                break
+            with contextlib.suppress(FileNotFoundError):
+                if abs(time.time() - lock.stat().st_mtime) > _LOCK_SECONDS:
+                    lock.rmdir()
+            time.sleep(0.001)
+    try:
+        yield
+    finally:
+        with contextlib.suppress(OSError, ValueError):
+            lock.rmdir()
 
 
 def spell_floats(data: Any) -> Any:
@@ -113,13 +137,55 @@ def set_aside(path: StrPath) -> Path:
         FileError: It is not there, or cannot be renamed.
     """
     source = locate(path)
-    names = (source.with_name(f"{source.name}.damaged-{number}") for number in count(1))
-    target = next(name for name in names if not os.path.lexists(name))
+    target = free_name(source, "damaged")
     try:
         _rename(source, target)
     except OSError as error:
         raise FileError(path, "", f"cannot be set aside ({error.strerror}); move it") from error
     return target
+
+
+def free_name(path: Path, label: str) -> Path:
+    """Return the first of `NAME.label-1`, `NAME.label-2` and so on that no file has."""
+    names = (path.with_name(f"{path.name}.{label}-{number}") for number in count(1))
+    return next(name for name in names if not os.path.lexists(name))
+
+
+def _print_problem(problem: str) -> None:
+    print(problem, file=sys.stderr)
+
+
+@contextlib.contextmanager
+def recovering(path: StrPath, report: Callable[[str], object] = _print_problem) -> Iterator[None]:
+    """Load a player's file in this block, and go on without it if it is missing or damaged.
+
+    A `FileError` ends the block. A damaged file is `set_aside`, so that no save overwrites it.
+
+    Args:
+        path: The file.
+        report: Given one line that says what is wrong, and where the file is now. By default it is
+            printed on standard error. A missing file is not reported.
+
+    Example:
+        >>> from pathlib import Path
+        >>> from mini_ecs import World
+        >>> from mini_ecs.data import SaveFormat, recovering
+        >>> path = Path("slot.json")
+        >>> _ = path.write_text("")
+        >>> with recovering(path, print):
+        ...     SaveFormat({}).load(World(), path)
+        slot.json: the file is empty; ... It was kept as slot.json.damaged-1.
+    """
+    try:
+        yield
+    except FileError as error:
+        if not os.path.lexists(locate(path)):
+            return
+        try:
+            outcome = f"It was kept as {set_aside(path).name}."
+        except FileError as refusal:
+            outcome = f"It {refusal.problem}."
+        report(f"{str(error).rstrip('.?')}. {outcome}")
 
 
 def user_data_folder(game: str) -> Path:

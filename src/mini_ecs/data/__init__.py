@@ -1,6 +1,6 @@
 """Configs, prefabs, saves and replays, validated by pydantic. Needs no pygame."""
 
-from mini_ecs._files import FileError, set_aside, user_data_folder
+from mini_ecs._files import FileError, recovering, set_aside, user_data_folder
 from mini_ecs.data._config import Config, Window
 from mini_ecs.data._config_file import load_config
 from mini_ecs.data._config_schema import config_schema
@@ -36,6 +36,7 @@ __all__ = [
     "load_config",
     "load_prefabs",
     "load_replay",
+    "recovering",
     "set_aside",
     "user_data_folder",
 ]

@@ -14,10 +14,13 @@ from mini_ecs._files import (
     Strict,
     StrPath,
     find_shared,
+    free_name,
     from_data,
     is_record,
     locate,
+    locked,
     may_share,
+    read_text,
     seal,
     share,
     show,
@@ -27,6 +30,7 @@ from mini_ecs._files import (
     why_unwritable,
     write_atomically,
 )
+from mini_ecs.data._merging import merge
 from mini_ecs.data._save_errors import SaveError, require_loadable_size, would_not_load
 from mini_ecs.data._versions import Versions
 from mini_ecs.world._internal import difference
@@ -81,6 +85,7 @@ class SaveFile(Generic[T]):
         self._kind: type[T] = kind
         self._path = Path(path)
         self._versions = Versions("SaveFile", version, migrations)
+        self._known: object = None  # the plain form of the value as last loaded or saved
 
     @property
     def path(self) -> Path:
@@ -90,6 +95,9 @@ class SaveFile(Generic[T]):
     def save(self, value: T) -> None:
         """Write the value. If that fails, the old file is still whole.
 
+        What another copy of the game has saved since this one's `load` stays in the file, unless
+        both changed the same thing. Then this value wins, and that file is kept as `NAME.other-1`.
+
         Raises:
             SaveError: A field would not load as it is.
             FileError: The file cannot be written.
@@ -97,7 +105,7 @@ class SaveFile(Generic[T]):
         if type(value) is not self._kind:
             raise TypeError(f"SaveFile.save: pass a {self._kind.__name__}, not {show(value)}.")
         try:
-            body = {"version": self._versions.current, "value": to_data(value)}
+            body: dict[str, Any] = {"version": self._versions.current, "value": to_data(value)}
         except UNWRITABLE as error:
             raise self._unsavable(*why_unwritable(value)) from error
         if may_share([[value]]) and (shared := find_shared(value)):
@@ -111,7 +119,24 @@ class SaveFile(Generic[T]):
         if found := difference(value, copy, handles=True):
             field, was, now = found
             raise self._unsavable(field, f"{was} would load as {now}")
-        write_atomically(self.path, text)
+        with locked(self.path):
+            if self._known is not None and os.path.isfile(self.path):
+                text = self._merged(body) or text
+            write_atomically(self.path, text)
+        self._known = body["value"]
+
+    def _merged(self, body: dict[str, Any]) -> str | None:
+        """Return the text with the changes that are in the file, and keep that if any are lost."""
+        theirs = read_text(self.path)
+        try:
+            value, whole = merge(self._known, body["value"], to_data(self._read(theirs)))
+            text = seal("value", FORMAT_VERSION, body | {"value": value}, depth=3)
+            self._read(text)
+        except FileError:
+            text, whole = None, False
+        if not whole:
+            write_atomically(free_name(self.path, "other"), theirs)
+        return text
 
     def load(self) -> T:
         """Return the saved value or, if there is no file yet, one with the class's defaults.
@@ -120,6 +145,11 @@ class SaveFile(Generic[T]):
             FileError: Something is wrong with the file, or there is none and a field has no
                 default.
         """
+        value = self._load()
+        self._known = to_data(value)
+        return value
+
+    def _load(self) -> T:
         if not os.path.lexists(self.path):
             try:
                 return from_data(self._kind, {}, Place(self.path))

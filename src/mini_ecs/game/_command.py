@@ -19,11 +19,10 @@ from mini_ecs.game._game import Game
 from mini_ecs.game._handover import GameFound, reloading
 from mini_ecs.game._messages import CommandError, alert, is_frozen, say
 from mini_ecs.game._options import Options, add_flags, read_options
-from mini_ecs.game._screenshots import save_png
+from mini_ecs.game._outputs import save_png
 
 if TYPE_CHECKING:
     from mini_ecs.game._runner import GameRunner
-    from mini_ecs.game.watch._dev_runner import DevRunner
 
 T = TypeVar("T")
 
@@ -117,11 +116,18 @@ def _play_to_end(runner: "GameRunner") -> None:
             runner, dev_runner = open_watched(runner, cleanup)
         else:
             cleanup.enter_context(runner)
-        cleanup.enter_context(_on_hangup(runner.app.quit))
+        # SDL already turns SIGTERM into a QUIT event, and Windows has no SIGHUP.
+        cleanup.enter_context(_on_signal(getattr(signal, "SIGHUP", None), runner.app.quit))
+        interrupted = threading.Event()  # Ctrl+C lets the frame finish, so no step is half done.
+        cleanup.enter_context(_on_signal(signal.SIGINT, interrupted.set))
         while runner.running:
             if dev_runner is None and runner.inspecting:
-                dev_runner = _dev_runner(runner)
+                from mini_ecs.game.watch._dev_runner import DevRunner  # nor this
+
+                dev_runner = DevRunner(runner)
             (dev_runner or runner).frame(runner.wait())
+            if interrupted.is_set():
+                raise KeyboardInterrupt
         if dev_runner:
             dev_runner.finish()
         if options.screenshot:
@@ -130,12 +136,6 @@ def _play_to_end(runner: "GameRunner") -> None:
         print(runner.profiler.report())
     if options.headless or options.frames or runner.playing_back:
         print(json.dumps(runner.result))
-
-
-def _dev_runner(runner: "GameRunner") -> "DevRunner":
-    from mini_ecs.game.watch._dev_runner import DevRunner  # A player never loads this.
-
-    return DevRunner(runner)
 
 
 def exit_status(command: Callable[[], object]) -> int:
@@ -186,16 +186,22 @@ def printable_output() -> Iterator[None]:
 
 
 @contextmanager
-def _on_hangup(stop: Callable[[], object]) -> Iterator[None]:
-    """Call `stop` when the terminal closes. SDL already turns SIGTERM into a QUIT event."""
-    hangup = getattr(signal, "SIGHUP", None)  # Windows has none.
+def _on_signal(number: int | None, act: Callable[[], object]) -> Iterator[None]:
+    """Within the block, call `act` at a signal. A second Ctrl+C still ends a frame that hangs."""
+    before = signal.getsignal(number) if number else None
     in_main_thread = threading.current_thread() is threading.main_thread()
     # Under nohup, or in a game that has its own handler, the signal is left alone.
-    if hangup is None or not in_main_thread or signal.getsignal(hangup) is not signal.SIG_DFL:
+    if not (number and in_main_thread and before in (signal.SIG_DFL, signal.default_int_handler)):
         yield
         return
-    signal.signal(hangup, lambda number, frame: stop())
+
+    def handle(*details: object) -> None:
+        if number == signal.SIGINT:
+            signal.signal(number, before)
+        act()
+
+    signal.signal(number, handle)
     try:
         yield
     finally:
-        signal.signal(hangup, signal.SIG_DFL)
+        signal.signal(number, before)

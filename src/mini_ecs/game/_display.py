@@ -1,12 +1,24 @@
-"""Detecting a display, and running without one."""
+"""Detecting a display, and opening a game's window on it or without one."""
 
+import gc
 import os
 from collections.abc import Iterator
-from contextlib import AbstractContextManager, contextmanager
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+from typing import Any
 
 import pygame
 
+from mini_ecs.data import Config, FileError
+from mini_ecs.game._options import Options
+from mini_ecs.pygame import App, Assets
 from mini_ecs.pygame._internal import INVISIBLE_DRIVERS
+
+_NO_DEVICES = {
+    "SDL_VIDEODRIVER": "dummy",
+    "SDL_AUDIODRIVER": "dummy",
+    "SDL_GAMECONTROLLER_IGNORE_DEVICES_EXCEPT": "0x0000/0x0000",  # every real pad
+}
 
 
 def has_display() -> bool:
@@ -23,9 +35,29 @@ def has_display() -> bool:
         pygame.display.quit()
 
 
-def no_devices() -> AbstractContextManager[None]:
-    """Within the block, SDL opens no window and plays no sound."""
-    return _environment({"SDL_VIDEODRIVER": "dummy", "SDL_AUDIODRIVER": "dummy"})
+@contextmanager
+def open_window(config: Config[Any], icon: Path | None, options: Options) -> Iterator[App]:
+    """Open the window that the config and the flags ask for. Headless, nobody sees or hears it."""
+    window = config.window.model_copy(update={"fps": options.fps or config.window.fps})
+    with ExitStack() as cleanup:
+        if options.headless:
+            cleanup.enter_context(_environment(_NO_DEVICES))
+            window = window.model_copy(update={"scale": 1, "fullscreen": False, "vsync": False})
+        if options.watch or not options.headless:
+            # What the imports made lives for ever, and would lengthen each collection's pause.
+            gc.freeze()
+            cleanup.callback(gc.unfreeze)
+        cleanup.callback(pygame.quit)
+        try:
+            app = cleanup.enter_context(App.from_config(window))
+        except pygame.error as error:
+            if (source := options.replay or options.config) is None:
+                raise
+            problem = f"the window cannot be opened ({error}); try a smaller size or scale"
+            raise FileError(source, "window", problem) from error
+        if icon and not options.headless:
+            pygame.display.set_icon(Assets(icon.parent, "").image(icon.name))
+        yield app
 
 
 @contextmanager

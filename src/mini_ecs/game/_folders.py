@@ -1,16 +1,17 @@
-"""The folder for a game's saves and settings: the player's own, or a temporary one."""
+"""A game's data folder, the player's own or a temporary one, and the crash replays in it."""
 
 import atexit
 import re
 import shutil
 import tempfile
+import traceback
+from contextlib import suppress
 from functools import cache
-from itertools import count
 from pathlib import Path
 
-from mini_ecs.data import user_data_folder
+from mini_ecs.data import Recorder, user_data_folder
 
-_numbers = count()
+_CRASHES_KEPT = 5
 
 
 def player_folder(game: str) -> Path:
@@ -19,12 +20,35 @@ def player_folder(game: str) -> Path:
 
 
 def temporary_folder() -> Path:
-    """Return the path of a folder that a first save makes, and that goes when the process ends."""
-    return _temporary_root() / str(next(_numbers))
+    """Make an empty folder that goes when the process ends."""
+    return Path(tempfile.mkdtemp(dir=_temporary_root()))
 
 
 @cache
-def _temporary_root() -> Path:
-    root = Path(tempfile.mkdtemp(prefix="mini_ecs-"))
+def _temporary_root() -> str:
+    root = tempfile.mkdtemp(prefix="mini_ecs-")
     atexit.register(shutil.rmtree, root, ignore_errors=True)
     return root
+
+
+def crash_folder(game: str) -> Path:
+    """Return the folder for a game's crash replays."""
+    return player_folder(game) / "crashes"
+
+
+def save_crash(recorder: Recorder, game: str, error: BaseException) -> Path:
+    """Write the newest crash's replay and traceback, and delete all but the last few."""
+    folder = crash_folder(game)
+    # Numbered and not dated, as a clock may be set back.
+    matches = (re.fullmatch(r"crash-(\d+)", path.stem) for path in folder.glob("crash-*.json"))
+    earlier = sorted(int(match[1]) for match in matches if match)
+    path = folder / f"crash-{max(earlier, default=0) + 1}.json"
+    recorder.save(path)
+    with suppress(OSError):
+        text = "".join(traceback.format_exception(error))
+        path.with_suffix(".txt").write_text(text, encoding="utf-8", errors="backslashreplace")
+    for number in earlier[: 1 - _CRASHES_KEPT]:
+        with suppress(OSError):
+            (folder / f"crash-{number}.json").unlink()
+            (folder / f"crash-{number}.txt").unlink()
+    return path

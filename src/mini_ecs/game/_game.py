@@ -24,7 +24,23 @@ _FROM_CONFIG: Any = None  # the default of `bindings`, which `__post_init__` rep
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
-class Launch(Generic[Tuning]):
+class _Stage(Generic[Tuning]):
+    """What a game's runs and its menus are all given."""
+
+    screen: "pygame.Surface"
+    config: Config[Tuning]
+    bindings: "Bindings" = field(default=_FROM_CONFIG, compare=False)
+    data_folder: Path = field(default_factory=temporary_folder, compare=False)
+
+    def __post_init__(self) -> None:
+        if self.bindings is _FROM_CONFIG:
+            from mini_ecs.pygame import Bindings  # Here, so that importing `Game` loads no pygame.
+
+            object.__setattr__(self, "bindings", Bindings(self.config.bindings))
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Launch(_Stage[Tuning]):
     """What `Game.start` is given to build one run.
 
     A replay stores the level, the seed, and the config's screen size, phases and tuning. A run
@@ -44,16 +60,9 @@ class Launch(Generic[Tuning]):
             temporary one, so they neither read nor overwrite the player's files.
     """
 
-    screen: "pygame.Surface"
-    config: Config[Tuning]
     level: Path = _NO_LEVEL
     seed: int = 0
     headless: bool = False
-    bindings: "Bindings" = field(default=_FROM_CONFIG, compare=False)
-    data_folder: Path = field(default_factory=temporary_folder, compare=False)
-
-    def __post_init__(self) -> None:
-        _default_bindings(self)
 
 
 @dataclass(frozen=True, slots=True)
@@ -97,7 +106,7 @@ class Session:
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
-class Host(Generic[Tuning]):
+class Host(_Stage[Tuning]):
     """What `Game.menus` is given: the screen, the config, and the way to start a run.
 
     Attributes:
@@ -119,15 +128,8 @@ class Host(Generic[Tuning]):
         ...     return play
     """
 
-    screen: "pygame.Surface"
-    config: Config[Tuning]
     level: Path | None
     start: Callable[[int | Path | None], Session]
-    bindings: "Bindings" = field(default=_FROM_CONFIG, compare=False)
-    data_folder: Path = field(default_factory=temporary_folder, compare=False)
-
-    def __post_init__(self) -> None:
-        _default_bindings(self)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -197,13 +199,6 @@ class Game(Generic[Tuning]):
         object.__setattr__(self, "icon", self.icon and Path(self.icon))
         object.__setattr__(self, "levels", tuple(map(Path, self.levels)))
         object.__setattr__(self, "demos", tuple(map(Path, self.demos)))
-
-
-def _default_bindings(holder: Launch[Any] | Host[Any]) -> None:
-    if holder.bindings is _FROM_CONFIG:
-        from mini_ecs.pygame import Bindings  # Here, so that importing `Game` loads no pygame.
-
-        object.__setattr__(holder, "bindings", Bindings(holder.config.bindings))
 
 
 def level_file(game: Game[Tuning], level: int | Path | None) -> Path:

@@ -8,8 +8,8 @@ from mini_ecs.game._folders import temporary_folder
 from mini_ecs.game._game import first_scene, level_file, start_session
 from mini_ecs.game._messages import CommandError, say
 from mini_ecs.game._options import Options, add_flags, has_flags, read_options, require_writable
+from mini_ecs.game._outputs import save_png
 from mini_ecs.game._replays import load_runs, version_notice
-from mini_ecs.game._screenshots import save_png
 
 if TYPE_CHECKING:
     from mini_ecs.game._runner import GameRunner

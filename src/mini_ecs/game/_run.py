@@ -4,9 +4,12 @@ from typing import Any, Final, TypedDict
 
 from mini_ecs.data import Playback, Recorder
 from mini_ecs.game._game import Game, Launch, Session
-from mini_ecs.game._messages import say
+from mini_ecs.game._messages import CommandError, say
 from mini_ecs.game._replays import Recording
 from mini_ecs.loop._internal import replace_static, watch_steps
+
+# A headless run that nothing is playing might never end, so it gets this many seconds of frames.
+_IDLE_SECONDS = 60
 
 
 class Result(TypedDict):
@@ -29,6 +32,8 @@ class Run:
         session: What it returned.
         recording: The demo or replay that supplies the input, if any.
         playback: How far that has got.
+        tuning: The object that the static data holds now.
+        rate: The steps a second of its fastest fixed phase, or 0 if it has none.
     """
 
     def __init__(self, game: Game[Any], launch: Launch[Any], session: Session) -> None:
@@ -36,11 +41,14 @@ class Run:
         self.session = session
         self.recording: Recording | None = None
         self.playback: Playback | None = None
+        self.tuning: object = launch.config.tuning
+        self.rate = max((phase.hz or 0 for phase in session.loop.phases), default=0)
+        self.seconds_since_end = 0.0
         self._game = game
-        self._tuning: object = launch.config.tuning  # the object that the static data holds now
         self._recorder: Recorder | None = None
         self._record_to_end = False
         self._final: Result | None = None
+        self._steps = self._idle_frames = 0  # the steps played, and the frames since the latest
 
     def play(self, recording: Recording) -> None:
         """Take the input from a demo or a replay."""
@@ -70,21 +78,16 @@ class Run:
             if playing and not self.ended and self.session.status().outcome != "playing":
                 self.end()
 
-        if any(phase.hz for phase in self.session.loop.phases):
+        if self.rate:
             watch_steps(self.session.loop, check)
 
     def retune(self, tuning: object) -> None:
         """Replace the tuning in the loop's static data, and note that in the recording."""
         if tuning is not None:
-            replace_static(self.session.loop, self._tuning, tuning)
-        self._tuning = tuning
+            replace_static(self.session.loop, self.tuning, tuning)
+        self.tuning = tuning
         if self._recorder and self._recorder.recording:
             self._recorder.retune(tuning)
-
-    @property
-    def tuning(self) -> object:
-        """The tuning in force."""
-        return self._tuning
 
     @property
     def recorded(self) -> bool:
@@ -109,6 +112,24 @@ class Run:
             self.end()
             self.session.loop.paused = False  # The ending plays on, with no input.
         return self.ended
+
+    def count_frame(self, seconds: float) -> None:
+        """Note that a frame begins."""
+        self._idle_frames += 1
+        if self.ended:
+            self.seconds_since_end += seconds
+
+    def check_idle(self, fps: float) -> bool:
+        """Return whether it has had no input for too long, or raise if its playback is stuck."""
+        if self.playback and self.playback.steps > self._steps:
+            self._steps, self._idle_frames = self.playback.steps, 0
+        slow_step = int(1 / self.rate) if self.playback and self.rate else 0
+        if self._idle_frames < (_IDLE_SECONDS + slow_step) * fps:
+            return False
+        if problem := self.unfinished(f"the game took no step for {_IDLE_SECONDS} s"):
+            raise CommandError(f"{problem}. Does a frame phase keep it paused?")
+        say(f"stopped after {_IDLE_SECONDS} s with no input; use --demo or --frames")
+        return True
 
     def result(self) -> Result:
         """Return the result now or, if the run has ended, as of the step that ended it."""

@@ -92,9 +92,7 @@ class Harness:
         """The temporary `Launch.data_folder` of every game that this harness loads."""
         from mini_ecs.game._internal import temporary_folder
 
-        folder = temporary_folder()
-        folder.mkdir()  # so that a test can put a file there first
-        return folder
+        return temporary_folder()
 
     def set_static(self, *statics: SystemsType) -> None:
         """Give phases their static data, as `Config.loop` does. Call it before using `loop`.

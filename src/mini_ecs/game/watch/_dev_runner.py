@@ -59,7 +59,6 @@ class DevRunner:
             with suppress(CommandError):  # A game in no file can still be started again.
                 self._code = Code(GameSource(runner.game).modules(), {})
         self._rebuilder = Rebuilder(runner, self._code)
-        runner.before_frame.append(self._before_frame)
 
     def _asset_folders(self) -> list[Path]:
         level = self._runner.options.level
@@ -77,12 +76,20 @@ class DevRunner:
         attending = self._watching or runner.inspecting
         if not attending:
             self.finish()
-        runner.on_error, runner.held = self._fail if attending else None, True
-        with self._camera_on_target():
-            runner.frame(seconds)
+        runner.reload_config(seconds)
+        self._before_frame()
+        try:
+            with self._camera_on_target():
+                runner.advance(seconds)
+        except Exception as error:
+            if not attending:
+                raise
+            self._fail(error)
+            if not runner.options.headless:
+                runner.app.present()
         has_scene = bool(runner.loop) or self.failure is not None
-        runner.held = attending and has_scene and not self._leaving
-        runner.close_if_finished()
+        if runner.told_to_stop or self._leaving or not (attending and has_scene):
+            runner.close_if_finished()
         self._rebuilder.tidy()
 
     def finish(self) -> None:
@@ -93,7 +100,7 @@ class DevRunner:
         if divergences:
             raise divergences[min(divergences)]
 
-    def _before_frame(self, seconds: float) -> None:
+    def _before_frame(self) -> None:
         self._follow_run()
         controls = self.controls
         ready = self._source and not (controls and controls.busy)
@@ -178,22 +185,18 @@ class DevRunner:
     @contextmanager
     def _camera_on_target(self) -> Iterator[None]:
         """After a jump in time, have the camera cut to what it follows, as no time passes."""
-        cameras: list[tuple[Camera, float]] = []
-
-        def after_seeking(seconds: float) -> None:
-            if self.controls and self.controls.jumped:
-                self.controls.jumped = False
-                if isinstance(camera := self.controls.timeline.loop.camera, Camera):
-                    cameras.append((camera, camera.lag))
-                    camera.lag = 0.0
-
-        self._runner.before_frame.append(after_seeking)
+        camera = None
+        if self.controls and self.controls.jumped:
+            self.controls.jumped = False
+            camera = self.controls.timeline.loop.camera
+        if not isinstance(camera, Camera):
+            yield
+            return
+        lag, camera.lag = camera.lag, 0.0
         try:
             yield
         finally:
-            self._runner.before_frame.remove(after_seeking)
-            for camera, lag in cameras:
-                camera.lag = lag
+            camera.lag = lag
 
     # ---- mistakes
 

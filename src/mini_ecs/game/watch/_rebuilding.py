@@ -44,7 +44,7 @@ class Rebuilder:
         self._untidy = False
         self._next_freeze = 0.0
         self.migrator: Migrator | None = None
-        runner.on_run.append(self._on_run)
+        runner.on_run = self._on_run
         if runner.run:
             self._on_run(runner.run)
 

@@ -24,8 +24,8 @@ from mini_ecs.systems._internal import attributes, registries
 
 
 def _add_runner(objects: NamedObjects, runner: GameRunner) -> None:
-    given = {"screen": runner.app.screen, "bindings": runner.bindings, "config": runner.config}
-    given |= {"host": runner.host, "scenes": runner.loop}
+    given = {"screen": runner.app.screen, "bindings": runner.settings.bindings}
+    given |= {"config": runner.config, "host": runner.host, "scenes": runner.loop}
     for name, value in given.items():
         if value is not None and not isinstance(value, Loop):
             objects.add(name, value)
