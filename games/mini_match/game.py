@@ -40,7 +40,7 @@ def start(launch: Launch) -> Session:
 
 GAME = Game(
     name="match",
-    version="2",
+    version="3",
     summary="Gemfall: click groups of gems away. Reactive systems and an index drive it.",
     config=Config(
         window=Window(title="Gemfall", size=(336, 216)), bindings={Action.CLICK: "mouse left"}

@@ -1,7 +1,7 @@
 """A click clears a gem and its neighbours of one colour; the rest fall, and new ones follow."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from enum import Enum, auto
 from typing import Literal
 
@@ -11,6 +11,7 @@ from mini_match.board import ROWS, Blocker, Cell, Gem, cell_under, corner_of, ne
 
 GOAL, MOVES = 500, 20
 _GRAVITY = 1500  # pixels a second, each second
+_DOUBLE_CLICK_SECONDS = 0.6
 
 
 class Action(Enum):
@@ -26,6 +27,7 @@ class Rules(Fixed):
 class Score(Unique):
     points: int = 0
     moves_left: int = MOVES
+    last_move: tuple[float, Cell] | None = field(default=None, compare=False)  # when, and where
 
     @property
     def outcome(self) -> Literal["playing", "won", "lost"]:
@@ -71,20 +73,23 @@ def group_at(world: World, board: Index[Cell], start: Cell) -> list[Entity]:
 
 def click(ctx: Context[Rules]) -> None:
     """Clear the group under the pointer or, once the round is over, every gem."""
-    world = ctx.world
-    if world.unique(Score).outcome != "playing":
+    world, score, cell = ctx.world, ctx.world.unique(Score), cell_under(*ctx.input.pointer)
+    if score.outcome != "playing":
+        when, where = score.last_move or (0, None)
+        if cell == where and ctx.time - when < _DOUBLE_CLICK_SECONDS:
+            return  # A double click on the last move must not wipe the result.
         for gem in world.query(Entity).having(Gem):
             pop(world, gem)
         world.set_unique(Score())
-    elif group := group_at(world, ctx.static.board, cell_under(*ctx.input.pointer)):
+    elif group := group_at(world, ctx.static.board, cell):
         for gem in group:
             pop(world, gem)
         world.emit(Cleared(len(group)))
 
 
 def keep_score(ctx: Context[Rules], cleared: Cleared) -> None:
-    score = ctx.world.unique(Score)
-    ctx.world.set_unique(Score(score.points + cleared.count**2, score.moves_left - 1))
+    score, move = ctx.world.unique(Score), (ctx.time, cell_under(*ctx.input.pointer))
+    ctx.world.set_unique(Score(score.points + cleared.count**2, score.moves_left - 1, move))
 
 
 def fall_and_refill(ctx: Context[Rules], changes: Changes[Cell]) -> None:

@@ -1,7 +1,8 @@
 """The screens round a run. They reach its state only by `loop.send`, and by loading a save."""
 
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+import secrets
+from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
@@ -9,7 +10,7 @@ from pathlib import Path
 import pygame
 
 from mini_ecs import Base, Context, Late, Loop, SceneStack, Systems, World
-from mini_ecs.data import FileError, SaveFile, set_aside
+from mini_ecs.data import FileError, SaveFile, recovering
 from mini_ecs.game import Host
 from mini_ecs.pygame import Menu, PixelFont, TextBox, draw_text
 from mini_swarm.arena import ASSETS
@@ -18,7 +19,7 @@ from mini_swarm.state import SAVES, Choose, Night, Upgrade
 from mini_swarm.view import CREAM, GOLD, ICONS, INK, LARGE, LILAC, SMALL, Effects, icon
 
 Items = dict[str, Callable[[], object]]
-NAME_AREA = (235, 182, 170, 28)
+NAME_AREA = pygame.Rect(235, 182, 170, 28)
 
 
 @dataclass
@@ -31,11 +32,11 @@ class Screens:
     """The game's scenes, and the files that they keep."""
 
     def __init__(self, host: Host) -> None:
-        self.host, self.screen, self.save = host, host.screen, host.data_folder / "night.json"
+        self.host, self.screen = host, host.screen
         self.file = SaveFile(Scores, host.data_folder / "scores.json")
         self.scores, self.problem = Scores(), ""
-        with self.reporting(damaged=self.file.path):
-            self.scores = self.file.load()
+        # Another window may save meanwhile, so a night is replaced only as this one last saw it.
+        self.save, self.seen = host.data_folder / "night.json", 0
 
     def title(self, scenes: SceneStack) -> Loop:
         def draw(menu: Menu) -> None:
@@ -44,6 +45,10 @@ class Screens:
                 SMALL.draw(self.screen, f"{rank + 1}. {name}", (462, 164 + 14 * rank), CREAM)
                 SMALL.draw(self.screen, str(kills), (590, 164 + 14 * rank), GOLD, anchor="topright")
 
+        self.read_scores()
+        first = self.host.data_folder / "night.json"
+        self.save = max(first.parent.glob("night*.json"), key=saved_at, default=first)
+        self.seen = saved_at(self.save)
         resume = partial(scenes.replace, partial(self.play, resume=True))
         items: Items = {"Continue": resume} if self.save.exists() else {}
         items["New night"] = partial(scenes.replace, self.play)
@@ -53,13 +58,17 @@ class Screens:
     def play(self, scenes: SceneStack, resume: bool = False) -> Loop:
         loop, asked_at, self.problem = self.host.start(None).loop, -1, ""
         if resume:
-            with self.reporting(damaged=self.save):
+            self.seen = saved_at(self.save)
+            with recovering(self.save, self.report):
                 SAVES.load(loop, self.save)
 
         def open_menus(ctx: Context[Base]) -> None:
             nonlocal asked_at
             night = ctx.world.unique(Night)
             if night.outcome != "playing":
+                if resume and saved_at(self.save) == self.seen:
+                    with suppress(OSError):  # A night that is over cannot be continued.
+                        self.save.unlink()
                 if loop.ticks > (night.seconds + 1.5) * 60:
                     scenes.push(partial(self.ending, night.kills), overlay=True)
             elif night.offers and loop.ticks != asked_at:  # A choice waits for the next step.
@@ -91,8 +100,13 @@ class Screens:
             scenes.pop()
 
         def save_and_leave() -> None:
-            with self.reporting():
+            if saved_at(self.save) != self.seen:
+                self.save, self.seen = self.save.with_stem(f"night-{secrets.token_hex(4)}"), 0
+            try:
                 SAVES.save(game, self.save)
+            except FileError as error:
+                self.report(error)
+            else:
                 self.leave(scenes)
 
         controls = partial(scenes.push, self.controls, overlay=True)
@@ -112,20 +126,23 @@ class Screens:
 
     def ending(self, kills: int, scenes: SceneStack) -> Loop:
         def keep(name: str) -> None:
+            self.read_scores()
             best = sorted([*self.scores.best, (kills, name)], key=lambda entry: -entry[0])
             self.scores = Scores(best[:5], name)
-            with self.reporting():
+            try:
                 self.file.save(self.scores)
+            except FileError as error:
+                self.report(error)
             self.leave(scenes)
 
         def draw(menu: Menu) -> None:
             box.draw(self.screen, CREAM, "#2b2450")
             self.caption(menu, "Type your name for the high scores")
 
-        items: Items = {"": lambda: keep(box.text)}  # for a pad, which cannot type
+        items: Items = {"Done": lambda: keep(box.text)}
         leave, name = partial(self.leave, scenes), self.scores.name
         box = TextBox(NAME_AREA, name, submit=keep, cancel=leave, max_length=12, font=LARGE)
-        loop = self.menu(f"{kills} monsters", items, draw)
+        loop = self.menu(f"{kills} monsters", items, draw, gap=NAME_AREA.h + 8)
         Systems[Base].add_update(box.update)
         return loop
 
@@ -141,11 +158,12 @@ class Screens:
         back: Callable[[], None] | None = None,
         font: PixelFont = LARGE,
         x: int = 320,
+        gap: int = 0,
     ) -> Loop:
         """Make a scene of a menu: on a panel, or on the title's picture if it has no heading."""
         menu = Menu(
             items,
-            (x, 196),
+            (x, 196 + gap),
             up=Ui.PREVIOUS,
             down=Ui.NEXT,
             confirm=Ui.CONFIRM,
@@ -153,7 +171,8 @@ class Screens:
             font=font,
             exclusive=True,
         )
-        panel, screen = pygame.Rect(205, menu.area.y - 42, 230, menu.area.h + 70), self.screen
+        panel = pygame.Rect(205, menu.area.y - gap - 42, 230, menu.area.h + gap + 70)
+        screen = self.screen
 
         def update(ctx: Context[Base]) -> None:
             if back and ctx.input.pressed(Ui.PAUSE):
@@ -181,13 +200,14 @@ class Screens:
     def caption(self, menu: Menu, text: str) -> None:
         SMALL.draw(self.screen, text, (320, menu.area.bottom + 8), CREAM, anchor="midtop")
 
-    @contextmanager
-    def reporting(self, damaged: Path | None = None) -> Iterator[None]:
-        """Show a problem with a file, and set aside one that cannot be read."""
-        try:
-            yield
-        except FileError as error:
-            self.problem = str(error)
-            if damaged:
-                with suppress(FileError):
-                    set_aside(damaged)
+    def read_scores(self) -> None:
+        with recovering(self.file.path, self.report):
+            self.scores = self.file.load()
+
+    def report(self, problem: object) -> None:
+        self.problem = str(problem)
+
+
+def saved_at(path: Path) -> int:
+    """Return when a file was written, or 0 if there is none."""
+    return path.stat().st_mtime_ns if path.exists() else 0

@@ -34,6 +34,7 @@ class Flow:
 
     def title(self, scenes: SceneStack) -> Loop:
         self.results = []
+        self.records.refresh()
         best = self.records.best.seconds
         items = {}
         for number, path in enumerate(LEVELS, 1):

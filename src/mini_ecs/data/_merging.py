@@ -6,7 +6,7 @@ _ABSENT = object()
 
 
 def merge(base: Any, ours: Any, theirs: Any) -> tuple[Any, bool]:
-    """Return `base` with both sides' changes, and whether all fitted. Where they clash, ours win."""
+    """Return `base` with both sides' changes, and whether all fitted. In a clash, ours win."""
     if _same(theirs, base) or _same(theirs, ours):
         return ours, True
     if _same(ours, base):

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Callable, Mapping
+from contextlib import suppress
 from pathlib import Path
 from typing import Annotated, Any, Generic, TypeVar
 
@@ -146,7 +147,8 @@ class SaveFile(Generic[T]):
                 default.
         """
         value = self._load()
-        self._known = to_data(value)
+        with suppress(*UNWRITABLE):  # `save` says what is wrong with the class.
+            self._known = to_data(value)
         return value
 
     def _load(self) -> T:

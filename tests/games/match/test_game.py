@@ -116,7 +116,9 @@ def test_the_label_is_redrawn_when_the_score_changes_and_only_then(game):
 def test_the_last_move_ends_the_round_and_a_click_begins_another(game, score, outcome):
     game.world.set_unique(score)
     click(game, 1, 1)
+    click(game, 1, 1)  # a double click
     assert game.world.unique(Score).outcome == outcome
+    game.run(ticks=40)
     click(game, 1, 1)
     assert (game.world.unique(Score), len(pieces(game))) == (Score(), 64)
 

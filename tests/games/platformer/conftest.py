@@ -56,7 +56,5 @@ def fox_in(ecs, tmp_path):
 
 
 @pytest.fixture(autouse=True)
-def old_data_folder(tmp_path, monkeypatch):
-    """Where 0.1.0 kept best times. No test may read the real one."""
+def _players_folder(tmp_path, monkeypatch):
     monkeypatch.setenv("XDG_DATA_HOME", str(tmp_path / "data"))
-    return tmp_path / "data" / "foxtrail"

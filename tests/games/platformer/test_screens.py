@@ -10,6 +10,7 @@ import pytest
 
 from mini_ecs import Loop, World
 from mini_ecs.collision import Box
+from mini_ecs.data import user_data_folder
 from mini_ecs.pygame import _text
 from mini_platformer import GAME
 from mini_platformer.actions import Action
@@ -92,15 +93,30 @@ def test_only_a_better_time_is_kept_for_the_next_time(tmp_path):
     assert Records(tmp_path).best.seconds == {1: 40}
 
 
-def test_best_times_from_0_1_0_are_kept_and_unlock_level_4(ecs, old_data_folder, monkeypatch):
-    old = Path(__file__).with_name("from_0_1_0") / "progress.json"
-    old_data_folder.mkdir(parents=True)
-    shutil.copy(old, old_data_folder)
-    game = WholeGame(ecs, monkeypatch)
-    assert {"Level 2   best 0:51.5", "Level 4"} <= set(game.wait())
-    Records(ecs.data_folder).finish(2, 50)
-    assert Records(ecs.data_folder).best.seconds == {1: 39.35, 2: 50, 3: 60.25}
-    assert (old_data_folder / "progress.json").read_bytes() == old.read_bytes()
+def test_two_windows_keep_each_others_best_times(tmp_path):
+    older, newer = Records(tmp_path), Records(tmp_path)
+    newer.finish(1, 30), newer.finish(2, 40)
+    assert (older.finish(1, 35), older.finish(3, 50)) == (False, True)
+    assert Records(tmp_path).best.seconds == {1: 30, 2: 40, 3: 50}
+
+
+def test_best_times_from_0_1_0_are_kept_for_the_player_and_hidden_from_a_test(ecs, monkeypatch):
+    old, folder = Path(__file__).with_name("from_0_1_0"), user_data_folder("platformer")
+    shutil.copytree(old, user_data_folder("foxtrail"))
+    assert "Level 2" not in "".join(WholeGame(ecs, monkeypatch).wait())
+    ecs.data_folder = folder
+    assert {"Level 2   best 0:51.5", "Level 4"} <= set(WholeGame(ecs, monkeypatch).wait())
+    Records(folder).finish(2, 50)
+    assert Records(folder).best.seconds == {1: 39.35, 2: 50, 3: 60.25}
+    kept = user_data_folder("foxtrail") / "progress.json"
+    assert kept.read_bytes() == (old / "progress.json").read_bytes()
+
+
+def test_a_damaged_save_from_0_1_0_is_reported_and_left_alone(tmp_path):
+    (old := tmp_path / "foxtrail" / "progress.json").parent.mkdir()
+    old.write_text("{")
+    assert "0.1 is damaged" in Records(tmp_path / "platformer").trouble
+    assert old.read_text() == "{"
 
 
 def test_the_hints_name_the_controls_that_are_bound(game, ecs, monkeypatch):
@@ -111,10 +127,8 @@ def test_the_hints_name_the_controls_that_are_bound(game, ecs, monkeypatch):
     assert any("W jump" in text for text in game.wait())
 
 
-@pytest.mark.parametrize("name", ["best_times.json", "progress.json"])
-def test_a_damaged_save_is_set_aside_and_reported(ecs, name, old_data_folder, monkeypatch, capsys):
-    folder = old_data_folder if name == "progress.json" else ecs.data_folder
-    folder.mkdir(parents=True, exist_ok=True)
+def test_a_damaged_save_is_set_aside_and_reported(ecs, monkeypatch, capsys):
+    folder, name = ecs.data_folder, "best_times.json"
     (folder / name).write_text('{"format": "mini_')
     game = WholeGame(ecs, monkeypatch)
     assert f"Your save is damaged. It was kept as {name}.damaged-1." in game.wait()

@@ -7,13 +7,14 @@ import pytest
 
 from mini_ecs import World
 from mini_ecs.collision import Box, Crowd, PackedBox
-from mini_ecs.data import Recorder
+from mini_ecs.data import Recorder, SaveFile
 from mini_ecs.game import run_game
 from mini_ecs.pygame import PackedSprite
 from mini_ecs.testing import check_determinism
 from mini_swarm import GAME
 from mini_swarm.arena import TILE, Arena
 from mini_swarm.controls import Keys, Pad1, Pad2, Ui
+from mini_swarm.menus import NAME_AREA, Scores
 from mini_swarm.state import SAVES, Bolt, Choose, Gem, Hero, Monster, Night, Upgrade
 
 
@@ -192,14 +193,44 @@ def test_damaged_files_are_set_aside_and_the_game_goes_on(ecs, text):
     assert [path.read_text() for path in ecs.data_folder.glob("*damaged*")] == [text, text]
 
 
-def test_a_lost_night_asks_for_a_name_for_the_high_scores(ecs, menus):
-    ecs.world.unique(Night).kills = 70
+def lose(ecs, kills):
+    ecs.world.unique(Night).kills = kills
     hero, box = ecs.world.query(Hero, Box).single()
     hero.health, hero.next_shot = 1, 99
     ecs.world.spawn(PackedBox(box.x, box.y, 8, 8), Monster(0, 999), PackedSprite())
     ecs.run()
     ecs.loop.step(95)
     ecs.run(ticks=3)
+
+
+def save_and_leave(ecs):
+    tap(ecs, Ui.PAUSE, Ui.PREVIOUS, Ui.CONFIRM)
+
+
+def test_a_continued_night_that_ends_cannot_be_continued_again(ecs, menus):
+    save_and_leave(ecs)
+    tap(ecs, Ui.CONFIRM)
+    assert (ecs.data_folder / "night.json").exists()
+    lose(ecs, 1)
+    assert not (ecs.data_folder / "night.json").exists()
+
+
+def test_what_another_window_saved_meanwhile_is_kept(ecs, menus):
+    SAVES.save(ecs.loop, theirs := ecs.data_folder / "night.json")
+    before, scores = theirs.read_bytes(), SaveFile(Scores, ecs.data_folder / "scores.json")
+    save_and_leave(ecs)
+    assert (theirs.read_bytes(), len(list(ecs.data_folder.glob("night*")))) == (before, 2)
+    tap(ecs, Ui.NEXT, Ui.CONFIRM)
+    scores.save(Scores([(99, "Ana")]))
+    lose(ecs, 70)
+    tap(ecs, Ui.CONFIRM)
+    assert scores.load().best == [(99, "Ana"), (70, "Wick")]
+
+
+def test_a_lost_night_asks_for_a_name_and_a_click_on_it_does_not_submit(ecs, menus):
+    lose(ecs, 70)
+    menus.input.point(*NAME_AREA.center)
+    tap(ecs, Ui.CLICK)
     assert len(menus) == 2
     menus.input.type("\b\b\b\bZoe_1!\n")
     ecs.run(ticks=2)
