@@ -1,3 +1,5 @@
+import random
+
 import pygame
 import pytest
 
@@ -91,6 +93,18 @@ def test_shapes_drawn_without_snapping_make_one_floor_but_a_step_stays(folder, t
         space.move(walker, 2, 0.25)
     assert walker.x == (37 if passes else 6)
     assert walker.bottom == pytest.approx(tops[0], abs=0.99)
+
+
+@pytest.mark.parametrize("kind", ["", "<ellipse/>", "<capsule/>"])
+def test_a_shape_of_any_size_and_angle_stays_a_wall_when_its_corners_move(folder, kind):
+    dice = random.Random(1)
+    for _ in range(60):
+        x, y, width, height = (dice.uniform(1, 8) for _ in range(4))
+        angle = dice.choice([dice.uniform(-2, 2), dice.uniform(0, 360)])
+        box = f'x="{x}" y="{y}" width="{width}" height="{height}" rotation="{angle}"'
+        layer = level_of(folder, shaped(f"<object {box}>{kind}</object>")).tile_layer("ground")
+        middle_x, middle_y = layer.get(1, 1).shapes[0].center
+        assert Space(World(), layer.walls()).blocked(Box(15 + middle_x, 15 + middle_y, 2, 2))
 
 
 def test_tiles_without_shapes_can_be_scenery(folder):

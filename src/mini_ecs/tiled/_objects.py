@@ -1,6 +1,5 @@
 """Reading objects, and the templates that they are made from."""
 
-import os
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -32,8 +31,7 @@ class Objects:
 
     def __init__(self) -> None:
         self.tilesets = Tilesets(self._read_shapes)
-        self._templates: dict[str, _Draft] = {}
-        self._paths: dict[tuple[Path, str], _Draft] = {}
+        self._templates: dict[tuple[Path, str], _Draft] = {}
 
     def read(
         self, entries: list[Table], layer_name: str, offset: Point, place: Place
@@ -56,13 +54,11 @@ class Objects:
 
     def _template(self, source: str, place: Place) -> _Draft:
         # Most maps use a few templates many times, and asking the file system is slow.
-        if (place.path, source) not in self._paths:
+        key = place.path, source
+        if key not in self._templates:
             path = require_beside(place, source, "template")
-            key = os.path.realpath(path)
-            if key not in self._templates:
-                self._templates[key] = self._read_template(path, place)
-            self._paths[place.path, source] = self._templates[key]
-        return self._paths[place.path, source]
+            self._templates[key] = self._read_template(path, place)
+        return self._templates[key]
 
     def _read_template(self, path: Path, user: Place) -> _Draft:
         place = Place(path)

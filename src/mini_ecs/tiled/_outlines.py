@@ -44,7 +44,7 @@ class Guides:
 
 def rounded(corners: list[Point], *, capsule: bool) -> list[Point]:
     """Return the ellipse, or the capsule, that fills a rectangle with these corners."""
-    radius = min(math.dist(*corners[:2]), math.dist(*corners[1:3])) / 2
+    radius = min(math.dist(*side) for side in pairwise([*corners, corners[0]])) / 2
     points = []
     for at, (x, y) in enumerate(corners):
         # From the corner to where the curve leaves each of its two sides.
