@@ -1,6 +1,6 @@
-"""The cost of showing a 640x360 screen, scaled on the CPU and on the GPU.
+"""The cost of showing a 640x360 screen in fullscreen, scaled on the CPU and on the GPU.
 
-Run `python -m benchmarks.window` on a desktop. It opens windows.
+Run `python -m benchmarks.window` on a desktop. It takes over the display.
 """
 
 import statistics
@@ -10,14 +10,13 @@ import pygame
 
 from mini_ecs.pygame import App
 
-SCALES = (2, 3, 6)  # 720p, 1080p and 4K
 FRAMES, ROUNDS = 20, 3
 
 
-def present_seconds(scale: int, gpu: bool) -> list[float]:
-    with App("Benchmark", (640, 360), scale=scale, fps=None, gpu=gpu) as app:
+def present_seconds(gpu: bool) -> list[float]:
+    with App("Benchmark", (640, 360), fullscreen=True, fps=None, gpu=gpu) as app:
         if gpu and not app.gpu:
-            raise SystemExit("SDL has no accelerated renderer here.")
+            raise SystemExit("The GPU cannot scale here. docs/window.md lists the cases.")
         seconds = []
         for frame in range(FRAMES):
             app.events()
@@ -29,14 +28,12 @@ def present_seconds(scale: int, gpu: bool) -> list[float]:
 
 
 def main() -> None:
-    print(f"pygame-ce {pygame.version.ver}\n| Window | CPU | GPU | Ratio |\n|---|---|---|---|")
-    for scale in SCALES:
-        times: dict[bool, list[float]] = {False: [], True: []}
-        for _ in range(ROUNDS):
-            for on_gpu, seconds in times.items():
-                seconds += present_seconds(scale, on_gpu)
-        cpu, gpu = (statistics.median(seconds) * 1000 for seconds in times.values())
-        print(f"| {640 * scale}x{360 * scale} | {cpu:.2f} ms | {gpu:.2f} ms | {cpu / gpu:.2f}x |")
+    times: dict[bool, list[float]] = {False: [], True: []}
+    for _ in range(ROUNDS):
+        for on_gpu, seconds in times.items():
+            seconds += present_seconds(on_gpu)
+    cpu, gpu = (statistics.median(seconds) * 1000 for seconds in times.values())
+    print(f"pygame-ce {pygame.version.ver}: CPU {cpu:.2f} ms, GPU {gpu:.2f} ms, {cpu / gpu:.2f}x")
 
 
 if __name__ == "__main__":

@@ -62,11 +62,8 @@ def send(app, command):
     )
 
 
-def open_app(gpu, **options):
-    app = App("Test", (40, 20), scale=2, gpu=gpu, **options)
-    if gpu and not app.gpu:
-        pytest.skip("SDL has no accelerated renderer here")
-    return app
+def open_app(**options):
+    return App("Test", (40, 20), scale=2, **options)
 
 
 def resize(app, width, height):
@@ -97,7 +94,7 @@ def test_keys_and_labels_under_real_layouts(layout, fired, label):
     run("xdotool key F12")  # X takes on the layout of xdotool's keyboard at its first key.
     run(f"setxkbmap {layout}")
     player = Player({Action.UP: "physical w", Action.JUMP: "w", Action.FIRE: "q"})
-    with open_app(gpu=False) as app:
+    with open_app() as app:
         assert player.frame(*send(app, f"key {W_PLACE} {Q_PLACE}")).pressed == fired
         assert player.bindings.label(Action.UP) == label
 
@@ -105,7 +102,7 @@ def test_keys_and_labels_under_real_layouts(layout, fired, label):
 def test_typing_gives_the_characters_typed():
     box, loop, bindings = TextBox((0, 0, 40, 12)), Loop(World()), Bindings({Action.UP: "e"})
     Systems[Base].add_update(box.update)
-    with open_app(gpu=False) as app, loop:
+    with open_app() as app, loop:
         for _ in range(2):
             app.frame(loop, 0, bindings)
         bindings.feed(send(app, "key Z o x BackSpace e underscore 1 exclam"), loop.input)
@@ -113,43 +110,57 @@ def test_typing_gives_the_characters_typed():
     assert box.text == "Zoe_1!"
 
 
-@pytest.mark.parametrize("gpu", [False, True])
+def check_picture_and_mouse(app, size, area):
+    app.screen.fill("orange")
+    app.screen.fill("blue", (2, 2, 6, 4))
+    expected = pygame.Surface(size)
+    expected.blit(pygame.transform.scale(app.screen, area[2:]), area)
+    assert pixels(photograph(app)) == pixels(expected)
+    events = send(app, f"mousemove {area[0] + 1} {area[1] + area[3] - 1} click 1")
+    assert [e.pos for e in events if e.type == pygame.MOUSEBUTTONDOWN] == [(0, 19)]
+
+
 @pytest.mark.parametrize(
     ("pixel_perfect", "area"), [(True, (10, 30, 80, 40)), (False, (0, 25, 100, 50))]
 )
-def test_both_scalers_show_the_same_picture_and_map_the_mouse(gpu, pixel_perfect, area):
-    with open_app(gpu, pixel_perfect=pixel_perfect) as app:
+def test_a_resized_window_shows_the_picture_and_maps_the_mouse(pixel_perfect, area):
+    with open_app(pixel_perfect=pixel_perfect) as app:
         assert pygame.display.get_window_size() == (80, 40)
         resize(app, 100, 100)
-        app.screen.fill("orange")
-        app.screen.fill("blue", (2, 2, 6, 4))
-        expected = pygame.Surface((100, 100))
-        expected.blit(pygame.transform.scale(app.screen, area[2:]), area)
-        assert pixels(photograph(app)) == pixels(expected)
-        events = send(app, f"mousemove {area[0] + 1} {area[1] + area[3] - 1} click 1")
-        assert [e.pos for e in events if e.type == pygame.MOUSEBUTTONDOWN] == [(0, 19)]
+        check_picture_and_mouse(app, (100, 100), area)
 
 
-def test_on_the_gpu_the_inspector_is_drawn_at_the_windows_resolution():
-    with open_app(gpu=True) as app, Loop(World()) as loop:
-        resize(app, 800, 400)
+@pytest.fixture
+def _needs_a_gpu():
+    with open_app(fullscreen=True) as app:
+        if not app.gpu:
+            pytest.skip("SDL has no accelerated renderer here")
+
+
+@pytest.mark.usefixtures("_needs_a_gpu")
+@pytest.mark.parametrize("gpu", [False, True])
+def test_both_scalers_show_the_same_fullscreen_picture_and_map_the_mouse(gpu):
+    with open_app(gpu=gpu, fullscreen=True) as app:
+        assert app.gpu == gpu
+        run(f"xdotool windowsize {window_id()} 900 600")  # as a window manager would
+        send(app, "key F1")
+        check_picture_and_mouse(app, (900, 600), (10, 80, 880, 440))
+        app.fullscreen = False
+        assert (app.gpu, pygame.display.get_surface().get_size()) == (False, (80, 40))
+
+
+@pytest.mark.usefixtures("_needs_a_gpu")
+def test_the_inspector_is_drawn_at_the_desktops_resolution():
+    with open_app(fullscreen=True, pixel_perfect=False) as app, Loop(World()) as loop:
+        assert pygame.display.get_surface().get_size() == (40, 20)
         app.inspect(loop)
         send(app, "key F3")
-        corner = photograph(app).subsurface(0, 0, 20, 20)  # one pixel of the screen
+        corner = photograph(app).subsurface(0, 0, 20, 20)  # less than one pixel of the screen
         assert len({tuple(corner.get_at((x, y))) for x in range(20) for y in range(20)}) > 1
-
-
-def test_a_games_own_set_mode_hands_scaling_to_the_cpu():
-    with open_app(gpu=True) as app:
-        assert pygame.Surface((1, 1)).convert().get_masks() == app.screen.get_masks()
-        pygame.display.set_mode((120, 60))
-        app.screen.fill("red")
-        app.present()
-        assert (app.gpu, pygame.display.get_surface().get_at((119, 59))) == (False, (255, 0, 0))
 
 
 def test_without_an_accelerated_renderer_the_cpu_scales(monkeypatch):
     monkeypatch.setenv("SDL_RENDER_DRIVER", "software")
-    with App("Test", (40, 20), scale=2) as app:
-        app.screen.fill("red")
-        assert (app.gpu, pixels(photograph(app))) == (False, b"\xff\0\0" * 80 * 40)
+    with open_app(fullscreen=True) as app:
+        assert not app.gpu
+        check_picture_and_mouse(app, (900, 600), (10, 80, 880, 440))

@@ -1,6 +1,7 @@
-"""The system's window, and the two ways of scaling a game's screen to it."""
+"""The system's window, and scaling a game's screen to it."""
 
 import ctypes
+import math
 import os
 import sys
 import warnings
@@ -11,14 +12,8 @@ import pygame
 
 from mini_ecs.pygame._browser import browser_screen, in_browser
 
-try:
-    from pygame._sdl2 import video
-except ImportError:  # Some browser builds leave it out.
-    video = None  # type: ignore[assignment]
-
 # With no display SDL does not fail: it falls back on one of these, which show nothing.
 INVISIBLE_DRIVERS = ("offscreen", "dummy", "evdev")
-_CPU_DRIVERS = (*INVISIBLE_DRIVERS, "emscripten")
 _MAX_TEXTURE = 4096  # Old graphics cards stop here, and pygame then shows black with no error.
 
 Size: TypeAlias = tuple[int, int]
@@ -68,16 +63,14 @@ class ScaledWindow:
         self._windowed_size = window_size
         self._vsync = vsync
         self._pixel_perfect = pixel_perfect
-        self._gpu = _GpuScaler.open(screen_size, window_size, vsync) if gpu else None
-        if self._gpu is None:
-            self._set_mode()
-        elif fullscreen:
-            self._gpu.set_fullscreen(True)
+        self._wants_gpu = gpu
+        self._gpu_size: Size | None = None  # that of the display surface, while SDL stretches it
+        self._set_mode()
         ScaledWindow.current = self
 
     @property
     def on_gpu(self) -> bool:
-        return self._scaler() is not None
+        return _display().get_size() == self._gpu_size  # A game's own `set_mode` ends it.
 
     def new_screen(self) -> pygame.Surface:
         """Return a surface of the screen's size, in the format that is quickest here."""
@@ -91,59 +84,26 @@ class ScaledWindow:
         if on:
             self._windowed_size = pygame.display.get_window_size()
         self.fullscreen = on
-        if scaler := self._scaler():
-            scaler.set_fullscreen(on)
-        elif not in_browser():  # There the page reads `fullscreen`, and switches.
+        if not in_browser():  # There the page reads `fullscreen`, and switches.
             self._set_mode()
 
     def viewport(self) -> pygame.Rect:
-        """Return the part of the window that shows the screen."""
-        size = pygame.display.get_window_size() if self._scaler() else _display().get_size()
-        return self._fit(size)
+        """Return the part of the display surface that shows the screen."""
+        return self._fit(_display().get_size())
 
     def to_screen(self, x: int, y: int) -> tuple[int, int]:
-        """Return the screen's pixel under a point of the window."""
+        """Return the screen's pixel under a point of the display surface."""
         area, (width, height) = self.viewport(), self._screen_size
         return (x - area.x) * width // area.w, (y - area.y) * height // area.h
 
     def present(self, screen: pygame.Surface, overlay: Overlay | None = None) -> None:
         """Show the screen, with an overlay at the window's resolution."""
-        scaler = self._scaler()
-        if scaler is None:
-            self._paint(_display(), screen, overlay)
-            pygame.display.flip()
-        elif overlay is None:
-            scaler.show(screen, self.viewport())
-        else:
-            picture = pygame.Surface(pygame.display.get_window_size(), 0, screen)
-            self._paint(picture, screen, overlay)
-            scaler.show_unscaled(picture)
-
-    def close(self) -> None:
-        if self._gpu is not None:
-            self._gpu.close()
-        ScaledWindow.current = None
-        pygame.display.quit()
-
-    def _scaler(self) -> "_GpuScaler | None":
-        if self._gpu is not None and not self._gpu.usable():
-            self._gpu.close()
-            self._gpu = None
-        return self._gpu
-
-    def _fit(self, window_size: Size) -> pygame.Rect:
-        (across, down), (width, height) = window_size, self._screen_size
-        scale = min(across / width, down / height)
-        if self._pixel_perfect and scale >= 1:
-            scale = int(scale)
-        width, height = max(1, round(width * scale)), max(1, round(height * scale))
-        return pygame.Rect((across - width) // 2, (down - height) // 2, width, height)
-
-    def _paint(
-        self, target: pygame.Surface, screen: pygame.Surface, overlay: Overlay | None
-    ) -> None:
+        if overlay is not None and self._wants_gpu:
+            self._wants_gpu = False  # for good, since each switch flickers
+            if self.on_gpu:
+                self._set_mode()
+        target, area = _display(), self.viewport()
         width, height = target.get_size()
-        area = self._fit((width, height))
         target.fill("black", (0, 0, width, area.top))
         target.fill("black", (0, area.bottom, width, height - area.bottom))
         target.fill("black", (0, 0, area.left, height))
@@ -156,93 +116,59 @@ class ScaledWindow:
             pygame.transform.scale(source, area.size, target.subsurface(area))
         if overlay is not None:
             overlay(target, area)
+        pygame.display.flip()
+
+    def close(self) -> None:
+        ScaledWindow.current = None
+        pygame.display.quit()
+
+    def _fit(self, window_size: Size) -> pygame.Rect:
+        (across, down), (width, height) = window_size, self._screen_size
+        scale = min(across / width, down / height)
+        if self._pixel_perfect and scale >= 1:
+            scale = int(scale)
+        width, height = max(1, round(width * scale)), max(1, round(height * scale))
+        return pygame.Rect((across - width) // 2, (down - height) // 2, width, height)
 
     def _set_mode(self) -> None:
+        self._gpu_size = None
         if in_browser():  # The page scales the canvas, at no cost to the game.
             pygame.display.set_mode(self._screen_size)
-            return
-        if self.fullscreen:
-            size, flags = (0, 0), pygame.FULLSCREEN
+        elif not self.fullscreen:
+            # Not `SCALED`, which chooses the size itself, and stretches unevenly once maximized.
+            self._open(self._windowed_size, pygame.RESIZABLE)
+        elif (size := self._size_to_stretch()) and self._open_on_gpu(size):
+            self._gpu_size = size
         else:
-            size, flags = self._windowed_size, pygame.RESIZABLE
+            self._open((0, 0), pygame.FULLSCREEN)
+
+    def _size_to_stretch(self) -> Size | None:
+        """Return the smallest picture that looks right once SDL has stretched it to the desktop."""
+        desktop, *others = set(pygame.display.get_desktop_sizes())
+        if not self._wants_gpu or others or pygame.display.get_driver() in INVISIBLE_DRIVERS:
+            return None
+        size = self._screen_size
+        if self._pixel_perfect:  # It takes in the black bars, and divides the desktop exactly.
+            factor = math.gcd(*desktop, self._fit(desktop).w // size[0] or 1)
+            size = desktop[0] // factor, desktop[1] // factor
+        return size if size != desktop and max(size) <= _MAX_TEXTURE else None
+
+    def _open_on_gpu(self, size: Size) -> bool:
+        with warnings.catch_warnings(record=True) as complaints:
+            warnings.simplefilter("always")
+            try:
+                self._open(size, pygame.FULLSCREEN | pygame.SCALED)
+            except pygame.error:
+                return False
+        return not any("no fast renderer" in str(each.message) for each in complaints)
+
+    def _open(self, size: Size, flags: int) -> None:
         try:
             pygame.display.set_mode(size, flags, vsync=self._vsync)
         except pygame.error:
             if not self._vsync:
                 raise
-            self._vsync = False  # It is only a request, and the frame cap still holds.
-            self._set_mode()
-
-
-class _GpuScaler:
-    """A `pygame.SCALED` window, with the placing of the picture taken over from pygame.
-
-    pygame would choose the window's size, ignore `pixel_perfect` in fullscreen, and round the
-    mouse to the screen's pixels, which the inspector cannot work with.
-    """
-
-    def __init__(self, window_size: Size) -> None:
-        with warnings.catch_warnings():
-            # Deprecated in favour of `pygame.Window`, which has no `display.get_surface()`.
-            warnings.simplefilter("ignore", DeprecationWarning)
-            self._window = video.Window.from_display_module()
-        self._renderer = video.Renderer.from_window(self._window)
-        self._renderer.logical_size = (0, 0)
-        self._pixels = _display()._pixels_address
-        self._window.minimum_size = (1, 1)
-        center = pygame.Rect(self._window.position, self._window.size).center
-        self._window.size = window_size
-        if "SDL_VIDEO_WINDOW_POS" not in os.environ:  # Stay on the monitor that pygame chose.
-            self._window.position = pygame.Rect((0, 0), window_size).move_to(center=center).topleft
-        self._window.show()
-        self._open = True
-        pygame.register_quit(self.close)
-
-    @classmethod
-    def open(cls, screen_size: Size, window_size: Size, vsync: bool) -> "_GpuScaler | None":
-        """Open the window, or return None where SDL has no accelerated renderer."""
-        if not video or pygame.display.get_driver() in _CPU_DRIVERS:
-            return None
-        if max(screen_size) > _MAX_TEXTURE:
-            return None
-        flags = pygame.SCALED | pygame.RESIZABLE | pygame.HIDDEN
-        try:
-            with warnings.catch_warnings(record=True) as complaints:
-                warnings.simplefilter("always")
-                pygame.display.set_mode(screen_size, flags, vsync=vsync)
-            if any("no fast renderer" in str(each.message) for each in complaints):
-                return None
-            return cls(window_size)
-        except (pygame.error, RuntimeError, AttributeError):  # `_sdl2` is marked experimental.
-            return None
-
-    def usable(self) -> bool:
-        """Whether the renderer still exists. A game's own `set_mode` destroys it."""
-        surface = pygame.display.get_surface()
-        return self._open and surface is not None and surface._pixels_address == self._pixels
-
-    def set_fullscreen(self, on: bool) -> None:
-        if on:
-            self._window.set_fullscreen(desktop=True)
-        else:
-            self._window.set_windowed()
-
-    def show(self, screen: pygame.Surface, area: pygame.Rect) -> None:
-        _display().blit(screen)
-        self._renderer.set_viewport(area)
-        pygame.display.flip()
-        self._renderer.set_viewport(None)  # `pygame.mouse.get_pos` is measured from it.
-
-    def show_unscaled(self, picture: pygame.Surface) -> None:
-        self._renderer.clear()
-        video.Texture.from_surface(self._renderer, picture).draw()
-        self._renderer.present()
-
-    def close(self) -> None:
-        """Drop the wrappers, which touch SDL's window as they are freed."""
-        if self._open:
-            self._open = False
-            del self._renderer, self._window
+            pygame.display.set_mode(size, flags, vsync=False)  # The frame cap still holds.
 
 
 def to_window(area: pygame.Rect) -> pygame.Rect:
