@@ -7,7 +7,7 @@ import pytest
 from mini_ecs import Visual, World
 from mini_ecs.data import FileError, SaveFormat
 from mini_ecs.data._internal import register_visual
-from mini_ecs.data._visuals import VISUAL_FORMS
+from mini_ecs.data._visuals import _FORMS
 from tests.data.parts import Boss, Health, Picture
 
 IMAGES = {"fox": object()}
@@ -37,7 +37,7 @@ def icon_named(name):
 def path(tmp_path):
     register_visual("icon", Icon, name_of, icon_named)
     yield tmp_path / "save.json"
-    VISUAL_FORMS.pop(Icon, None)
+    _FORMS.pop(Icon, None)
 
 
 def reloaded(saves, path):
@@ -58,7 +58,7 @@ def test_a_visual_is_kept_if_it_is_listed_or_has_a_form_and_is_otherwise_left_ou
 
 def test_a_program_that_draws_nothing_loads_the_rest(path):
     reloaded(SaveFormat({}), path)
-    del VISUAL_FORMS[Icon]
+    del _FORMS[Icon]
     SaveFormat({}).load(world := World(), path)
     assert (len(world), world.has(1, Icon)) == (2, False)
 

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Annotated, Generic
 from pydantic import BaseModel, ConfigDict, Field, field_validator
 from typing_extensions import TypeVar
 
-from mini_ecs.data._controls import control_name
+from mini_ecs._control_names import control_name
 from mini_ecs.loop import Loop, Phase
 from mini_ecs.loop._internal import DEFAULT_PHASES, check_phases, with_statics
 from mini_ecs.systems import SystemsType

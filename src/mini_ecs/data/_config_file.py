@@ -9,6 +9,7 @@ from typing import Annotated, Any, TypeVar
 
 from pydantic import Field
 
+from mini_ecs._control_names import control_name, plain
 from mini_ecs._files import (
     Place,
     Strict,
@@ -23,7 +24,6 @@ from mini_ecs._files import (
     with_fields,
 )
 from mini_ecs.data._config import Config, Window, action_names, actions_of, tags_of
-from mini_ecs.data._controls import control_name, plain
 from mini_ecs.loop import Phase
 from mini_ecs.loop._internal import MAX_HZ, check_phases
 from mini_ecs.systems import SystemsType

@@ -1,8 +1,8 @@
 """What the library's other packages need from `data`, and users do not."""
 
+from mini_ecs._control_names import plain
 from mini_ecs.data._config import FASTEST_FPS, SLOWEST_FPS
 from mini_ecs.data._config_file import read_config
-from mini_ecs.data._controls import KEYS, control_name, plain
 from mini_ecs.data._save_data import read_save
 from mini_ecs.data._save_file import read_value
 from mini_ecs.data._visuals import register_visual
@@ -12,12 +12,10 @@ from mini_ecs.data.replays._tape import Mark, Tape
 
 __all__ = [
     "FASTEST_FPS",
-    "KEYS",
     "OLD_FORMAT_NOTICE",
     "SLOWEST_FPS",
     "Mark",
     "Tape",
-    "control_name",
     "plain",
     "read_config",
     "read_replay",

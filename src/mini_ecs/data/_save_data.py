@@ -8,8 +8,8 @@ from typing import Any, cast
 
 from pydantic import JsonValue
 
+from mini_ecs._control_names import plain
 from mini_ecs._files import FileError, Place, seal, unseal, validate
-from mini_ecs.data._controls import plain
 from mini_ecs.data._save_schema import LoopPart, LoopTable, PhaseTable, RowTable, SaveTable
 from mini_ecs.world import Entity
 from mini_ecs.world._internal import Record, snapshot_of

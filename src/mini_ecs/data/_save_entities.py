@@ -21,7 +21,7 @@ from mini_ecs._files import (
 )
 from mini_ecs.data._save_data import SaveData, SavedEntity, damaged
 from mini_ecs.data._save_errors import SaveError
-from mini_ecs.data._visuals import PREFIX, VISUAL_FORMS
+from mini_ecs.data._visuals import PREFIX, visual_forms
 from mini_ecs.motion import Lifetime
 from mini_ecs.motion._internal import Tweens, VisualTweens
 from mini_ecs.world import Entity, Snapshot, Visual
@@ -81,7 +81,7 @@ class EntityCodec:
                 if kind in kinds and extra not in kinds:
                     entity.without += (self.name_of(extra),)
         for name, (holders, components) in columns.items():
-            form = VISUAL_FORMS.get(type(components[0]))
+            form = visual_forms().get(type(components[0]))
             plain = (
                 self._plain(records, columns[name]) if form is None else map(form.save, components)
             )
@@ -102,7 +102,7 @@ class EntityCodec:
                 holders, plain = found[name]
                 holders.append(index)
                 plain.append(data)
-        kinds = {form.name: kind for kind, form in VISUAL_FORMS.items()} | self.kinds
+        kinds = {form.name: kind for kind, form in visual_forms().items()} | self.kinds
         columns = {}
         for name, (holders, plain) in found.items():
             # A program that draws nothing has not registered the visuals, and needs none.
@@ -117,7 +117,7 @@ class EntityCodec:
         """Raise `SaveError` if a component would load as anything but what was saved."""
         for name, (holders, components) in saved.items():
             kind = type(components[0])
-            if kind not in VISUAL_FORMS and (
+            if kind not in visual_forms() and (
                 found := first_difference(components, loaded[name].components)
             ):
                 index, (field, was, now) = found
@@ -162,7 +162,9 @@ class EntityCodec:
     def _saved_name(self, kind: type) -> str | None:
         if kind in self._names:
             return self._names[kind]
-        return VISUAL_FORMS[kind].name if kind in VISUAL_FORMS and kind not in self._skip else None
+        return (
+            visual_forms()[kind].name if kind in visual_forms() and kind not in self._skip else None
+        )
 
     def _plain(self, records: Sequence[Record], column: Column) -> Sequence[Any]:
         kind = type(column.components[0])
@@ -180,7 +182,7 @@ class EntityCodec:
     def _built(self, kind: type, plain: list[Any], places: Iterable[Place]) -> list[object]:
         pairs = zip(plain, places, strict=True)
         with using_classes(self.kinds):
-            built = None if kind in VISUAL_FORMS else all_from_data(kind, plain)
+            built = None if kind in visual_forms() else all_from_data(kind, plain)
             return built or [read_component(kind, *pair) for pair in pairs]
 
 
@@ -203,10 +205,10 @@ def _written(entity: Entity, component: object, listing: Listing) -> object:
 
 def read_component(kind: type, data: object, place: Place) -> object:
     """Build a component from plain data, or raise `FileError`."""
-    if kind not in VISUAL_FORMS:
+    if kind not in visual_forms():
         return from_data(kind, data, place)
     try:
-        return VISUAL_FORMS[kind].load(data)
+        return visual_forms()[kind].load(data)
     except ValueError as error:
         raise place.error(str(error)) from None
     except FileError as error:

@@ -36,7 +36,7 @@ from mini_ecs.data._save_schema import (
     PhaseTable,
     RowTable,
 )
-from mini_ecs.data._visuals import VISUAL_FORMS
+from mini_ecs.data._visuals import visual_forms
 from mini_ecs.loop import Loop
 from mini_ecs.loop._internal import event_classes
 from mini_ecs.systems._internal import (
@@ -191,10 +191,10 @@ class PhaseWriter(_PhaseNames):
                 row.setdefault("current", []).append(name)
             elif self._codec.leaves_out(kind):
                 continue
-            elif kind not in VISUAL_FORMS:
+            elif kind not in visual_forms():
                 label = self._row_label(queue, group, entity, name)
                 row["components"][name] = self._plain(label, part, to_data)
-            elif (data := VISUAL_FORMS[kind].save(part)) is not None:
+            elif (data := visual_forms()[kind].save(part)) is not None:
                 row["components"][name] = data
         return row
 

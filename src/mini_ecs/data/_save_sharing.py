@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from mini_ecs._files import SharedPath, find_shared, may_share, share
 from mini_ecs.data._save_data import SaveData, SavedEntity
 from mini_ecs.data._save_entities import Column
-from mini_ecs.data._visuals import VISUAL_FORMS
+from mini_ecs.data._visuals import visual_forms
 from mini_ecs.world import Entity
 
 _LOOP = "loop"
@@ -15,7 +15,7 @@ def find_shared_objects(
     entities: Sequence[SavedEntity], columns: Mapping[str, Column], values: dict[str, object]
 ) -> list[list[SharedPath]]:
     """Return the paths to each mutable object that is held more than once."""
-    columns = {n: c for n, c in columns.items() if type(c.components[0]) not in VISUAL_FORMS}
+    columns = {n: c for n, c in columns.items() if type(c.components[0]) not in visual_forms()}
     if not may_share([*(column.components for column in columns.values()), list(values.values())]):
         return []
     return find_shared(_root(entities, columns, values))

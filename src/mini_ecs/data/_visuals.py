@@ -1,6 +1,8 @@
 """The `Visual` classes that saves can hold, though they have no plain form of their own."""
 
-from collections.abc import Callable
+import sys
+from collections.abc import Callable, Mapping
+from importlib import import_module
 from typing import Any, NamedTuple, TypeVar
 
 from mini_ecs.world import Visual
@@ -19,7 +21,14 @@ class VisualForm(NamedTuple):
     load: Callable[[Any], object]
 
 
-VISUAL_FORMS: dict[type, VisualForm] = {}
+_FORMS: dict[type, VisualForm] = {}
+
+
+def visual_forms() -> Mapping[type, VisualForm]:
+    """Return every form. The kit's are loaded here, so that a sprite alone needs no pydantic."""
+    if "mini_ecs.pygame" in sys.modules:
+        import_module("mini_ecs.pygame.sprites._saving")
+    return _FORMS
 
 
 def register_visual(
@@ -33,7 +42,7 @@ def register_visual(
         save: Returns a component's JSON data, or None to leave that component out.
         load: Returns the component for such data, or raises `ValueError`.
     """
-    for other, form in VISUAL_FORMS.items():
+    for other, form in _FORMS.items():
         if form.name == PREFIX + name and other is not kind:
             raise ValueError(f"register_visual: {other.__name__} is called {name!r}. Use another.")
-    VISUAL_FORMS[kind] = VisualForm(PREFIX + name, save, load)
+    _FORMS[kind] = VisualForm(PREFIX + name, save, load)

@@ -1,12 +1,11 @@
 """A window that scales a game's pixels to any size."""
 
 from collections.abc import Callable, Iterable
-from typing import Self
+from typing import TYPE_CHECKING, Self
 
 import pygame
 
 from mini_ecs._errors import LifecycleError
-from mini_ecs.data import Window
 from mini_ecs.loop import Loop, SceneStack
 from mini_ecs.loop._internal import report_unbound
 from mini_ecs.pygame._checks import require_size
@@ -14,7 +13,10 @@ from mini_ecs.pygame._clock import FrameClock
 from mini_ecs.pygame._overload import OverloadGuard
 from mini_ecs.pygame._window import ScaledWindow, init_display
 from mini_ecs.pygame.input._bindings import Bindings
-from mini_ecs.pygame.inspector._inspector import Inspector
+
+if TYPE_CHECKING:
+    from mini_ecs.data import Window
+    from mini_ecs.pygame.inspector._inspector import Inspector
 
 _MOUSE_EVENTS = (pygame.MOUSEMOTION, pygame.MOUSEBUTTONDOWN, pygame.MOUSEBUTTONUP)
 _DESKTOP_SHARE = 0.8  # Leaves room for the title bar and the task bar.
@@ -34,8 +36,7 @@ class App:
         fullscreen: Start in fullscreen.
         pixel_perfect: Scale by whole numbers only, which keeps pixel art even. Otherwise fill as
             much of the window as the shape of `screen` allows.
-        gpu: Scale on the graphics card where SDL can. `pygame.display.get_surface()` then has the
-            size of `screen`, and otherwise that of the window.
+        gpu: In fullscreen, scale on the graphics card where SDL can.
 
     Raises:
         LifecycleError: A window is open already.
@@ -89,7 +90,7 @@ class App:
         self._screen = self._scaled.new_screen()
 
     @classmethod
-    def from_config(cls, window: Window) -> Self:
+    def from_config(cls, window: "Window") -> Self:
         """Open the window that a config describes."""
         return cls(
             window.title,
@@ -178,6 +179,8 @@ class App:
 
     def inspect(self, loop: Loop | SceneStack) -> None:
         """Let F3 open the inspector on this game. It is drawn at the window's resolution."""
+        from mini_ecs.pygame.inspector._inspector import Inspector  # It brings numpy.
+
         self._inspected = (self._inspected[0] if self._inspected else Inspector()), loop
 
     def events(self) -> list[pygame.event.Event]:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import pygame
 
-from mini_ecs.data import FileError
+from mini_ecs._file_errors import FileError
 from mini_ecs.pygame._assets import Assets
 
 

@@ -3,7 +3,6 @@
 import sys
 from typing import Any
 
-import numpy as np
 import pygame
 
 _WEB_ASSEMBLY = sys.platform == "emscripten"
@@ -49,10 +48,10 @@ def prepare_premultiplied(image: pygame.Surface) -> None:
 def unpremultiply(image: pygame.Surface) -> None:
     """Give a premultiplied image plain alpha, in place."""
     alpha = pygame.surfarray.pixels_alpha(image)
-    translucent = np.nonzero((alpha != 0) & (alpha != 255))
+    translucent = ((alpha != 0) & (alpha != 255)).nonzero()
     if translucent[0].size:
         colors, share = pygame.surfarray.pixels3d(image), alpha[translucent][:, None] / 255
-        colors[translucent] = np.minimum(np.rint(colors[translucent] / share), 255)
+        colors[translucent] = (colors[translucent] / share).round().clip(max=255)
 
 
 def premultiplied_flags() -> int:

@@ -7,8 +7,8 @@ from pygame._sdl2 import controller
 from pygame.event import Event
 
 from mini_ecs import Base, Fixed, Loop, SceneStack, Scope, Systems, World
+from mini_ecs._control_names import CONTROLS as NAMES
 from mini_ecs.data import Config, Recorder
-from mini_ecs.data._controls import CONTROLS as NAMES
 from mini_ecs.pygame import App, Bindings, Menu
 from mini_ecs.pygame.input import _controls
 

@@ -7,11 +7,11 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import TypeVar
 
+from mini_ecs._control_names import plain
 from mini_ecs._errors import LifecycleError
 from mini_ecs._files import FileError, Place, StrPath, field_names, locate, show, suggest
 from mini_ecs.data._config import Config, actions_of, tags_of
 from mini_ecs.data._config_file import match_tags, with_phases, with_tuning
-from mini_ecs.data._controls import plain
 from mini_ecs.data._saves import SaveFormat
 from mini_ecs.data.replays._file import ReplayFile, Run, read_replay
 from mini_ecs.data.replays._history import StepCursor

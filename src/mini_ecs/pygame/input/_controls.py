@@ -5,7 +5,7 @@ from typing import Literal, NamedTuple
 
 import pygame
 
-from mini_ecs.data._internal import KEYS, control_name, plain
+from mini_ecs._control_names import KEYS, control_name, plain
 
 
 class Control(NamedTuple):

@@ -5,11 +5,14 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from enum import Enum
 from pathlib import Path
-from typing import TypeAlias, TypeVar
+from typing import TYPE_CHECKING, TypeAlias, TypeVar
 
-from mini_ecs.data import FileError, SaveFile
+from mini_ecs._file_errors import FileError
 from mini_ecs.pygame.input._controls import Control, find_control, has_name, name_of
 from mini_ecs.systems._internal import action_name, require_action
+
+if TYPE_CHECKING:
+    from mini_ecs.data import SaveFile
 
 Action = TypeVar("Action", bound=Enum)
 Names: TypeAlias = str | int | Iterable[str | int]
@@ -90,6 +93,8 @@ class BindingTable:
         self._save()
 
     def persist(self, path: str | Path) -> None:
+        from mini_ecs.data import SaveFile  # It brings pydantic, which nothing else here needs.
+
         file = SaveFile(SavedBindings, path)
         saved = {}
         for action, names in file.load().controls.items():

@@ -6,7 +6,6 @@ from dataclasses import KW_ONLY, dataclass, field
 from itertools import accumulate
 from typing import Final, Self
 
-import numpy as np
 import pygame
 
 from mini_ecs.motion._internal import worlds_of
@@ -128,4 +127,4 @@ def animate_sprites(ctx: Context) -> None:
                 sprite.flash = max(sprite.flash - dt, 0.0)
         for chunk in world.query(PackedSprite).chunks():
             chunk[PackedSprite.time] += dt
-            chunk[PackedSprite.flash] = np.maximum(chunk[PackedSprite.flash] - dt, 0)
+            chunk[PackedSprite.flash] = (chunk[PackedSprite.flash] - dt).clip(min=0)

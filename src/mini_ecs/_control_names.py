@@ -5,7 +5,7 @@ import string
 import unicodedata
 from collections.abc import Sequence
 
-from mini_ecs._files import nearest, show
+from mini_ecs._file_errors import nearest, show
 
 _SIDES = ("left", "right")
 _WAYS = (*_SIDES, "up", "down")
