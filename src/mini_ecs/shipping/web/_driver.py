@@ -85,7 +85,7 @@ class Driver:
 
     @property
     def pixel_perfect(self) -> bool:
-        """Whether the page should scale by whole numbers only."""
+        """Whether the page should prefer to scale by a whole number."""
         return self.runner.config.window.pixel_perfect
 
     @property
@@ -96,6 +96,11 @@ class Driver:
     @fullscreen.setter
     def fullscreen(self, on: bool) -> None:
         self.runner.app.fullscreen = on
+
+    def binds(self, key: str) -> bool:
+        """Whether one of the game's actions has this control."""
+        runner = self.runner
+        return any(key in runner.bindings.controls(action) for action in runner.config.bindings)
 
     def frame(self, now: float) -> None:
         """Handle a refresh of the display at `now`, in seconds."""

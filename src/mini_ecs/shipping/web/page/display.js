@@ -1,6 +1,7 @@
 // Scales the canvas to the page, and keeps the page's fullscreen and the game's the same.
 
 const IDLE_MILLISECONDS = 2500; // until the fullscreen button stops covering the game
+const LEAST_SHARE = 0.8; // of the width that fits, which a whole scale must reach to be chosen
 
 export class Display {
   #canvas;
@@ -43,12 +44,14 @@ export class Display {
   #fit(pixelPerfect) {
     const { width, height, style } = this.#canvas;
     const ratio = devicePixelRatio;
-    const [across, down] = [Math.round(innerWidth * ratio), Math.round(innerHeight * ratio)];
+    // Not innerWidth, which on a phone grows to hold a canvas that is too wide.
+    const { clientWidth, clientHeight } = document.documentElement;
+    const [across, down] = [Math.round(clientWidth * ratio), Math.round(clientHeight * ratio)];
     const layout = [width, height, across, down, ratio].join();
     if (layout === this.#layout) return;
     this.#layout = layout;
     let scale = Math.min(across / width, down / height);
-    if (pixelPerfect && scale >= 1) scale = Math.floor(scale);
+    if (pixelPerfect && Math.floor(scale) >= scale * LEAST_SHARE) scale = Math.floor(scale);
     const css = (pixels) => `${Math.floor(pixels + 1e-6) / ratio}px`;
     style.width = css(width * scale);
     style.height = css(height * scale);

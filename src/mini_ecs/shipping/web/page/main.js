@@ -15,7 +15,8 @@ const settings = JSON.parse(element("settings").textContent);
 const canvas = element("canvas");
 const display = new Display(canvas, element("fullscreen"));
 const sound = new Sound();
-shareKeys(canvas);
+let driver;
+shareKeys(canvas, (key) => driver.binds(key));
 
 function showProgress(text, share) {
   element("status").textContent = text;
@@ -41,14 +42,13 @@ function offerReplay(text) {
 }
 
 /** Resolve once the game has ended. */
-function play(driver, saves) {
+function play(driver) {
   return new Promise((resolve, reject) => {
     function frame(milliseconds) {
       try {
         driver.frame(milliseconds / 1000);
         if (!driver.running) return resolve();
         display.follow(driver);
-        saves.poll(milliseconds);
         if (document.body.dataset.state === "loading") {
           document.body.dataset.state = "playing";
           performance.mark("first frame");
@@ -74,12 +74,12 @@ try {
   const pyodide = await loadPython(settings, { XDG_DATA_HOME: DATA_HOME }, showProgress);
   pyodide.canvas.setCanvas2D(canvas);
   saves = await SaveStore.open(pyodide.FS, DATA_HOME, settings.name, showSaveError);
-  const driver = pyodide.pyimport(settings.driver).Driver();
+  driver = pyodide.pyimport(settings.driver).Driver();
   // For looking into a running game from the browser's console.
   globalThis.pyodide = pyodide;
   pyodide.globals.set("driver", driver);
   driver.open(settings.game, pyodide.toPy(commandLine()));
-  await play(driver, saves);
+  await play(driver);
   if (driver.error) {
     showError(problem(), driver.error);
     if (driver.replay) offerReplay(driver.replay);
