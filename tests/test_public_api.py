@@ -20,7 +20,7 @@ def test_no_released_line_has_gone_or_narrowed():
     assert not broken, "\n".join(["Released:", *broken, "Now:", *now])
 
 
-@pytest.mark.parametrize(("old", "new"), [("cli", "game"), ("pygame", "motion")])
+@pytest.mark.parametrize(("old", "new"), [("pygame", "motion")])
 def test_an_old_import_gives_the_same_object_as_the_new_home(old, new):
     old, new = (importlib.import_module(f"mini_ecs.{name}") for name in (old, new))
     moved = [name for name in new.__all__ if name in old.__all__]

@@ -21,7 +21,9 @@ def project(tmp_path, monkeypatch, capsys):
         del sys.modules[name]
 
 
-@pytest.mark.parametrize("game", ["fresh_game", "Fresh_Game", "fresh_game.game:GAME"])
+@pytest.mark.parametrize(
+    "game", ["fresh_game", "Fresh-Game", "src/fresh_game/game.py", "fresh_game.game:GAME"]
+)
 def test_a_new_game_plays_before_it_is_installed(game, capsys):
     assert main(["play", game, "--headless", "--frames", "3"]) == 0
     assert json.loads(capsys.readouterr().out)["ticks"] == 3
@@ -32,6 +34,11 @@ def test_the_projects_game_is_played_before_an_installed_one_of_its_name(capsys)
     project.write_text(project.read_text().replace("fresh_game = ", "match = "))
     assert main(["schema", "match"]) == 0
     assert "basket_speed" in capsys.readouterr().out
+
+
+def test_it_is_listed_with_the_installed_games(capsys):
+    assert main(["play"]) == 0
+    assert capsys.readouterr().out.split()[:2] == ["Games:", "fresh_game"]
 
 
 def test_its_config_is_checked_and_described(capsys):

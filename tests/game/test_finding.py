@@ -1,3 +1,4 @@
+import subprocess
 import sys
 from pathlib import Path
 
@@ -21,7 +22,7 @@ def _lone_game(games, monkeypatch):
     sys.modules.pop("lone", None)
 
 
-@pytest.mark.parametrize("name", ["lone:GAME", "lone.py:GAME"])
+@pytest.mark.parametrize("name", ["lone:GAME", "lone.py:GAME", "lone.py", "./lone.py", "."])
 def test_a_game_in_the_current_folder_needs_no_install(play, name):
     assert play(f"{name} --headless --frames 3").result["score"] == 7
 
@@ -33,7 +34,8 @@ def test_a_game_in_the_current_folder_needs_no_install(play, name):
         ("lone:start", "has no Game called start"),
         ("lonely.main:GAME", "there is no module 'lonely.main' in"),
         ("lone:", "is not module:attr"),
-        ("lone.py", "as in lone:GAME"),
+        ("gone.py", "no such file"),
+        ("lone", "Did you mean 'lone.py'?"),
     ],
 )
 def test_a_wrong_name_is_one_line(play, name, message):
@@ -46,3 +48,15 @@ def test_a_failed_import_inside_the_game_keeps_its_traceback(play):
     Path("lone.py").write_text("import no_such_library")
     with pytest.raises(ModuleNotFoundError, match="no_such_library"):
         play("lone:GAME --headless")
+
+
+def test_the_list_has_the_folders_games_and_runs_none_of_its_scripts(play):
+    Path("lone.py").write_text(SOURCE + "raise SystemExit")
+    Path("other.py").write_text("game = Game()")
+    assert [line.split()[0] for line in play("").out.splitlines()[1:-2]] == ["lone.py", "tapper"]
+
+
+def test_playing_loads_no_builder():
+    code = "import sys, mini_ecs.cli as c; c.main('play lone.py --headless --frames 1'.split());"
+    code += "sys.exit('mini_ecs.shipping' in sys.modules)"
+    subprocess.run([sys.executable, "-c", code], check=True)

@@ -95,7 +95,7 @@ def test_in_a_window_a_demo_ignores_the_keys_and_lingers_on_its_ending(play, tap
     ("flags", "changes", "message"),
     [
         ("taper", {}, "Did you mean 'tapper'?"),
-        ("chess", {}, "Installed: tapper"),
+        ("chess", {}, "There are: tapper"),
         ("--demo", {}, "name the game"),
         ("tapper --level 3", {}, "no level 3: tapper has levels 1 to 2"),
         ("tapper --level 0", {}, "no level 0"),

@@ -6,16 +6,9 @@ import sys
 import pygame
 import pytest
 
-import mini_ecs.cli
-import mini_ecs.game
 from mini_ecs.data import load_replay
 from mini_ecs.game._options import Options
 from mini_ecs.game._runner import GameRunner
-
-
-def test_the_command_package_still_offers_the_same_objects():
-    for name in mini_ecs.game.__all__:
-        assert getattr(mini_ecs.cli, name) is getattr(mini_ecs.game, name)
 
 
 def test_importing_loads_no_pygame():

@@ -1,3 +1,4 @@
+import json
 import sys
 
 import pytest
@@ -55,3 +56,24 @@ def files(folder):
 def template(folder):
     assert main(["new", "comet"]) == 0
     return folder / "comet"
+
+
+@pytest.fixture
+def install(tmp_path, monkeypatch):
+    site = tmp_path / "site"
+    site.mkdir()
+    monkeypatch.syspath_prepend(site)
+
+    def install(name, *requires, files=None, editable=False):
+        info = f"{name}-1.0.dist-info"
+        metadata = [f"Name: {name}", "Version: 1.0", *(f"Requires-Dist: {r}" for r in requires)]
+        contents = dict.fromkeys(files or [f"{name}/__init__.py"], "")
+        contents[f"{info}/METADATA"] = "\n".join(metadata)
+        origin = {"url": "file:///private", "dir_info": {"editable": editable}}
+        contents[f"{info}/direct_url.json"] = json.dumps(origin, separators=(",", ":"))
+        contents[f"{info}/RECORD"] = "\n".join(f"{path},," for path in contents)
+        for path, text in contents.items():
+            (site / path).parent.mkdir(parents=True, exist_ok=True)
+            (site / path).write_text(text)
+
+    return install

@@ -31,9 +31,9 @@ def test_a_new_project_is_found_however_it_is_named(template, folder, start, gam
     assert project.entry_point == "comet.game:GAME"
     assert project.files["comet/game.toml"] == template / "game.toml"
     assert project.files["comet/rules.py"] == template / "src/comet/rules.py"
-    assert project.icon.read_bytes().startswith(b"\x89PNG")
+    assert project.game.icon.read_bytes().startswith(b"\x89PNG")
     assert all(name.startswith("comet/") and "pycache" not in name for name in project.files)
-    assert [each.split()[0] for each in project.dependencies] == ["mini-ecs"]
+    assert [each.split()[0] for each in project.settings.dependencies] == ["mini-ecs"]
 
 
 def test_an_editable_install_is_followed_to_its_project(template, folder):
@@ -45,30 +45,29 @@ def test_a_sample_is_found_by_name_without_the_other_samples(folder):
     project = find_project(folder, "platformer")
     assert (project.name, project.title) == ("platformer", "Foxtrail")
     assert "mini_platformer/assets/levels/1.tmx" in project.files
-    assert project.icon == project.files["mini_platformer/assets/icon.png"]
+    assert project.game.icon == project.files["mini_platformer/assets/icon.png"]
     assert all(name.startswith("mini_platformer/") for name in project.files)
 
 
 def test_a_one_file_game_takes_what_is_beside_it_but_no_working_files(files, folder):
     wanted = ["art/ship.png", "helper.py", "icon.png", "level 1.tmx"]
-    unwanted = [".env", "art/.DS_Store", "dist/old.zip", "env/pyvenv.cfg", "test_solo.py", "out/a"]
+    unwanted = [".env", "art/.DS_Store", "dist/old.zip", "env/pyvenv.cfg", "test_solo.py"]
     files(dict.fromkeys(wanted + unwanted, ""))
     files({"solo.py": game_source(fields='version="1.2", icon=HERE / "icon.png"')})
-    project = find_project(folder, output=Path("out"))
+    project = find_project(folder)
     assert list(project.files) == [*wanted, "solo.py"]
     assert (project.version, project.entry_point) == ("1.2", "solo:GAME")
-    assert project.icon == folder / "icon.png"
+    assert project.game.icon == folder / "icon.png"
 
 
-@pytest.mark.parametrize("output", [".", "dist", "solo"])
 @pytest.mark.parametrize("script", ["solo.py", "solo/__init__.py"])
-def test_no_build_holds_an_earlier_one(files, folder, script, output):
-    earlier = ["solo-1.2-web/main.js", "solo-1.2-web/game-1f.zip", "solo-1.2-web.zip"]
-    earlier += ["old/solo-1.1-linux-x86_64.zip", "solo-1.1-linux-x86_64/_internal/a.so"]
-    earlier += ["solo.app/Contents/Info.plist"]
+def test_no_build_holds_an_earlier_one(files, folder, script):
+    earlier = ["solo-1.2-web/main.js", "solo-1.2-web/game-0123456789ab.zip", "solo-1.2-web.zip"]
+    earlier += ["old/solo-1.1-linux-x86_64.zip", "solo-1.1-linux-x86_64/_internal/base_library.zip"]
+    earlier += ["solo.app/Contents/MacOS/a.png"]
     here, art = script.removesuffix(Path(script).name), "solo-spider-web/1.png"
     files({script: game_source(), **{here + name: "" for name in [*earlier, art]}})
-    assert set(find_project(folder, output=Path(output)).files) == {script, here + art}
+    assert set(find_project(folder).files) == {script, here + art}
 
 
 def test_only_the_packages_that_a_game_imports_come_with_it(files, folder):
@@ -87,7 +86,7 @@ def test_names_are_made_safe_for_files(files, folder):
 
 def test_several_games_are_listed_and_one_can_be_chosen(files, folder):
     files({"left.py": game_source(name="left"), "right.py": game_source(name="right")})
-    with pytest.raises(CommandError, match=r"several games.*left:GAME, right:GAME"):
+    with pytest.raises(CommandError, match=r"several games.*left.py, right.py"):
         find_project(folder)
     assert find_project(folder, "right.py").name == "right"
     assert find_project(folder, "left.py:GAME").name == "left"
@@ -97,14 +96,18 @@ def test_several_games_are_listed_and_one_can_be_chosen(files, folder):
     ("contents", "game", "message"),
     [
         ({}, None, "found no game there"),
-        ({}, "platformr", "did you mean .platformer"),
-        ({}, "gone.py", "cannot read it"),
-        ({}, "gone:GAME", "no package or Python file is called 'gone'"),
-        ({}, ":", "no package or Python file"),
-        ({"solo.py": game_source()}, "solo:start", "not a mini_ecs.game.Game"),
-        ({"solo.py": "def ("}, None, "solo.py.*line 1"),
+        ({}, "platformr", "Did you mean .platformer"),
+        ({}, "gone.py", "no such file"),
+        ({}, "gone:GAME", "there is no module 'gone'"),
+        ({}, ":", "is not module:attr"),
+        ({"solo.py": game_source()}, "solo:start", "has no Game called start"),
+        ({"solo.py": game_source("def (")}, None, "solo.py.*line 14"),
         ({"solo.py": game_source("import gone")}, None, "dependencies installed"),
-        ({"solo.py": game_source("exit(run_game(GAME))")}, None, "if __name__"),
+        (
+            {"solo.py": game_source("from mini_ecs.game import run_game\nrun_game(GAME)")},
+            None,
+            "if __name__",
+        ),
         ({"json.py": game_source()}, None, "another module of this name"),
         ({"so.lo.py": game_source()}, None, "rename it"),
         ({"pyproject.toml": "[project"}, None, "pyproject.toml"),
@@ -123,11 +126,12 @@ def test_a_mistake_is_explained(files, folder, contents, game, message):
         find_project(folder, game)
 
 
-def test_a_one_file_game_does_not_ship_the_home_folder(files, folder, monkeypatch):
-    files({"solo.py": game_source()})
+@pytest.mark.parametrize("place", [".", "Documents", "OneDrive/Desktop"])
+def test_a_one_file_game_does_not_ship_a_folder_of_the_users(files, folder, monkeypatch, place):
+    files({f"{place}/solo.py": game_source()})
     monkeypatch.setattr(Path, "home", lambda: folder)
     with pytest.raises(CommandError, match="folder of its own"):
-        find_project(folder)
+        find_project(folder / place)
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="links need a privilege")
@@ -136,6 +140,6 @@ def test_links_are_followed_but_not_in_circles(files, folder):
     (folder / "solo/assets").symlink_to(folder / "art")
     (folder / "art/again").symlink_to(folder / "art")
     assert list(find_project(folder).files) == ["solo/__init__.py", "solo/assets/ship.png"]
-    (folder / "art/gone").symlink_to("nowhere")
+    (folder / "art/gone.png").symlink_to("nowhere")
     with pytest.raises(FileError, match="links to nothing"):
         find_project(folder)

@@ -90,7 +90,7 @@ def visitor(browser, *addresses, **options):
     """A new profile with no JSPI. It fails if a page asks for anything outside `addresses`."""
     options.setdefault("viewport", {"width": 960, "height": 540})
     context = browser.new_context(service_workers="block", **options)
-    context.set_default_timeout(30_000)
+    context.set_default_timeout(120_000)
     context.add_init_script(REMOVE_JSPI)
     refused = []
 

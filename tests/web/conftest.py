@@ -5,6 +5,7 @@ from pathlib import Path
 import pytest
 
 from mini_ecs.shipping import find_project
+from tests.shipping.conftest import install  # noqa: F401
 from tests.web.browser import RUNTIME_VARIABLE, chromium, runtime_folder
 
 

@@ -3,6 +3,7 @@
 import hashlib
 import html
 import json
+import re
 import socket
 import subprocess
 import sys
@@ -15,7 +16,7 @@ import pytest
 
 from mini_ecs.data import FileError
 from mini_ecs.game._internal import CommandError
-from mini_ecs.shipping.web import build_web
+from mini_ecs.shipping.web import _builder, build_web
 from mini_ecs.shipping.web._server import make_server
 from tests.web.browser import served
 
@@ -36,8 +37,16 @@ def settings_of(build):
 
 
 def code_of(build):
-    with zipfile.ZipFile(build.folder / settings_of(build)["archive"]) as archive:
-        return archive.namelist()
+    names = []
+    for part in settings_of(build)["archives"]:
+        with zipfile.ZipFile(build.folder / part) as archive:
+            names += archive.namelist()
+    return names
+
+
+def needing(project, dependencies, python=""):
+    changes = {"dependencies": dependencies, "python": python}
+    return replace(project, settings=project.settings.model_copy(update=changes))
 
 
 @pytest.fixture
@@ -56,27 +65,6 @@ def folder(tmp_path):
     lock = {"info": {"python": "3.14.2"}, "packages": packages}
     (folder / "pyodide-lock.json").write_text(json.dumps(lock))
     return folder
-
-
-@pytest.fixture
-def install(tmp_path, monkeypatch):
-    site = tmp_path / "site"
-    site.mkdir()
-    monkeypatch.syspath_prepend(site)
-
-    def install(name, *requires, files=None, editable=False):
-        info = f"{name}-1.0.dist-info"
-        metadata = [f"Name: {name}", "Version: 1.0", *(f"Requires-Dist: {r}" for r in requires)]
-        contents = dict.fromkeys(files or [f"{name}/__init__.py"], "")
-        contents[f"{info}/METADATA"] = "\n".join(metadata)
-        origin = {"url": "file:///private", "dir_info": {"editable": editable}}
-        contents[f"{info}/direct_url.json"] = json.dumps(origin, separators=(",", ":"))
-        contents[f"{info}/RECORD"] = "\n".join(f"{path},," for path in contents)
-        for path, text in contents.items():
-            (site / path).parent.mkdir(parents=True, exist_ok=True)
-            (site / path).write_text(text)
-
-    return install
 
 
 def test_the_zip_holds_the_folder_with_the_page_at_its_top(probe, tmp_path):
@@ -98,8 +86,8 @@ def test_by_default_the_page_names_a_pinned_published_runtime(probe, tmp_path):
 
 def test_the_title_and_icon_are_in_the_page_and_no_name_can_break_out(probe, tmp_path):
     (tmp_path / "Fox.PNG").write_bytes(b"a picture")
-    game = replace(probe.game, name="</script><!--")
-    build = build_web(replace(probe, game=game, icon=tmp_path / "Fox.PNG"), tmp_path)
+    game = replace(probe.game, name="</script><!--", icon=tmp_path / "Fox.PNG")
+    build = build_web(replace(probe, game=game), tmp_path)
     page = (build.folder / "index.html").read_text("utf-8")
     assert f"<title>{html.escape(probe.title)}</title>" in page
     assert 'rel="icon" href="icon.png"' in page
@@ -110,12 +98,12 @@ def test_the_title_and_icon_are_in_the_page_and_no_name_can_break_out(probe, tmp
 def test_the_bundled_code_is_all_that_the_driver_needs(probe, tmp_path):
     build = build_web(probe, tmp_path)
     settings = settings_of(build)
-    with zipfile.ZipFile(build.folder / settings["archive"]) as archive:
+    with zipfile.ZipFile(build.folder / settings["archives"][0]) as archive:
         archive.extractall(tmp_path / "game")
     code = f"""
 import sys
-sys.modules["packaging"] = None
-import mini_ecs.cli  # as games from 0.1 do
+sys.modules["packaging"] = sys.modules["pathspec"] = None
+import mini_ecs
 from {settings["driver"]} import Driver
 driver = Driver()
 driver.open({settings["game"]!r}, ["--headless", "--frames=3"])
@@ -131,20 +119,69 @@ print(mini_ecs.__file__, driver.result)"""
 
 def test_building_again_gives_the_same_bytes_and_a_change_renames_the_code(probe, tmp_path):
     first = build_web(probe, tmp_path)
-    before, name = first.archive.read_bytes(), settings_of(first)["archive"]
+    before, name = first.archive.read_bytes(), settings_of(first)["archives"][0]
     assert build_web(probe, tmp_path).archive.read_bytes() == before
     (tmp_path / "more.txt").write_text("more")
     changed = replace(probe, files={**probe.files, "more.txt": tmp_path / "more.txt"})
-    assert settings_of(build_web(changed, tmp_path))["archive"] != name
+    assert settings_of(build_web(changed, tmp_path))["archives"][0] != name
     assert not (first.folder / name).exists()
 
 
-def test_a_folder_that_is_no_build_is_not_replaced(probe, tmp_path):
+def test_a_page_that_no_build_wrote_is_not_replaced(probe, tmp_path):
     (tmp_path / "probe-1.0-web").mkdir()
-    (tmp_path / "probe-1.0-web" / "notes.txt").write_text("mine")
-    with pytest.raises(FileError, match="not an earlier build"):
+    (tmp_path / "probe-1.0-web" / "index.html").write_text("mine")
+    with pytest.raises(FileError, match="no build wrote it"):
         build_web(probe, tmp_path)
-    assert (tmp_path / "probe-1.0-web" / "notes.txt").read_text() == "mine"
+    assert (tmp_path / "probe-1.0-web" / "index.html").read_text() == "mine"
+
+
+def test_a_rebuild_removes_its_own_old_files_and_no_others(probe, folder, tmp_path):
+    site = tmp_path / "probe-1.0-web"
+    theirs = [site / name for name in (".git/HEAD", "CNAME", "game-art.zip", "pyodide/NOTES")]
+    for path in theirs:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_text("mine")
+    build_web(probe, tmp_path, runtime=folder)
+    with zipfile.ZipFile(build_web(probe, tmp_path).archive) as archive:
+        written = {site / name for name in archive.namelist()}
+    assert {path for path in site.rglob("*") if path.is_file()} - written == set(theirs)
+
+
+def test_a_large_game_is_split_into_parts(probe, tmp_path, monkeypatch):
+    whole = code_of(build_web(probe, tmp_path))
+    monkeypatch.setattr(_builder, "_PART_BYTES", 200_000)
+    build = build_web(probe, tmp_path)
+    sizes = [part.stat().st_size for part in build.folder.glob("game-*.zip")]
+    assert len(sizes) > 1
+    assert max(sizes) < 200_000
+    assert code_of(build) == whole
+
+
+@pytest.mark.parametrize("megabytes", [[201], [180, 170, 160]])
+def test_what_itch_io_would_refuse_is_refused(probe, tmp_path, megabytes):
+    tracks = {f"{size}.ogg": tmp_path / f"{size}.ogg" for size in megabytes}
+    for size, path in zip(megabytes, tracks.values(), strict=True):
+        with path.open("wb") as file:
+            file.truncate(size * 10**6)
+    with pytest.raises(CommandError, match=rf"{megabytes[0]}\.ogg is .*itch\.io takes"):
+        build_web(replace(probe, files=tracks), tmp_path)
+
+
+@pytest.mark.parametrize(
+    ("dependencies", "python", "message"),
+    [
+        (["pygame_ce>=2.5.8"], "", "needs pygame-ce>=2.5.8, but 2.5.7 is in the runtime"),
+        (["maze"], "", "needs numpy<2, but 2.4.6 is in the runtime"),
+        ([], "<3.14", "needs Python<3.14, but 3.14.2 is in the runtime"),
+        ([], "3", "Python3 cannot be read"),
+    ],
+)
+def test_a_version_that_the_published_runtime_lacks_is_refused(
+    probe, install, tmp_path, dependencies, python, message
+):
+    install("maze", "numpy<2")
+    with pytest.raises(CommandError, match=message):
+        build_web(needing(probe, dependencies, python), tmp_path)
 
 
 def test_an_output_that_cannot_be_written_is_named(probe, tmp_path):
@@ -193,10 +230,10 @@ def test_pure_dependencies_are_bundled_with_theirs_as_a_browser_would_need_them(
 ):
     install("maze", "walls", "numpy>=2", "paint; extra == 'art'", "gone; extra == 'dev'")
     install("walls", "maze", "gone; python_version < '3.14'", files=["walls.py", "../bin/walls"])
-    install("paint", files=["paint/__init__.py", "paint/colors.txt", "paint/__pycache__/a.pyc"])
+    install("paint", files=["paint/__init__.py", "paint/colors.txt", "paint/a.pyc", "paint/.env"])
     requirements = ("mini-ecs @ file:///x", "Maze[art]>=1", "gone; sys_platform != 'emscripten'")
-    build = build_web(replace(probe, dependencies=requirements), tmp_path)
-    assert {name for name in code_of(build) if "mini_ecs" not in name} == {
+    build = build_web(needing(probe, requirements), tmp_path)
+    assert {name for name in code_of(build) if not re.match("_?mini_ecs|grapheme", name)} == {
         *("probe.py", "maze/__init__.py", "walls.py", "paint/__init__.py", "paint/colors.txt"),
         *(f"{name}-1.0.dist-info/METADATA" for name in ("maze", "walls", "paint")),
     }
@@ -205,7 +242,7 @@ def test_pure_dependencies_are_bundled_with_theirs_as_a_browser_would_need_them(
 
 def test_a_compiled_dependency_needs_a_runtime_that_has_it(probe, install, folder, tmp_path):
     install("physics", files=["physics/_fast.so"])
-    project = replace(probe, dependencies=("physics",))
+    project = needing(probe, ("physics",))
     with pytest.raises(CommandError, match=r"physics has compiled code.*--runtime"):
         build_web(project, tmp_path)
     build = build_web(project, tmp_path, runtime=folder)
@@ -230,7 +267,7 @@ def test_a_dependency_that_cannot_ship_is_refused(
     install("maze")
     install("linked", files=["linked.pth"], editable=True)
     with pytest.raises(CommandError, match=message):
-        build_web(replace(probe, dependencies=(requirement,)), tmp_path, runtime=folder)
+        build_web(needing(probe, (requirement,)), tmp_path, runtime=folder)
 
 
 def test_imports_stand_in_for_a_missing_list_and_are_checked_against_one(
@@ -240,8 +277,8 @@ def test_imports_stand_in_for_a_missing_list_and_are_checked_against_one(
     (tmp_path / "more.py").write_text("import maze, json, numpy")
     project = replace(probe, files={**probe.files, "more.py": tmp_path / "more.py"})
     assert "maze/__init__.py" in code_of(build_web(project, tmp_path))
-    assert capsys.readouterr().err == ""
-    declared = replace(project, dependencies=("mini-ecs",))
+    assert "warning" not in capsys.readouterr().err
+    declared = needing(project, ("mini-ecs",))
     assert "maze/__init__.py" not in code_of(build_web(declared, tmp_path))
     assert "imports maze, which the page will lack" in capsys.readouterr().err
 

@@ -1,6 +1,5 @@
 """The page in Chromium: input, scaling, sound, saves and errors."""
 
-import json
 import shutil
 from itertools import groupby
 from pathlib import Path
@@ -31,6 +30,31 @@ AudioContext.prototype.createScriptProcessor = function (...options) {
   return node;
 };
 """
+REFUSALS = """
+globalThis.refusing = [];
+for (const [{ prototype }, name] of [
+  [IDBObjectStore, "put"], [Storage, "setItem"], [IDBTransaction, "commit"],
+]) {
+  const original = prototype[name];
+  prototype[name] = function (...details) {
+    if (!refusing.includes(name)) return original.apply(this, details);
+    if (name === "commit") return this.abort();
+    throw new Error("the disk is full");
+  };
+}
+"""
+STORAGE = """
+from mini_ecs._files import FileError, write_atomically
+folder = driver.runner.data_folder
+def save(name, text):
+    try:
+        write_atomically(folder / name, text)
+    except FileError as error:
+        return str(error)
+def read(name):
+    return (folder / name).read_text() if (folder / name).exists() else None
+"""
+PUBLISHED = "https://cdn.jsdelivr.net/pyodide/v314.0.8/full/"
 
 
 @pytest.fixture(scope="module")
@@ -98,37 +122,80 @@ class TestAPageThatIsPlaying:
         page.wait_for_function(has_opacity, arg=0.5)
         page.wait_for_function(has_opacity, arg=0)
 
-    def test_the_browser_keeps_its_reload_key(self, page):
+    def test_the_browser_keeps_its_reload_keys_unless_the_game_binds_one(self, page):
         cancelled = """(keys) => !document.dispatchEvent(new KeyboardEvent("keydown",
           {key: "r", code: "KeyR", keyCode: 82, cancelable: true, ...keys}))"""
-        python(page, "import pygame; pygame.key.stop_text_input()")
+        f5 = {"key": "F5", "code": "F5", "keyCode": 116}
+        python(page, "import pygame, probe; pygame.key.stop_text_input()")
         assert page.evaluate(cancelled, {})
         assert not page.evaluate(cancelled, {"ctrlKey": True})
+        assert not page.evaluate(cancelled, f5)
+        python(page, "driver.runner.bindings.rebind(probe.Action.JUMP, 'f5')")
+        assert page.evaluate(cancelled, f5)
+        assert not page.evaluate(cancelled, f5 | {"ctrlKey": True})
 
-    def test_a_save_that_the_browser_refuses_is_reported_and_written_with_the_next(self, page):
-        python(page, "folder = driver.runner.data_folder; folder.mkdir(exist_ok=True)")
-        write = "(folder / '{}').write_text('x')"
-        page.evaluate("""() => {
-          const { put } = IDBObjectStore.prototype;
-          IDBObjectStore.prototype.put = () => {
-            IDBObjectStore.prototype.put = put;
-            throw new Error("the disk is full");
-          };
-        }""")
-        python(page, write.format("first"))
+    def test_a_window_that_a_whole_scale_would_leave_mostly_empty_is_filled(self, page):
+        page.set_viewport_size({"width": 400, "height": 88})
+        page.wait_for_function("canvas.offsetHeight == 88")
+
+
+class TestStorage:
+    @pytest.fixture(scope="class")
+    @classmethod
+    def tabs(cls, browser, site):
+        """Two tabs of one game, the second opened after 0.2.0's page has stored a file."""
+        with opened(browser, site, script=REFUSALS) as first:
+            wait_for(first, "playing")
+            stored(first, "files.put({path: '/saves/probe/old', bytes: Uint8Array.of(0, 255)})")
+            second = first.context.new_page()
+            second.goto(first.url)
+            wait_for(second, "playing")
+            for page in (first, second):
+                python(page, STORAGE)
+            yield first, second
+
+    def test_a_file_from_an_earlier_release_is_there(self, tabs):
+        assert python(tabs[1], "(folder / 'old').read_bytes().hex()") == "00ff"
+
+    def test_each_tab_sees_what_the_other_writes_and_deletes(self, tabs):
+        for writer, reader, text in ((*tabs, "one"), (*reversed(tabs), "two")):
+            assert python(writer, f"save('times', '{text}') or save('{text}', '')") is None
+            wait_until(reader, f"read('times') == '{text}'")
+        python(tabs[0], "(folder / 'one').unlink()")
+        wait_until(tabs[1], "read('one') is None")
+        names = {path.rpartition("/")[2] for path in stored(tabs[1])}
+        assert names - {".trial", "old"} == {"times", "two"}
+
+    def test_a_file_that_stays_open_is_stored(self, tabs):
+        python(tabs[0], "log = open(folder / 'log', 'w'); log.write('so far'); log.flush()")
+        wait_until(tabs[1], "read('log') == 'so far'")
+
+    def test_a_save_too_large_for_local_storage_is_kept(self, tabs):
+        assert python(tabs[0], "save('large', 'x' * 6_000_000)") is None
+        wait_until(tabs[1], "len(read('large') or '') == 6_000_000")
+        assert "/saves/probe/large" in stored(tabs[0])
+
+    def test_a_refused_save_is_an_error_in_the_game_and_the_old_file_stays(self, tabs):
+        page = tabs[0]
+        python(page, "save('best', 'old')")
+        page.evaluate("refusing = ['put', 'setItem']")
+        assert "No space left" in python(page, "save('best', 'new')")
+        assert python(page, "read('best')") == "old"
         page.wait_for_selector("#warning:has-text('the disk is full')")
-        python(page, write.format("second"))
+        page.evaluate("refusing = []")
+        assert python(page, "save('best', 'newer')") is None
         page.wait_for_selector("#warning", state="hidden")
-        assert {"/saves/probe/first", "/saves/probe/second"} <= set(stored(page))
 
-    def test_another_tabs_save_is_left_alone_and_a_deleted_file_goes(self, page):
-        stored(page, "files.put({path: '/saves/probe/theirs', bytes: new Uint8Array(1)})")
-        python(page, "mine = driver.runner.data_folder / 'mine'; mine.parent.mkdir(exist_ok=True)")
-        for change, kept in (("mine.touch()", True), ("mine.unlink()", False)):
-            python(page, change)
-            page.evaluate("dispatchEvent(new Event('pagehide'))")
-            assert ("/saves/probe/mine" in stored(page)) == kept
-        assert "/saves/probe/theirs" in stored(page)
+    def test_a_save_that_the_database_drops_later_still_survives_a_reload(self, tabs):
+        page = tabs[0]
+        page.evaluate("refusing = ['commit']")
+        assert python(page, "save('late', 'é')") is None
+        assert "/saves/probe/late" not in stored(page)
+        page.reload()
+        wait_for(page, "playing")
+        python(page, STORAGE)
+        assert python(page, "read('late')") == "é"
+        assert "/saves/probe/late" in stored(page)
 
 
 def stored(page, change=""):
@@ -142,6 +209,17 @@ def stored(page, change=""):
     }}""")
 
 
+def test_a_phone_that_is_turned_and_turned_back_is_as_it_was(browser, site):
+    upright, turned = {"width": 390, "height": 800}, {"width": 800, "height": 390}
+    with opened(browser, site, viewport=upright, is_mobile=True, device_scale_factor=3) as page:
+        wait_for(page, "playing")
+        before = page.evaluate("canvas.offsetWidth")
+        page.set_viewport_size(turned)
+        page.wait_for_function(f"canvas.offsetWidth > {upright['width']}")
+        page.set_viewport_size(upright)
+        page.wait_for_function(f"canvas.offsetWidth == {before} && visualViewport.scale == 1")
+
+
 def test_a_browser_with_no_sound_device_asks_for_only_one_click(browser, site):
     silent = "Object.defineProperty(BaseAudioContext.prototype, 'state', {get: () => 'suspended'})"
     with opened(browser, site, script=silent) as page:
@@ -151,12 +229,21 @@ def test_a_browser_with_no_sound_device_asks_for_only_one_click(browser, site):
         page.wait_for_selector("#hint", state="hidden")
 
 
-def test_in_an_iframe_a_click_starts_the_sound_and_keys_do_not_scroll(browser, site, tmp_path):
+def test_the_default_page_in_an_iframe_plays_with_sound_saves_and_does_not_scroll(
+    browser, probe, runtime, tmp_path
+):
+    """The published runtime's address is answered from the local one, and never contacted."""
+
+    def answer(route):
+        file = runtime / route.request.url.removeprefix(PUBLISHED)
+        route.fulfill(path=file, headers={"Access-Control-Allow-Origin": "*"})
+
     with (
-        served(site) as inner,
+        served(build_web(probe, tmp_path).folder) as inner,
         served(tmp_path) as outer,
         visitor(browser, inner, outer) as context,
     ):
+        context.route(f"{PUBLISHED}*", answer)
         (tmp_path / "index.html").write_text(
             f'<link rel="icon" href="data:,"><body style="height: 5000px"><input>'
             f'<iframe src="{inner}" width="640" height="360" allowfullscreen></iframe>'
@@ -181,6 +268,10 @@ def test_in_an_iframe_a_click_starts_the_sound_and_keys_do_not_scroll(browser, s
         wait_until(game, f"{SEEN}.jumps == 1")
         page.wait_for_timeout(500)  # Scrolling is animated.
         assert page.evaluate("scrollY") == 0
+
+        python(game, STORAGE)
+        assert python(game, "save('best', '1')") is None
+        assert "/saves/probe/best" in stored(game)
 
         page.keyboard.press("q")
         wait_for(game, "ended")
@@ -229,26 +320,17 @@ def test_opened_as_a_file_it_says_to_serve_it(browser, site):
         assert "--serve" in page.inner_text("#details")
 
 
-def test_a_runtime_on_another_origin_loads_with_progress_and_no_storage(
-    browser, probe, runtime, tmp_path
-):
-    """This is the default page, with a local server in place of the published distribution's."""
-    folder = build_web(probe, tmp_path).folder
-    headers = {"Access-Control-Allow-Origin": "*"}
-    with served(runtime, headers) as cdn, served(folder) as address:
-        text = (folder / "index.html").read_text("utf-8")
-        settings = json.loads(text.partition('application/json">')[2].partition("</")[0])
-        (folder / "index.html").write_text(text.replace(settings["runtime"], cdn), "utf-8")
-        with visitor(browser, address, cdn) as context:
-            context.add_init_script("""
-              indexedDB.open = () => { throw new Error("storage is blocked"); };
-              globalThis.shares = [];
-              new MutationObserver(() => shares.push(progress.value))
-                .observe(document, {subtree: true, attributeFilter: ["value"]});""")
-            page = context.new_page()
-            page.goto(address)
-            wait_for(page, "playing")
-            shares = page.evaluate("shares")
-            assert shares == sorted(shares)
-            assert len({share for share in shares if 0 < share < 1}) > 5
-            assert "storage is blocked" in page.inner_text("#warning")
+def test_it_loads_with_progress_and_with_no_storage_a_save_fails(browser, site):
+    script = """
+      indexedDB.open = () => { throw new Error("storage is blocked"); };
+      globalThis.shares = [];
+      new MutationObserver(() => shares.push(progress.value))
+        .observe(document, {subtree: true, attributeFilter: ["value"]});"""
+    with opened(browser, site, script=script) as page:
+        wait_for(page, "playing")
+        shares = page.evaluate("shares")
+        assert shares == sorted(shares)
+        assert len({share for share in shares if 0 < share < 1}) > 5
+        assert "storage is blocked" in page.inner_text("#warning")
+        python(page, STORAGE)
+        assert "cannot be written" in python(page, "save('best', '1')")

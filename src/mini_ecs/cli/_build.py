@@ -3,8 +3,6 @@
 import argparse
 from pathlib import Path
 
-from mini_ecs.game._internal import CommandError
-
 SUMMARY = "Make a download of a game, which needs no Python, or a web page."
 EPILOG = """\
 examples:
@@ -31,7 +29,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         action="append",
         default=[],
         metavar="MODULE",
-        help="keep a module that the download would leave out; may be repeated",
+        help="keep a module that the build would leave out; may be repeated",
     )
     add = parser.add_argument_group("a web page (each of these implies --web)").add_argument
     add("--web", action="store_true", help="make a web page instead of a download")
@@ -41,20 +39,15 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(options: argparse.Namespace) -> None:
     """Build the game, and print the zip's path."""
-    # Here, since a game may import this package, and a web page has no builders.
-    from mini_ecs.shipping import build_desktop, find_project
+    from mini_ecs import shipping  # Here, so that the other commands do not load the builders.
 
-    for_web = options.web or options.serve or options.runtime
-    if for_web and options.include:
-        raise CommandError("--include is for a download. Leave it out to build a web page.")
-    project = find_project(Path(), options.game, output=options.output, include=options.include)
-    if not for_web:
-        print(build_desktop(project, options.output, include=options.include))
+    project = shipping.find_project(Path(), options.game, include=options.include)
+    project.describe()
+    if not (options.web or options.serve or options.runtime):
+        print(shipping.build_desktop(project, options.output, include=options.include))
         return
-
-    from mini_ecs.shipping.web import build_web, serve
-
-    built = build_web(project, options.output, runtime=options.runtime)
+    shipping.try_source(project, inside=True)
+    built = shipping.build_web(project, options.output, runtime=options.runtime)
     print(built.archive, flush=True)
     if options.serve:
-        serve(built.folder)
+        shipping.serve(built.folder)

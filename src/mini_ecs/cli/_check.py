@@ -7,12 +7,12 @@ from pathlib import Path
 from typing import Any
 
 from mini_ecs._files import json_text, kind_of, locate, parse_json, read_text, spell_floats
-from mini_ecs.cli._games import load_game
 from mini_ecs.data import Config, FileError, load_config
 from mini_ecs.data._internal import plain, read_config, read_replay, read_save, read_value
 from mini_ecs.game import Game
 from mini_ecs.game._internal import (
     CommandError,
+    find_game,
     load_runs,
     require_writable,
     save_png,
@@ -49,7 +49,7 @@ def run(options: argparse.Namespace) -> None:
         raise CommandError(f"{path}: it is a {kind}, and --png draws only maps")
     if options.game and kind not in ("config", "replay"):
         raise CommandError(f"{path}: it is a {kind}, and --game is for configs and replays")
-    game = load_game(options.game) if options.game else None
+    game = find_game(options.game) if options.game else None
     if kind == "map":
         content = _map(path, options.png)
     elif kind == "value":

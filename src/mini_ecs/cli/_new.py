@@ -13,7 +13,7 @@ from pathlib import Path
 from string import Template
 
 from mini_ecs._files import write_atomically
-from mini_ecs.game._internal import CommandError, installed_names
+from mini_ecs.game._internal import CommandError, is_installed
 
 SUMMARY = "Write a small playable game to start from."
 EPILOG = """\
@@ -85,7 +85,7 @@ def _package_name(name: str) -> str:
     # A bare folder of that name, such as the one to be filled, has no origin and is no clash.
     if reserved or _DEVICES.fullmatch(package) or (spec and spec.origin):
         raise CommandError(f"{name!r} is taken, by Python or by a package. Choose another name.")
-    if package in installed_names():
+    if is_installed(package):
         raise CommandError(f"{name!r} is taken, by an installed game. Choose another name.")
     return package
 

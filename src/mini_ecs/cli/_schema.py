@@ -3,8 +3,8 @@
 import argparse
 import json
 
-from mini_ecs.cli._games import load_game
 from mini_ecs.data import config_schema
+from mini_ecs.game._internal import find_game
 
 SUMMARY = "Print the JSON Schema of game.toml, for an editor."
 EPILOG = """\
@@ -21,5 +21,5 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(options: argparse.Namespace) -> None:
     """Print the schema."""
-    defaults = load_game(options.game).config if options.game else None
+    defaults = find_game(options.game).config if options.game else None
     print(json.dumps(config_schema(defaults), indent=1))

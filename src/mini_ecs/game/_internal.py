@@ -2,13 +2,14 @@
 
 from typing import TYPE_CHECKING
 
-from mini_ecs.game._catalog import describe_games, find_game, installed_names
+from mini_ecs.game._catalog import describe_games, find_game, is_installed, resolve
 from mini_ecs.game._command import exit_status, load_to_play, make_runner, play, printable_output
 from mini_ecs.game._folders import temporary_folder
 from mini_ecs.game._game import first_scene, level_file, start_session
 from mini_ecs.game._messages import CommandError, say
 from mini_ecs.game._options import Options, add_flags, has_flags, read_options, require_writable
 from mini_ecs.game._outputs import save_png
+from mini_ecs.game._pyproject import PyProject, project_folder, read_pyproject
 from mini_ecs.game._replays import load_runs, version_notice
 
 if TYPE_CHECKING:
@@ -18,21 +19,25 @@ __all__ = [
     "CommandError",
     "GameRunner",
     "Options",
+    "PyProject",
     "add_flags",
     "describe_games",
     "exit_status",
     "find_game",
     "first_scene",
     "has_flags",
-    "installed_names",
+    "is_installed",
     "level_file",
     "load_runs",
     "load_to_play",
     "make_runner",
     "play",
     "printable_output",
+    "project_folder",
     "read_options",
+    "read_pyproject",
     "require_writable",
+    "resolve",
     "save_png",
     "say",
     "start_session",

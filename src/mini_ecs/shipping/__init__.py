@@ -1,6 +1,8 @@
 """What `mini-ecs build` does. The package is private: games use the command."""
 
 from mini_ecs.shipping._project import Project, find_project
+from mini_ecs.shipping._trial import try_source
 from mini_ecs.shipping.desktop import build_desktop
+from mini_ecs.shipping.web import build_web, serve
 
-__all__ = ["Project", "build_desktop", "find_project"]
+__all__ = ["Project", "build_desktop", "build_web", "find_project", "serve", "try_source"]

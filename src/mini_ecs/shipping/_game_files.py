@@ -1,80 +1,88 @@
 """The files of a game that go into a build, laid out as an installed game has them."""
 
 import os
-from collections.abc import Callable, Iterator, Mapping, Sequence
+import re
+from collections.abc import Collection, Sequence
 from fnmatch import fnmatch
 from importlib.util import find_spec
 from pathlib import Path
 
 from mini_ecs.data import FileError
 from mini_ecs.game._internal import CommandError
+from mini_ecs.shipping._rule import Reason, Rule
 from mini_ecs.shipping._source import read_usage
 
-_NEVER = (".*", "__pycache__", "*.pyc", "*~", "Thumbs.db")
+WEB_PARTS = f"game-{'[0-9a-f]' * 12}.zip"
+"""The pattern of the archives in which a web page has the game."""
+
+_LITTER = ("__pycache__", "*.pyc", "*~", "Thumbs.db")
 # What lies beside a one-file game without being part of it.
 _WORKING_FILES = (
-    *("build", "dist", "node_modules", "*.egg-info", "*.spec", "pyproject.toml", "*.lock"),
+    *("build", "dist", "*.egg-info", "*.spec", "pyproject.toml", "*.lock", "requirements*.txt"),
     *("tests", "test", "test_*.py", "*_test.py", "conftest.py", "setup.py"),
 )
-# What follows a game's name in those of its builds, and what such a folder holds.
-_ZIPS = ("-*-web.zip", "-*-linux-*.zip", "-*-macos-*.zip", "-*-windows-*.zip")
-_BUILD_FOLDERS = {
-    "-*-web": "game-*.zip",
-    "-*-linux-*": "_internal",
-    "-*-windows-*": "_internal",
-    ".app": "Contents",
-}
+_SHARED_FOLDERS = ("Desktop", "Documents", "Downloads", "Dropbox", "OneDrive", "Pictures", "Music")
+_BUILD_ZIP = re.compile(r".+-.+-(web|(linux|macos|windows)-\w+)\.zip")
+# A folder that holds one of these is an environment or a build.
+_MARKS = ("pyvenv.cfg", "conda-meta", WEB_PARTS, "_internal/base_library.zip", "Contents/MacOS")
 
 
-def game_files(
-    source: Path,
-    *,
-    build_name: str,
-    siblings: list[Path],
-    extra: Mapping[str, Path],
-    output: Path | None,
-    include: Sequence[str],
-) -> dict[str, Path]:
-    """Return a game's files, each under its path from a folder on `sys.path`.
+class GameFiles:
+    """Sorts a game's files into those that ship and those that do not.
 
     Args:
-        source: The game's top-level package or module.
-        build_name: How the names of its builds begin. Earlier ones are left out, wherever they are.
-        siblings: The project's folders of packages. Those that the game imports are included.
-            It is empty for an installed game.
-        extra: Files and folders that the project's wheel takes from elsewhere, by their new path.
-        output: The folder that the build is written to. It is left out, unless it is the game's.
-        include: Modules to treat as imported.
+        rule: The project's rule.
+        named: Files that the `Game` itself names, which counts as listing them.
+
+    Attributes:
+        shipped: Each file under its path from a folder on `sys.path`.
+        left_out: The reason for each other file, or whole folder.
     """
-    output = None if output == source.resolve() else output
 
-    def left_out(path: Path) -> bool:
-        return Path(os.path.realpath(path)) == output or _is_build(path, build_name)
+    def __init__(self, rule: Rule, named: Collection[Path]) -> None:
+        self.shipped: dict[str, Path] = {}
+        self.left_out: dict[Path, Reason] = {}
+        self._rule = rule
+        self._named = set(map(os.path.realpath, named))
 
-    if source.is_dir() or not siblings:
-        files = dict(_walk(source, source.name, left_out))
-    else:
-        files = dict(_beside_script(source, left_out))
-    seen = {"mini_ecs"}
-    asked_for = {name.partition(".")[0] for name in include}
-    while new := sorted({*read_usage(files.values()).packages, *asked_for} - seen):
-        seen.update(new)
-        for found in filter(None, (find_source(name, siblings) for name in new)):
-            files.update(_walk(found, found.name, left_out))
-    tops = {name.partition("/")[0] for name in files}
-    for name, path in extra.items():
-        top = name.partition("/")[0]
-        if top in tops or not find_source(top, siblings):  # not another game's
-            files.update(_walk(path, name, left_out))
-    return dict(sorted(files.items()))
+    def add(self, path: Path, name: str, *, listed: bool = False, working: bool = False) -> None:
+        """Add the files at or under a path. Links are followed, as a player lacks their targets."""
+        real = os.path.realpath(path)
+        if _matches(path, _LITTER):
+            return
+        if _never_ships(path):
+            self.left_out[path] = Reason.NEVER
+        elif os.path.isdir(path):
+            for child in () if real in map(os.path.realpath, path.parents) else _children(path):
+                self.add(child, f"{name}/{child.name}", listed=listed, working=working)
+        elif os.path.isfile(path) or not os.path.exists(path):
+            reason = self._rule.judge(path, listed=listed or real in self._named, working=working)
+            if reason is None:
+                self.shipped[name] = path
+                self.left_out.pop(path, None)
+            elif name not in self.shipped:
+                self.left_out[path] = reason
 
+    def add_beside(self, script: Path) -> None:
+        """Add what is in the folder of a one-file game."""
+        folder, home = script.parent, Path.home().resolve()
+        shared = home in folder.parents[:2] and folder.name in _SHARED_FOLDERS
+        if shared or home.is_relative_to(folder):
+            raise CommandError(
+                f"{script}: a one-file game ships with the code and assets beside it, which here "
+                f"are all those in {folder}. Move the game to a folder of its own."
+            )
+        for path in _children(folder):
+            self.add(path, path.name, working=_matches(path, _WORKING_FILES))
 
-def _is_build(path: Path, name: str) -> bool:
-    """Whether this is the zip or the folder of a build of the game."""
-    return _matches(path, tuple(name + ending for ending in _ZIPS)) or any(
-        _matches(path, (name + ending,)) and any(path.glob(content))
-        for ending, content in _BUILD_FOLDERS.items()
-    )
+    def add_imported(self, folders: list[Path], modules: Sequence[str]) -> None:
+        """Add the packages in these folders that the game imports, or that `modules` names."""
+        seen = {"mini_ecs"}
+        asked_for = {name.partition(".")[0] for name in modules}
+        while new := sorted({*read_usage(self.shipped.values()).packages, *asked_for} - seen):
+            seen.update(new)
+            for found in filter(None, (find_source(name, folders) for name in new)):
+                self.add(found, found.name)
 
 
 def find_source(name: str, folders: list[Path]) -> Path | None:
@@ -90,38 +98,17 @@ def find_source(name: str, folders: list[Path]) -> Path | None:
     return None if spec and spec.origin else bare
 
 
-def _beside_script(script: Path, left_out: Callable[[Path], bool]) -> Iterator[tuple[str, Path]]:
-    folder = script.parent
-    if folder in (Path.home(), *(Path.home() / each for each in ("Desktop", "Downloads"))):
-        raise CommandError(
-            f"{script}: a one-file game ships with everything beside it, which here is all of "
-            f"{folder}. Move the game to a folder of its own."
-        )
-    for path in sorted(folder.iterdir()):
-        if path == script or not _matches(path, (*_NEVER, *_WORKING_FILES)):
-            yield from _walk(path, path.name, left_out)
+def _children(folder: Path) -> list[Path]:
+    try:
+        return sorted(folder.iterdir())
+    except OSError as error:
+        raise FileError(folder, "", f"cannot read it ({error.strerror}); move it") from error
 
 
-def _walk(
-    path: Path, name: str, left_out: Callable[[Path], bool], parents: tuple[Path, ...] = ()
-) -> Iterator[tuple[str, Path]]:
-    """Yield the files at or under a path. Links are followed, as a player lacks their targets."""
-    real = Path(os.path.realpath(path))
-    if not os.path.exists(path):
-        problem = "it links to nothing" if path.is_symlink() else "no such file"
-        raise FileError(path, "", f"{problem}, so it cannot go into the build; mend or remove it")
-    if left_out(path):
-        return
-    if path.is_file():
-        yield name, path
-    elif path.is_dir() and real not in parents and not _is_environment(path):
-        for child in sorted(path.iterdir()):
-            if not _matches(child, _NEVER):
-                yield from _walk(child, f"{name}/{child.name}", left_out, (*parents, real))
-
-
-def _is_environment(folder: Path) -> bool:
-    return (folder / "pyvenv.cfg").exists() or (folder / "conda-meta").exists()
+def _never_ships(path: Path) -> bool:
+    if _matches(path, (".*", "node_modules")) or _BUILD_ZIP.fullmatch(path.name):
+        return True
+    return os.path.isdir(path) and any(any(path.glob(mark)) for mark in _MARKS)
 
 
 def _matches(path: Path, patterns: tuple[str, ...]) -> bool:

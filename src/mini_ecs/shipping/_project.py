@@ -1,23 +1,27 @@
-"""Finding a game's project: the game itself, its version, its files and its dependencies."""
+"""What a build is made from: a game, with its version, its files and its requirements."""
 
 import os
 import re
 import sys
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from importlib import import_module, invalidate_caches
-from importlib.metadata import entry_points
-from importlib.util import find_spec
+from importlib.metadata import distributions
 from pathlib import Path, PurePosixPath
 from typing import Any
 
-from mini_ecs._files import suggest
 from mini_ecs.data import FileError, load_config
 from mini_ecs.game import Game
-from mini_ecs.game._internal import CommandError
-from mini_ecs.shipping._game_files import find_source, game_files
-from mini_ecs.shipping._pyproject import PyProject, read_pyproject
-from mini_ecs.shipping._source import games_defined, plays_on_import
+from mini_ecs.game._internal import (
+    CommandError,
+    PyProject,
+    project_folder,
+    read_pyproject,
+    resolve,
+    say,
+)
+from mini_ecs.shipping._game_files import GameFiles, find_source
+from mini_ecs.shipping._listing import say_files
+from mini_ecs.shipping._rule import Reason, Rule
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -29,202 +33,121 @@ class Project:
         name: Its name, made safe for a file's.
         version: The project's version, or else the game's, made safe likewise.
         title: The window's title, after the config file is read.
-        icon: The picture for its window, if it has one.
         entry_point: Where the game is, as `module:attribute`.
+        folder: The top of the project.
+        settings: Its `pyproject.toml`, or the like from an installed game's metadata.
         files: Its code, assets and config, each under its path from a folder on `sys.path`.
-        dependencies: The requirements that the project declares, mini-ecs among them.
+        left_out: What lies among those and does not ship, with the reason.
     """
 
     game: Game[Any]
     name: str
     version: str
     title: str
-    icon: Path | None
     entry_point: str
+    folder: Path
+    settings: PyProject
     files: Mapping[str, Path]
-    dependencies: tuple[str, ...]
+    left_out: Mapping[Path, Reason]
+
+    def describe(self) -> None:
+        """Print what goes in, and what is left out."""
+        say_files(f"in {self.name} {self.version}", self.files)
+        for reason in Reason:
+            paths = [path for path, why in self.left_out.items() if why is reason]
+            say_files(f"left out ({reason})", map(self.relative, paths))
+
+    def relative(self, path: Path) -> str:
+        """Return a file's path from the top of the project."""
+        return Path(os.path.relpath(path, self.folder)).as_posix()
 
 
-def find_project(
-    folder: Path,
-    game: str | None = None,
-    *,
-    output: Path | None = None,
-    include: Sequence[str] = (),
-) -> Project:
+def find_project(here: Path, name: str | None = None, *, include: Sequence[str] = ()) -> Project:
     """Load a game, and gather what a build needs. The project's folders are added to `sys.path`.
 
     Args:
-        folder: The current folder.
-        game: The name of one of the folder's games or of an installed one, `module:attribute`, a
-            Python file, or a project's folder. By default, the only game in `folder`.
-        output: Where the build will be written, so that it is not taken for part of the game.
+        here: The current folder.
+        name: The game, as any command takes it. By default, the only one in `here`.
         include: Modules that the game imports without naming them. The project's own go in.
 
     Raises:
         CommandError: If there is no such game, or there are several.
         FileError: If one of its files is missing or damaged, or would not be in the build.
     """
-    folder, project, entry_point = _choose(folder.resolve(), game)
-    folders = project.import_folders(folder)
-    top = entry_point.partition(":")[0].partition(".")[0]
-    source = find_source(top, folders)
-    if source is None:
-        source = _installed_source(top)
-        folder = _project_folder(source.parent)  # An editable install is still in its project.
-        project = read_pyproject(folder)
-        folders = project.import_folders(folder)
-        if entry_point not in project.games.values():
-            project, folders = _installed_project(entry_point), []
-    loaded = _load(entry_point, source, folders)
-    name = _file_name(loaded.name) or "game"
-    files = game_files(
-        source,
-        build_name=name,
-        siblings=folders,
-        extra={_inside(new, folder): folder / old for old, new in project.force_include.items()},
-        output=output and output.resolve(),
-        include=include,
-    )
-    _require_included([loaded.config_file, loaded.icon, *loaded.levels, *loaded.demos], files)
-    config = load_config(loaded.config_file, loaded.config) if loaded.config_file else loaded.config
-    return Project(
-        game=loaded,
-        name=name,
-        version=_file_name(project.version or loaded.version) or "0",
-        title=config.window.title,
-        icon=loaded.icon,
-        entry_point=entry_point,
-        files=files,
-        dependencies=tuple(project.dependencies),
-    )
-
-
-def _choose(folder: Path, game: str | None) -> tuple[Path, PyProject, str]:
-    """Return the project's folder, its settings, and the game's entry point."""
-    start, folder = folder, _project_folder(folder)
-    project = read_pyproject(folder)
-    if game is None:
-        return folder, project, _only(project.games or _defined_games(folder, project), folder)
-    games = {point.name: point.value for point in entry_points(group="mini_ecs.games")}
-    games = {name.casefold(): value for name, value in (games | project.games).items()}
-    if game.casefold() in games:
-        return folder, project, games[game.casefold()]
-    if file := re.fullmatch(r"(.+\.py)(?::(\w+))?", game):
-        return _choose_in_file((start / file[1]).resolve(), file[2])
-    if os.path.isdir(start / game):
-        return _choose((start / game).resolve(), None)
-    if ":" in game:
-        return folder, project, game
-    hint = suggest(game, sorted(games)) if games else "name its Python file or its folder"
-    raise CommandError(f"no game is called {game!r}; {hint}")
-
-
-def _choose_in_file(file: Path, attribute: str | None) -> tuple[Path, PyProject, str]:
-    names = [attribute] if attribute else games_defined(file)
-    root, folder = _import_folder(file.parent), _project_folder(file.parent)
-    games = {f"{file.name}:{name}": f"{_module_name(file, root)}:{name}" for name in names}
-    return folder, read_pyproject(folder), _only(games, file)
-
-
-def _import_folder(folder: Path) -> Path:
-    """Return the nearest folder, from this one up, that is not a package."""
-    return next((f for f in (folder, *folder.parents) if not (f / "__init__.py").exists()), folder)
-
-
-def _project_folder(folder: Path) -> Path:
-    """Return the top of the project, from its top, its `src` or one of its packages."""
-    root = _import_folder(folder)
-    if (root / "pyproject.toml").exists():
-        return root
-    above = root.parent
-    return above if root in read_pyproject(above).import_folders(above) else root
-
-
-def _defined_games(folder: Path, project: PyProject) -> dict[str, str]:
-    """Return the games that modules assign to a global, for a project with no entry point."""
-    games = {}
-    for root in project.import_folders(folder):
-        packages = [file.parent for file in sorted(root.glob("*/__init__.py"))]
-        for parent in (root, *(package for package in packages if package.name != "tests")):
-            for file in sorted(parent.glob("[!.]*.py")):
-                for name in [] if file.name.startswith("test_") else games_defined(file):
-                    entry_point = f"{_module_name(file, root)}:{name}"
-                    games[entry_point] = entry_point
-    return games
-
-
-def _only(games: Mapping[str, str], place: Path) -> str:
-    if not games:
-        raise CommandError(
-            f"{place}: found no game there. Run this in a game's folder, where a file has "
-            "GAME = Game(...), or name the game: mini-ecs build MODULE:ATTRIBUTE"
-        )
-    if len(games) > 1:
-        raise CommandError(f"{place}: it has several games. Name one of: {', '.join(games)}")
-    return next(iter(games.values()))
-
-
-def _module_name(file: Path, root: Path) -> str:
-    if "." in file.stem or file == root / "__main__.py":
-        raise FileError(file, "", "Python cannot import a file of this name; rename it")
-    return ".".join(file.relative_to(root).with_suffix("").parts).removesuffix(".__init__")
-
-
-def _installed_project(entry_point: str) -> PyProject:
-    for point in entry_points(group="mini_ecs.games"):
-        if point.value == entry_point and point.dist:
-            required = [each for each in point.dist.requires or () if "extra ==" not in each]
-            table = {"version": point.dist.version, "dependencies": required}
-            return PyProject.model_validate({"project": table})
-    return PyProject.model_validate({})
-
-
-def _installed_source(name: str) -> Path:
-    spec = find_spec(name) if name.isidentifier() else None
-    if spec is None or not spec.has_location or spec.origin is None:
-        raise CommandError(f"cannot load the game: no package or Python file is called {name!r}")
-    file = Path(spec.origin)
-    return file.parent if spec.submodule_search_locations else file
-
-
-def _load(entry_point: str, source: Path, folders: list[Path]) -> Game[Any]:
-    name, _, attribute = (part.strip() for part in entry_point.partition(":"))
-    path = source.parent.joinpath(*name.split("."))
-    for file in (path.with_name(f"{path.name}.py"), path / "__init__.py"):
-        if file.is_file() and plays_on_import(file):
-            problem = "importing it would play it; put run_game under if __name__ == '__main__':"
-            raise FileError(file, "", problem)
-    sys.path[:0] = [str(folder) for folder in folders if str(folder) not in sys.path]
-    invalidate_caches()
     try:
-        found = getattr(import_module(source.stem), "__file__", None)
-        if (source.is_file() or found) and not Path(found or "").is_relative_to(source):
-            raise FileError(source, "", f"Python has another module of this name: {found}")
-        game = getattr(import_module(name), attribute, None)
+        game, entry_point = resolve(name, here)
     except ImportError as error:
-        raise CommandError(
-            f"cannot load the game {entry_point}: {error}. Are its dependencies installed?"
-        ) from error
-    if not isinstance(game, Game):
-        raise CommandError(f"cannot load the game {entry_point}: it is not a mini_ecs.game.Game")
-    return game
+        problem = f"cannot load the game: {error}. Are its dependencies installed?"
+        raise CommandError(problem) from error
+    except SyntaxError as error:
+        raise FileError(error.filename or here, f"line {error.lineno}", error.msg) from error
+    module = sys.modules[re.split("[.:]", entry_point)[0]]
+    source = Path(next(iter(getattr(module, "__path__", [module.__file__]))))
+    named = [path for path in (game.config_file, game.icon, *game.levels, *game.demos) if path]
+    installed = _installed_settings(source)
+    folder = source.parent if installed else project_folder(source.parent)
+    settings = installed or read_pyproject(folder)
+    if settings.name == "mini-ecs":  # A sample has no need of what the library's tools require.
+        settings.dependencies = []
+    rule = Rule(folder, settings.include)
+    files = GameFiles(rule, named)
+    files.add(source, source.name, listed=bool(installed) or source.is_file())
+    if not installed:
+        _add_project(files, source, folder, settings, include)
+    _require_included(named, files)
+    for pattern in rule.unused([*files.shipped.values(), *files.left_out]):
+        say(f"warning: {pattern!r} in include matches no file in the game's package or folder")
+    config = load_config(game.config_file, game.config) if game.config_file else game.config
+    return Project(
+        game=game,
+        name=_file_name(game.name) or "game",
+        version=_file_name(settings.version or game.version) or "0",
+        title=config.window.title,
+        entry_point=entry_point,
+        folder=folder,
+        settings=settings,
+        files=dict(sorted(files.shipped.items())),
+        left_out=files.left_out,
+    )
 
 
-def _inside(name: str, folder: Path) -> str:
-    path = PurePosixPath(name.lstrip("/"))
-    if ".." in path.parts or not path.parts:
-        problem = f"{name!r} is not a place in the game; give one such as 'PACKAGE/game.toml'"
-        raise FileError(folder / "pyproject.toml", "force-include", problem)
-    return str(path)
+def _installed_settings(source: Path) -> PyProject | None:
+    """Return the settings of the wheel that a package or module came from, if it came from one."""
+    for each in distributions(path=[str(source.parent)]):
+        if each.read_text("RECORD") and any(f.parts[0] == source.name for f in each.files or ()):
+            needs = each.requires or []
+            return PyProject.model_construct(
+                name=each.name, version=each.version, dependencies=needs
+            )
+    return None
 
 
-def _require_included(paths: list[Path | None], files: Mapping[str, Path]) -> None:
-    included = {os.path.realpath(file) for file in files.values()}
-    for path in filter(None, paths):
+def _add_project(
+    files: GameFiles, source: Path, folder: Path, settings: PyProject, modules: Sequence[str]
+) -> None:
+    folders = settings.import_folders(folder)
+    if source.is_file():
+        files.add_beside(source)
+    files.add_imported(folders, modules)
+    tops = {name.partition("/")[0] for name in files.shipped}
+    for old, new in settings.force_include.items():
+        place = PurePosixPath(new.lstrip("/"))
+        if ".." in place.parts or not place.parts:
+            problem = f"{new!r} is not a place in the game; give one such as 'PACKAGE/game.toml'"
+            raise FileError(folder / "pyproject.toml", "force-include", problem)
+        if place.parts[0] in tops or not find_source(place.parts[0], folders):  # not another game's
+            files.add(folder / old, str(place), listed=True)
+
+
+def _require_included(paths: list[Path], files: GameFiles) -> None:
+    shipped = set(map(os.path.realpath, files.shipped.values()))
+    reasons = {os.path.realpath(path): reason for path, reason in files.left_out.items()}
+    for path in paths:
         if not os.path.isfile(path):
             raise FileError(path, "", "no such file, though the game names it")
-        if os.path.realpath(path) not in included:
+        if (real := os.path.realpath(path)) in reasons:
+            raise FileError(path, "", f"the game names it, but it is {reasons[real]}; replace it")
+        if real not in shipped:
             problem = "it is outside the game's package, so a build would lack it; move it inside"
             raise FileError(path, "", problem)
 

@@ -38,7 +38,7 @@ def stand_in(monkeypatch):
 @pytest.mark.parametrize(
     ("start", "command", "messages"),
     [
-        ("open('beside.txt').close()", ":", ["FileNotFoundError", "from another folder"]),
+        ("open('beside.txt').close()", ":", ["FileNotFoundError", "in a trial run"]),
         ("pass", "echo broken; exit 3", ["broken", "the built game ended early, with status 3"]),
         ("pass", "exit 0", ["the built game ended early"]),
         ("pass", "echo 'raise ImportError' > wave.py; export PYTHONPATH=.", ["cannot import wave"]),
@@ -99,11 +99,6 @@ def test_an_output_that_is_a_file_is_explained_and_kept(files, folder, stand_in,
     assert (folder / "dist").read_text() == "mine"
 
 
-def test_include_is_refused_for_a_web_page(folder, capsys):
-    assert main(["build", "--web", "--include", "ssl"]) == 1
-    assert "--include is for a download" in capsys.readouterr().err
-
-
 LATER = """\
 from importlib import import_module
 import numpy as np
@@ -117,12 +112,20 @@ def score():
 @pytest.mark.skipif(find_spec("PyInstaller") is None, reason="needs PyInstaller")
 @pytest.mark.skipif(sys.platform != "linux" or not shutil.which("unzip"), reason="needs unzip")
 def test_a_real_build_plays_without_python_and_reaches_what_its_check_did_not(
-    files, folder, tmp_path
+    files, folder, tmp_path, install, monkeypatch
 ):
+    install("helper", files=["helper/__init__.py", "helper/.env", "helper/words.dat"])
+    monkeypatch.setenv("PYTHONPATH", os.pathsep.join(filter(None, sys.path)))
     start = (
         "if launch.seed: print(__import__((HERE / 'assets/next.txt').read_text()).score(), end=' ')"
     )
-    files({"solo.py": game_source(start=start), "later.py": LATER, "assets/next.txt": "later"})
+    files(
+        {
+            "solo.py": game_source("import helper", start=start),
+            "later.py": LATER,
+            "assets/next.txt": "later",
+        }
+    )
     assert main(["build"]) == 0
     subprocess.run(["unzip", "-q", f"dist/{NAME}.zip", "-d", tmp_path], check=True)
     for name in ("solo.py", "later.py", "assets/next.txt"):
@@ -132,4 +135,6 @@ def test_a_real_build_plays_without_python_and_reaches_what_its_check_did_not(
     score, result = output.split(" ", 1)
     assert (score, json.loads(result)["ticks"]) == ("43", 5)
     names = [path.name for path in (tmp_path / NAME).rglob("*")]
-    assert [name for name in names if name.startswith(("libssl", "mypy", "PIL", "libstdc"))] == []
+    unwanted = ("mypy", "PIL", "libstdc", ".env", "direct_url.json")
+    assert [name for name in names if name.startswith(unwanted)] == []
+    assert "words.dat" in names

@@ -1,9 +1,8 @@
-import grimp
 import pytest
 
 from mini_ecs.game._internal import CommandError
 from mini_ecs.shipping import find_project
-from mini_ecs.shipping.desktop._contents import OPTIONAL, choose_contents
+from mini_ecs.shipping.desktop._contents import choose_contents
 from tests.shipping.conftest import game_source
 
 
@@ -16,9 +15,9 @@ def contents(files, folder):
     return contents
 
 
-def test_a_plain_game_leaves_out_tools_and_whatever_else_is_installed(contents):
+def test_a_plain_game_leaves_out_whatever_else_is_installed(contents):
     chosen = contents()
-    assert {"ssl", "numpy.random", "unittest", "pytest", "esper"} <= set(chosen.excluded)
+    assert {"pytest", "esper"} <= set(chosen.excluded)
     assert not {"numpy", "pygame", "pydantic_core", "mini_ecs", "solo"} & set(chosen.excluded)
     assert (chosen.modules, chosen.packages) == (["solo"], [])
     assert "pygame-ce" in chosen.distributions
@@ -27,14 +26,6 @@ def test_a_plain_game_leaves_out_tools_and_whatever_else_is_installed(contents):
 @pytest.mark.parametrize(
     ("later", "module"),
     [
-        ("import urllib.request", "ssl"),
-        ("from logging import handlers", "ssl"),
-        ("import hashlib", "_hashlib"),
-        ("import numpy as np; np.fft.fft([1])", "numpy.fft"),
-        ("from numpy import polynomial", "numpy.polynomial"),
-        ("import numpy as np; getattr(np, 'fft')", "numpy.fft"),
-        ("import numpy", "numpy.random"),
-        ("from concurrent.futures import ProcessPoolExecutor", "multiprocessing"),
         ("importlib.import_module('esper')", "esper"),
         ("importlib.import_module(name='esper')", "esper"),
         ("importlib.import_module({'a': 'esper'}[name])", "esper"),
@@ -51,34 +42,20 @@ def test_a_string_is_taken_for_a_module_only_where_imports_are_computed(contents
     assert not {"antigravity", "no_module"} & set(imports)
 
 
-def test_a_dependency_keeps_its_own_and_everything_that_it_might_use(contents, files):
+def test_a_dependency_keeps_its_own_but_not_its_extras(contents, files):
     files({"pyproject.toml": '[project]\ndependencies = ["PyTest >= 8", "mini-ecs[dev]", "gone"]'})
     chosen = contents()
     assert {"pytest", "pluggy"} <= set(chosen.packages)
-    assert "ssl" not in chosen.excluded
     assert {"hypothesis", "esper"} <= set(chosen.excluded)  # extras, of pytest and of mini-ecs
 
 
 def test_a_module_can_be_asked_for(contents):
     chosen = contents(include=["numpy.fft"])
     assert "numpy.fft" in chosen.imports
-    assert "numpy.fft" not in chosen.excluded
     with pytest.raises(CommandError, match=r"cannot include 'numpy\.ftt'"):
         contents(include=["numpy.ftt"])
-
-
-def test_the_library_imports_nothing_that_a_build_may_leave_out():
-    graph = grimp.build_graph("mini_ecs", include_external_packages=True, cache_dir=None)
-    optional = {module for modules in OPTIONAL for module in modules.split()}
-    users = {
-        importer
-        for module in optional & graph.modules
-        for importer in graph.find_modules_that_directly_import(module)
-    }
-    assert not {name for name in users if not name.startswith("mini_ecs.shipping")}
 
 
 def test_a_sample_needs_no_package_beyond_the_librarys(folder):
     chosen = choose_contents(find_project(folder, "platformer"))
     assert chosen.packages == []
-    assert "ssl" in chosen.excluded

@@ -5,8 +5,8 @@ import pygame
 import pytest
 
 from mini_ecs.game._internal import CommandError
-from mini_ecs.shipping import find_project
-from mini_ecs.shipping.desktop import _freeze, _launcher
+from mini_ecs.shipping import _launcher, find_project
+from mini_ecs.shipping.desktop import _freeze
 from mini_ecs.shipping.desktop._contents import Contents
 from tests.shipping.conftest import game_source
 
@@ -26,8 +26,8 @@ def test_on_windows_there_is_no_console_and_the_icon_is_a_full_square(
     project, tmp_path, monkeypatch
 ):
     monkeypatch.setattr(_freeze, "sys", SimpleNamespace(platform="win32"))
-    arguments = _freeze.arguments(project, NOTHING, tmp_path / "main.py", tmp_path)
-    assert {"--windowed", f"--icon={tmp_path / 'icon.png'}"} <= set(arguments)
+    options = _freeze.options(project, NOTHING, tmp_path / "main.py", tmp_path)
+    assert (options["windowed"], options["icon"]) == (True, str(tmp_path / "icon.png"))
     icon = pygame.image.load(tmp_path / "icon.png")
     assert icon.get_size() == (256, 256)
     assert icon.get_bounding_rect() == (0, 64, 256, 128)

@@ -9,10 +9,10 @@ from pathlib import Path
 
 from mini_ecs.game._internal import CommandError, say
 from mini_ecs.shipping._project import Project
+from mini_ecs.shipping._trial import TrialError, run, stage, try_source
 from mini_ecs.shipping.desktop._archive import write_zip
-from mini_ecs.shipping.desktop._check import CheckError, check_program, check_source
 from mini_ecs.shipping.desktop._contents import Contents, choose_contents
-from mini_ecs.shipping.desktop._freeze import freeze, require_pyinstaller, stage
+from mini_ecs.shipping.desktop._freeze import freeze, require_pyinstaller
 from mini_ecs.shipping.desktop._linux import drop_system_libraries, strip_python
 
 _SYSTEMS = {"win32": "windows", "darwin": "macos"}
@@ -58,18 +58,9 @@ def platform_name() -> str:
 
 def _make_program(project: Project, contents: Contents, work: Path) -> Path:
     """Return the folder of a program that has been seen to run."""
-    tops = dict.fromkeys(name.partition("/")[0] for name in project.files)
-    say(f"building {project.name} {project.version} from {', '.join(tops)}")
-    script = stage(project, work / "game")
-    try:
-        imports = check_source(project, script, contents.imports)
-    except CheckError as error:
-        advice = "Its files must be in its package, and found through Assets or __file__."
-        raise _failure(
-            f"run headless from another folder, the game {error}", error, advice
-        ) from None
+    imports = try_source(project, contents.imports)
     say("running PyInstaller, which takes a minute or so")
-    folder, program = freeze(project, contents, script, work)
+    folder, program = freeze(project, contents, stage(project, work / "game"), work)
     originals: dict[Path, Path] = {}
     if sys.platform == "linux":
         drop_system_libraries(folder)
@@ -77,17 +68,17 @@ def _make_program(project: Project, contents: Contents, work: Path) -> Path:
     say("running the result headless")
     while True:
         try:
-            check_program(project, program, imports)
+            if failures := run([str(program)], project, imports):
+                output = "".join(f"import {name}: {error}\n" for name, error in failures.items())
+                raise TrialError(f"cannot import {', '.join(failures)}", output)
             return folder
-        except CheckError as error:
+        except TrialError as error:
             if not originals:
-                advice = "If a module is missing, add it with --include MODULE."
-                raise _failure(f"the built game {error}", error, advice) from None
+                print(error.output, end="", file=sys.stderr)
+                raise CommandError(
+                    f"the built game {error}, so no new zip was written. "
+                    "If a module is missing, add it with --include MODULE."
+                ) from None
         while originals:  # Some builds of Python do not survive `strip`.
             file, original = originals.popitem()
             original.replace(file)
-
-
-def _failure(problem: str, error: CheckError, advice: str) -> CommandError:
-    print(error.output, end="", file=sys.stderr)
-    return CommandError(f"{problem}, so no new zip was written. {advice}")

@@ -1,82 +1,52 @@
 """Running PyInstaller."""
 
 import json
-import os
 import shutil
 import subprocess
 import sys
+from dataclasses import asdict
 from importlib.util import find_spec
 from pathlib import Path
 
-from mini_ecs.data import FileError
 from mini_ecs.game._internal import CommandError
+from mini_ecs.shipping._listing import say_files
 from mini_ecs.shipping._project import Project
 from mini_ecs.shipping.desktop._contents import Contents
 
 _HERE = Path(__file__).parent
 _ICON_SIDE = 256  # the largest that Windows shows
-# The arguments go through a file, since Windows limits the length of a command.
-_RUN = "import json, sys, PyInstaller.__main__ as p; p.run(json.load(open(sys.argv[1])))"
 
 
 def require_pyinstaller(project: Project) -> None:
     """Raise `CommandError`, saying what to install, if the build's tools are missing."""
-    tools = {"PyInstaller": "pyinstaller"} | ({"PIL": "pillow"} if _embeds_icon(project) else {})
+    tools = {"PyInstaller": "pyinstaller"} | ({"PIL": "pillow"} if _embedded_icon(project) else {})
     if missing := " ".join(name for module, name in tools.items() if find_spec(module) is None):
         raise CommandError(
             f"building a download needs the 'build' extra of mini-ecs. Run: pip install {missing}"
         )
 
 
-def stage(project: Project, folder: Path) -> Path:
-    """Copy the game's files into a new folder, and return a main script that is put with them."""
-    for name, source in project.files.items():
-        target = folder / name
-        target.parent.mkdir(parents=True, exist_ok=True)
-        try:
-            shutil.copyfile(source, target)
-        except OSError as error:
-            raise FileError(source, "", f"cannot copy it: {error.strerror}") from error
-        target.chmod(0o755 if source.stat().st_mode & 0o100 else 0o644)
-    script = folder / "_mini_ecs_main.py"
-    launcher = (_HERE / "_launcher.py").read_text(encoding="utf-8")
-    call = f'\n\nif __name__ == "__main__":\n    sys.exit(launch({project.entry_point!r}))\n'
-    script.write_text(launcher + call, encoding="utf-8")
-    return script
-
-
-def arguments(project: Project, contents: Contents, script: Path, work: Path) -> list[str]:
-    """Return PyInstaller's arguments, for a build in `work`."""
-    options = [
-        ("name", project.name),
-        ("specpath", str(work)),
-        ("workpath", str(work / "build")),
-        ("distpath", str(work / "dist")),
-        ("log-level", "WARN"),
-        ("paths", str(_HERE.parents[2])),  # PyInstaller cannot follow some editable installs.
-        *(("hidden-import", name) for name in [*contents.modules, *contents.imports]),
-        *(("collect-submodules", name) for name in contents.included),
-        *(("exclude-module", name) for name in contents.excluded),
-        *(("copy-metadata", name) for name in contents.distributions),
-    ]
-    for kind in ("hidden-import", "collect-data", "collect-binaries"):
-        options += [(kind, name) for name in contents.packages]
-    # The source goes in too, so that a traceback shows its lines and `__file__` is a real file.
-    for top in dict.fromkeys(name.partition("/")[0] for name in project.files):
-        target = top if (script.parent / top).is_dir() else "."
-        options.append(("add-data", f"{script.parent / top}{os.pathsep}{target}"))
-    if project.icon and _embeds_icon(project):
-        options.append(("icon", str(_square_icon(project.icon, work / "icon.png"))))
-    flags = ["--onedir", "--noupx", "--noconfirm"] + (["--windowed"] if _is_windowed() else [])
-    return [*flags, *(f"--{name}={value}" for name, value in options), str(script)]
+def options(project: Project, contents: Contents, script: Path, work: Path) -> dict[str, object]:
+    """Return what `game.spec` reads, for a build in `work`."""
+    tops = dict.fromkeys(script.parent / name.partition("/")[0] for name in project.files)
+    icon = _embedded_icon(project)
+    return asdict(contents) | {
+        "name": project.name,
+        "script": str(script),
+        "paths": [str(_HERE.parents[2])],  # PyInstaller cannot follow some editable installs.
+        # The source goes in too, so that a traceback shows its lines and `__file__` is a real file.
+        "data": [(str(top), top.name if top.is_dir() else ".") for top in tops],
+        "windowed": _is_windowed(),
+        "icon": icon and str(_square_icon(icon, work / "icon.png")),
+    }
 
 
 def freeze(project: Project, contents: Contents, script: Path, work: Path) -> tuple[Path, Path]:
     """Run PyInstaller, and return the folder that it made and the program in it."""
-    listing = work / "arguments.json"
-    listing.write_text(json.dumps(arguments(project, contents, script, work)), encoding="utf-8")
+    (work / "options.json").write_text(json.dumps(options(project, contents, script, work)))
+    shutil.copy(_HERE / "game.spec", work)
     done = subprocess.run(
-        [sys.executable, "-c", _RUN, listing],
+        [sys.executable, "-m", "PyInstaller", "--log-level=WARN", "game.spec"],
         cwd=work,
         stdin=subprocess.DEVNULL,
         stdout=subprocess.PIPE,
@@ -85,6 +55,7 @@ def freeze(project: Project, contents: Contents, script: Path, work: Path) -> tu
     if done.returncode != 0:
         print(done.stdout.decode(errors="replace"), end="", file=sys.stderr)
         raise CommandError("PyInstaller failed, so no zip was written. Its messages are above.")
+    say_files("left out of dependencies", json.loads((work / "private.json").read_bytes()))
     if sys.platform == "darwin":
         folder = work / "dist" / f"{project.name}.app"
         return folder, folder / "Contents" / "MacOS" / project.name
@@ -96,8 +67,8 @@ def _is_windowed() -> bool:
     return sys.platform in ("win32", "darwin")
 
 
-def _embeds_icon(project: Project) -> bool:
-    return project.icon is not None and _is_windowed()  # A Linux program has no icon of its own.
+def _embedded_icon(project: Project) -> Path | None:
+    return project.game.icon if _is_windowed() else None  # A Linux program has no icon of its own.
 
 
 def _square_icon(source: Path, target: Path) -> Path:

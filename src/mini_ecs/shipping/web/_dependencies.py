@@ -2,28 +2,24 @@
 
 import json
 import sys
-from collections import deque
 from collections.abc import Iterable
 from dataclasses import dataclass, field
-from importlib.metadata import (
-    Distribution,
-    PackageNotFoundError,
-    distribution,
-    packages_distributions,
-)
+from importlib.metadata import Distribution, packages_distributions
 from pathlib import Path
 
-from packaging.requirements import InvalidRequirement, Requirement
+from packaging.specifiers import InvalidSpecifier, SpecifierSet
 from packaging.utils import canonicalize_name
 
 from mini_ecs.game._internal import CommandError, say
+from mini_ecs.shipping._listing import say_files
 from mini_ecs.shipping._project import Project
+from mini_ecs.shipping._requirements import LIBRARY, follow
+from mini_ecs.shipping._rule import CODE, is_private
 from mini_ecs.shipping._source import read_usage
-from mini_ecs.shipping.web._runtime import CORE_PACKAGES, LIBRARY_PACKAGES, Runtime
+from mini_ecs.shipping.web._runtime import PUBLISHED_VERSIONS, Runtime
 
-_LIBRARY_MODULES = ("mini_ecs", "numpy", "pydantic", "pydantic_core", "pygame", "typing_extensions")
-_COMPILED = (".so", ".pyd", ".dll", ".dylib")
 _DESKTOP_ONLY = "If the game can do without it there, add \"; sys_platform != 'emscripten'\" to it."
+_IN_RUNTIME = "in the runtime. Loosen the requirement, or pass another with --runtime"
 
 
 @dataclass(slots=True)
@@ -35,7 +31,7 @@ class Dependencies:
         files: The files to bundle, by their paths on `sys.path`.
     """
 
-    packages: list[str] = field(default_factory=lambda: list(LIBRARY_PACKAGES))
+    packages: set[str] = field(default_factory=set)
     files: dict[str, Path] = field(default_factory=dict)
 
 
@@ -45,12 +41,31 @@ def find_dependencies(project: Project, runtime: Runtime) -> Dependencies:
     Raises:
         CommandError: If one of them is not installed, or cannot run in a browser.
     """
-    imported = _imported_distributions(project)
-    found = _follow(project.dependencies or imported.values(), runtime)
-    declared = {canonicalize_name(_parse(each).name) for each in project.dependencies}
-    bundled = _top_names(found.files)
+    _require_version("Python", project.settings.python, runtime.python, _IN_RUNTIME)
+    imported, declared = _imported_distributions(project), project.settings.dependencies
+    found, names = Dependencies(), set()
+    wanted = [*LIBRARY, *(declared or imported.values())]
+    for name, requirement, installed in follow(wanted, _markers(runtime), _is_bundled):
+        names.add(name)
+        if installed and _is_bundled(installed):
+            remedy = "installed. Install one that fits"
+            _require_version(name, str(requirement.specifier), installed.version, remedy)
+            found.files |= _files(name, installed)
+        elif name in runtime.versions:
+            _require_version(name, str(requirement.specifier), runtime.versions[name], _IN_RUNTIME)
+            found.packages.add(name)
+        elif installed:
+            raise CommandError(
+                f"{name} has compiled code, so this copy cannot run in a browser. If Pyodide has a "
+                f"build of it, pass a distribution that holds it with --runtime. {_DESKTOP_ONLY}"
+            )
+        else:
+            raise CommandError(f"the game needs {name}, which is not installed. Install it.")
+    private = [name for name, path in found.files.items() if is_private(name, path)]
+    say_files("left out of dependencies", private)
+    found.files = {name: path for name, path in found.files.items() if name not in private}
     for module, name in imported.items():
-        if module not in bundled and canonicalize_name(name) not in {*declared, *found.packages}:
+        if name not in names and not any(name in canonicalize_name(each) for each in declared):
             say(
                 f"warning: the game imports {module}, which the page will lack. "
                 f"If it is needed there, add {name} to the dependencies in pyproject.toml."
@@ -60,45 +75,18 @@ def find_dependencies(project: Project, runtime: Runtime) -> Dependencies:
 
 def _imported_distributions(project: Project) -> dict[str, str]:
     """Return the installed distribution behind each module that the game takes from elsewhere."""
-    known = {*sys.stdlib_module_names, *_top_names(project.files), *_LIBRARY_MODULES}
+    known = {*sys.stdlib_module_names, *_top_names(project.files), "mini_ecs", "pygame", "numpy"}
     modules = [name for name in read_usage(project.files.values()).packages if name not in known]
     installed = packages_distributions() if modules else {}
-    return {module: installed[module][0] for module in modules if module in installed}
+    return {name: canonicalize_name(installed[name][0]) for name in modules if name in installed}
 
 
 def _top_names(files: Iterable[str]) -> set[str]:
     return {name.partition("/")[0].removesuffix(".py") for name in files}
 
 
-def _follow(requirements: Iterable[str], runtime: Runtime) -> Dependencies:
-    """Follow requirements through what is installed, with their markers read as in a browser."""
-    found = Dependencies()
-    waiting = deque(_applying(requirements, "", runtime))
-    followed: set[tuple[str, str]] = set()
-    while waiting:
-        requirement = waiting.popleft()
-        name = canonicalize_name(requirement.name)
-        if name == "mini-ecs":
-            continue
-        # The runtime's pydantic needs the runtime's own helpers, so those are never bundled.
-        installed = None if name in CORE_PACKAGES else _installed(name)
-        if installed is None or _is_compiled(installed):
-            _require_in_runtime(requirement, runtime, installed=installed is not None)
-            if name not in found.packages:
-                found.packages.append(name)
-            continue
-        _require_version(requirement, installed.version, "installed", "Install one that fits.")
-        found.files |= _files(name, installed)
-        for extra in ("", *sorted(requirement.extras)):
-            if (name, extra) not in followed:
-                followed.add((name, extra))
-                waiting += _applying(installed.requires or (), extra, runtime)
-    return found
-
-
-def _applying(requirements: Iterable[str], extra: str, runtime: Runtime) -> list[Requirement]:
-    browser = {
-        "extra": extra,
+def _markers(runtime: Runtime) -> dict[str, str]:
+    return {
         "os_name": "posix",
         "sys_platform": "emscripten",
         "platform_system": "Emscripten",
@@ -107,51 +95,21 @@ def _applying(requirements: Iterable[str], extra: str, runtime: Runtime) -> list
         "python_full_version": runtime.python,
         "implementation_version": runtime.python,
     }
-    parsed = map(_parse, requirements)
-    return [each for each in parsed if each.marker is None or each.marker.evaluate(browser)]
 
 
-def _parse(text: str) -> Requirement:
+def _is_bundled(installed: Distribution) -> bool:
+    """The runtime's pydantic needs the runtime's own helpers, so those never are."""
+    return canonicalize_name(installed.name) not in PUBLISHED_VERSIONS and not any(
+        file.suffix in CODE - {".py"} for file in installed.files or ()
+    )
+
+
+def _require_version(name: str, wanted: str, version: str, remedy: str) -> None:
     try:
-        return Requirement(text)
-    except InvalidRequirement as error:
-        problem = str(error).splitlines()[0]
-        raise CommandError(f"the dependency {text!r} cannot be read: {problem}") from None
-
-
-def _installed(name: str) -> Distribution | None:
-    try:
-        return distribution(name)
-    except PackageNotFoundError:
-        return None
-
-
-def _is_compiled(installed: Distribution) -> bool:
-    return any(file.suffix in _COMPILED for file in installed.files or ())
-
-
-def _require_in_runtime(requirement: Requirement, runtime: Runtime, *, installed: bool) -> None:
-    name = canonicalize_name(requirement.name)
-    if name in runtime.versions:
-        if version := runtime.versions[name]:
-            _require_version(requirement, version, "in the runtime", "Loosen the requirement.")
-    elif installed:
-        raise CommandError(
-            f"{name} has compiled code, so this copy cannot run in a browser. If Pyodide has a "
-            f"build of it, pass a distribution that holds it with --runtime. {_DESKTOP_ONLY}"
-        )
-    else:
-        raise CommandError(
-            f"the game needs {name}, which is not installed. Install it, so that it can be bundled."
-        )
-
-
-def _require_version(requirement: Requirement, version: str, where: str, remedy: str) -> None:
-    if not requirement.specifier.contains(version, prereleases=True):
-        raise CommandError(
-            f"the game needs {requirement.name}{requirement.specifier}, but {version} is {where}. "
-            f"{remedy}"
-        )
+        if not SpecifierSet(wanted).contains(version, prereleases=True):
+            raise CommandError(f"the game needs {name}{wanted}, but {version} is {remedy}.")
+    except InvalidSpecifier:
+        raise CommandError(f"the requirement {name}{wanted} cannot be read; mend it") from None
 
 
 def _files(name: str, installed: Distribution) -> dict[str, Path]:
@@ -159,7 +117,6 @@ def _files(name: str, installed: Distribution) -> dict[str, Path]:
         file.as_posix(): Path(str(file.locate()))
         for file in installed.files or ()
         if file.parts[0] != ".." and file.suffix != ".pyc"  # ".." leads to its scripts
-        if file.name != "direct_url.json"  # It may hold a private path or a password.
     }
     origin = json.loads(installed.read_text("direct_url.json") or "{}")
     if origin.get("dir_info", {}).get("editable") or not files:

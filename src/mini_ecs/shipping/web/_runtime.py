@@ -9,10 +9,19 @@ from packaging.utils import canonicalize_name
 from pydantic import BaseModel, ValidationError
 
 from mini_ecs.game._internal import CommandError
+from mini_ecs.shipping._requirements import LIBRARY
 
 PYODIDE_VERSION = "314.0.8"
-LIBRARY_PACKAGES = ("numpy", "pydantic", "pygame-ce", "typing-extensions")
-CORE_PACKAGES = (*LIBRARY_PACKAGES, "annotated-types", "pydantic-core", "typing-inspection")
+# From that version's pyodide-lock.json: what the library needs, and what that needs in turn.
+PUBLISHED_VERSIONS = {
+    "annotated-types": "0.7.0",
+    "numpy": "2.4.6",
+    "pydantic": "2.12.5",
+    "pydantic-core": "2.41.5",
+    "pygame-ce": "2.5.7",
+    "typing-extensions": "4.15.0",
+    "typing-inspection": "0.4.2",
+}
 
 _LOCK_FILE = "pyodide-lock.json"
 _MODULES = ("pyodide.mjs", "pyodide.asm.mjs")  # imported, so the progress bar cannot count them
@@ -59,10 +68,7 @@ class PublishedRuntime:
     """The pinned distribution, which the player's browser fetches. A build does not."""
 
     python = "3.14.2"
-
-    def __init__(self) -> None:
-        self.versions: Mapping[str, str | None] = dict.fromkeys(CORE_PACKAGES)
-        """The packages that it is known to have."""
+    versions = PUBLISHED_VERSIONS
 
     def download(self, packages: Iterable[str]) -> Download:
         return Download(_PUBLISHED_URL, {}, _PUBLISHED_BYTES)
@@ -85,9 +91,10 @@ class LocalRuntime:
             canonicalize_name(name): package for name, package in self._lock.packages.items()
         }
         self.python = self._lock.info.python
-        self.versions: Mapping[str, str | None] = {
-            name: package.version for name, package in self._packages.items()
-        }
+        self.versions = {name: package.version for name, package in self._packages.items()}
+        for name in LIBRARY:
+            if name in PUBLISHED_VERSIONS and name not in self.versions:
+                raise self._error(f"it has no {name}")
 
     def download(self, packages: Iterable[str]) -> Download:
         files = {name: self._read(name) for name in (_LOCK_FILE, *_MODULES, *_FETCHED)}

@@ -76,12 +76,12 @@ export async function loadPython(settings, env, report) {
   let stopWatching;
   const failure = new Promise((_, fail) => (stopWatching = watchDownloads(count, fail)));
   try {
-    const archive = fetch(settings.archive).then((response) => response.arrayBuffer());
-    const loaded = Promise.all([startPyodide(settings, env), archive]);
-    const [pyodide, files] = await Promise.race([failure, loaded]);
+    const parts = settings.archives.map(async (name) => (await fetch(name)).arrayBuffer());
+    const loaded = Promise.all([startPyodide(settings, env), ...parts]);
+    const [pyodide, ...archives] = await Promise.race([failure, loaded]);
     report("Starting…", (1 + DOWNLOAD_SHARE) / 2);
     await new Promise((resolve) => setTimeout(resolve, 30)); // Importing blocks the page's drawing.
-    pyodide.unpackArchive(files, "zip", { extractDir: "/game" });
+    for (const archive of archives) pyodide.unpackArchive(archive, "zip", { extractDir: "/game" });
     pyodide.runPython("import sys; sys.path.insert(0, '/game')");
     pyodide.FS.chdir("/game");
     return pyodide;

@@ -28,7 +28,7 @@ def _play(entry_point: str) -> int:
     from mini_ecs.game import run_game  # Here, so that a check reports it if this fails.
 
     module, _, attribute = entry_point.partition(":")
-    return run_game(getattr(import_module(module.strip()), attribute.strip()))
+    return run_game(getattr(import_module(module), attribute))
 
 
 def _check(entry_point: str, folder: Path) -> int:

@@ -1,0 +1,158 @@
+"""The one rule for what a build may hold: code, known kinds of asset, and what a project lists."""
+
+import os
+import re
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
+from enum import StrEnum
+from pathlib import Path
+
+from pathspec import GitIgnoreSpec
+
+from mini_ecs.data import FileError
+
+CODE = {".py", ".so", ".pyd", ".dll", ".dylib"}
+MEDIA = {
+    *(".png", ".jpg", ".jpeg", ".gif", ".bmp", ".webp", ".tga", ".qoi", ".svg", ".ico"),
+    *(".wav", ".ogg", ".mp3", ".flac", ".opus", ".mid", ".midi", ".mod", ".xm", ".it", ".s3m"),
+    *(".ttf", ".otf", ".fnt", ".tmx", ".tmj", ".tsx", ".tsj", ".tx", ".tj", ".ldtk"),
+    *(".glsl", ".vert", ".frag"),
+}
+_DATA = {".json", ".toml", ".txt", ".csv", ".xml", ".yaml", ".yml", ".npy", ".npz", ".mo", ".typed"}
+_LICENCE = re.compile(r"(licen[cs]e|copying|notice|credits)([-_]\w+)?(\.md)?", re.IGNORECASE)
+_SAVE_FOLDERS = {"save", "saves", "savegames", "crashes"}
+# A game's own data may be called so too, so a project can list these.
+_PRIVATE_NAME = re.compile(r"secret|credential|passw|token|api.?key|service.?account", re.I)
+_KEY_NAME = re.compile(
+    r"id_(rsa|dsa|ecdsa|ed25519).*|butler_creds|(credentials|client_secret.*)\.json"
+    r"|.*\.(env|pem|key|p8|p12|pfx|ppk|jks|keystore|kdbx)",
+    re.IGNORECASE,
+)
+_KEY_TEXT = re.compile(
+    rb"-----BEGIN [A-Z ]*PRIVATE KEY[A-Z ]*-----(\s|\\n)+[\w+/]"
+    # The tokens of AWS, GitHub, PyPI, Slack, Stripe and language models, but not within base64.
+    rb"|(?<![\w+/-])(AKIA[A-Z0-9]{16}(?![\w+/=])"
+    rb"|(gh[opsu]_|github_pat_|pypi-AgE|xox[bp]-|sk_live_|sk-(proj|ant)-)[\w-]{20})"
+)
+_SEARCHED_BYTES = 1_000_000
+
+
+class Reason(StrEnum):
+    """Why a file is left out."""
+
+    KEY = "like a key"
+    NEVER = "hidden, an environment or a build"
+    EXCLUDED = "excluded by pyproject.toml"
+    IGNORED = "in .gitignore"
+    WORKING = "tests and tools"
+    PRIVATE = "named like a save or a secret"
+    UNKNOWN = "not a known kind of asset"
+
+
+class Rule:
+    """Judges a project's files.
+
+    Args:
+        folder: The top of the project. Every file is inside it.
+        include: The project's patterns, in the syntax of `.gitignore`.
+    """
+
+    def __init__(self, folder: Path, include: Sequence[str]) -> None:
+        self._folder = folder
+        self._lines = include
+        self._include = _patterns(include)
+        self._ignores: dict[Path, list[tuple[Path, GitIgnoreSpec]]] = {}
+        above = [folder, *folder.parents]
+        top = next((each for each in above if (each / ".git").exists()), folder)
+        files = [(top, top / ".git" / "info" / "exclude")]
+        files += [(each, each / ".gitignore") for each in reversed(above[: above.index(top) + 1])]
+        specs = [(base, _read_patterns(file)) for base, file in files]
+        # A repository that ignores the whole project has nothing to say about its parts.
+        self._ignores[folder] = [
+            (base, spec)
+            for base, spec in specs
+            if base == folder or not spec.match_file(f"{folder.relative_to(base).as_posix()}/")
+        ]
+
+    def unused(self, paths: Iterable[Path]) -> list[str]:
+        """Return the patterns of `include` that would add none of these files."""
+        names = [os.path.relpath(path, self._folder) for path in paths]
+        adding = [line for line in self._lines if not line.startswith("!")]
+        return [line for line in adding if not any(_patterns([line]).match_files(names))]
+
+    def judge(self, path: Path, *, listed: bool, working: bool) -> Reason | None:
+        """Return why a file is left out, or None if it ships.
+
+        Args:
+            path: The file.
+            listed: Whether the project asks for it in some other way than `include`.
+            working: Whether it is among the tests and tools beside a one-file game.
+        """
+        reason = None if listed else self._unless_listed(path, working)
+        listable = reason in (None, Reason.UNKNOWN, Reason.PRIVATE)
+        return Reason.KEY if listable and is_key(path) else reason
+
+    def _unless_listed(self, path: Path, working: bool) -> Reason | None:
+        relative, suffix = path.relative_to(self._folder), path.suffix.lower()
+        if (included := self._include.check_file(relative).include) is not None:
+            return None if included else Reason.EXCLUDED
+        if self._is_ignored(path):
+            return Reason.IGNORED
+        if working:
+            return Reason.WORKING
+        if suffix in CODE or suffix in MEDIA or _LICENCE.fullmatch(path.name):
+            return None
+        if _PRIVATE_NAME.search(path.name) or _SAVE_FOLDERS & {*map(str.lower, relative.parts)}:
+            return Reason.PRIVATE
+        return None if suffix in _DATA else Reason.UNKNOWN
+
+    def _is_ignored(self, path: Path) -> bool:
+        """As in git, the nearest file that has a pattern for the path decides."""
+        for base, spec in reversed(self._ignores_in(path.parent)):
+            if (ignored := spec.check_file(path.relative_to(base)).include) is not None:
+                return ignored
+        return False
+
+    def _ignores_in(self, folder: Path) -> list[tuple[Path, GitIgnoreSpec]]:
+        if folder not in self._ignores:
+            own = folder, _read_patterns(folder / ".gitignore")
+            self._ignores[folder] = [*self._ignores_in(folder.parent), own]
+        return self._ignores[folder]
+
+
+def is_key(path: Path) -> bool:
+    """Whether a file looks like a key, by what is in it, its name, or that of what it links to."""
+    start = _read(path)
+    named = any(_KEY_NAME.fullmatch(each.name) for each in (path, Path(os.path.realpath(path))))
+    return bool(_KEY_TEXT.search(start)) or (named and b"-----BEGIN CERTIFICATE" not in start)
+
+
+def is_private(name: str, path: Path) -> bool:
+    """Whether a dependency's file stays out. `name` is its path in the build."""
+    # A wheel keeps libraries in a hidden folder, and pip notes a path or a password in the last.
+    hidden = any(part.startswith(".") for part in Path(name).parts)
+    return path.suffix not in CODE and (hidden or is_key(path) or path.name == "direct_url.json")
+
+
+def _read_patterns(file: Path) -> GitIgnoreSpec:
+    text = _read(file).decode("utf-8-sig", "replace") if os.path.isfile(file) else ""
+    if "\0" in text:
+        raise FileError(file, "", "it is not UTF-8, so git cannot read it either; save it as that")
+    return _patterns(text.splitlines())
+
+
+def _patterns(lines: Sequence[str]) -> GitIgnoreSpec:
+    spec = GitIgnoreSpec.from_lines([])
+    for line in lines:
+        with suppress(ValueError, re.error):  # As in git, a malformed pattern matches nothing.
+            spec += GitIgnoreSpec.from_lines([line])
+    return spec
+
+
+def _read(path: Path) -> bytes:
+    try:
+        with path.open("rb") as file:
+            return file.read(_SEARCHED_BYTES)
+    except OSError as error:
+        problem = "it links to nothing" if path.is_symlink() else error.strerror
+        raise FileError(path, "", f"cannot read it ({problem}); mend or remove it") from error

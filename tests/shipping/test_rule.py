@@ -1,0 +1,90 @@
+"""Which of a project's files ship."""
+
+import pytest
+
+from mini_ecs.data import FileError
+from mini_ecs.shipping import find_project
+from tests.shipping.conftest import game_source
+
+# In pieces, so that no scanner takes this file for a key.
+KEY = "-----BEGIN RSA PRIVATE " + "KEY-----\nMIIEow"
+TOKEN = "ghp" + "_" + "a1" * 18
+
+
+@pytest.fixture(params=["solo.py", "solo/__init__.py"])
+def shipped(request, files, folder):
+    """Puts files with a one-file game, or in a game's package, and returns those that ship."""
+    place = "solo/" if "/" in request.param else ""
+
+    def shipped(contents, include=None):
+        files({place + name: text for name, text in contents.items()})
+        files({request.param: game_source()})
+        if include:
+            files({"pyproject.toml": f"[tool.mini-ecs]\ninclude = {include}"})
+        names = set(find_project(folder).files) - {request.param}
+        return {name.removeprefix(place) for name in names}
+
+    return shipped
+
+
+def test_code_known_assets_and_licences_ship_and_nothing_else(shipped):
+    wanted = {"a.py", "art/key.PNG", "secret room.tmx", "saves/__init__.py", "LICENSE", "a.json"}
+    unwanted = {"tax.pdf", "notes", "a.psd", "saves/1.json", "passwords.txt", "api_keys.json"}
+    assert shipped(dict.fromkeys(wanted | unwanted, "")) == wanted
+
+
+def test_a_project_adds_and_removes_files(shipped):
+    contents = dict.fromkeys(["a.lvl", "tokens.json", "made.png", "a.png", "b.dat"], "")
+    contents[".gitignore"] = "made.png"
+    include = ["*.lvl", "tokens.json", "made.png", "!a.png"]
+    assert shipped(contents, include) == {"a.lvl", "tokens.json", "made.png"}
+
+
+def test_a_key_never_ships_though_it_is_listed(shipped):
+    keys = dict.fromkeys(["id_rsa", "sign.pem", "credentials.json", "prod.env", ".netrc"], "")
+    keys |= {"a.txt": KEY, "b.json": repr(KEY), "deploy.py": f"TOKEN = {TOKEN!r}"}
+    harmless = {"ca.pem": "-----BEGIN CERTIFICATE-----", "a.tmx": "AAAAAKIA" + "A" * 16 + "\n"}
+    assert shipped(keys | harmless, ["*", "!pyproject.toml"]) == set(harmless)
+
+
+def test_gitignore_is_read_as_git_reads_it(shipped, files):
+    files({".git/info/exclude": "mine.json", ".gitignore": "*.txt"})
+    ignores = {"art/.gitignore": "\ufeff/raw/\r\nbin\\\r\n!keep.txt\r\nlocal.py \r\n"}
+    wanted = {"art/keep.txt", "art/a/raw/a.png", "raw/a.png"}
+    unwanted = {"mine.json", "a.txt", "art/raw/a.png", "art/local.py"}
+    assert shipped(ignores | dict.fromkeys(wanted | unwanted, "")) == wanted
+
+
+def test_a_repository_above_counts_unless_it_ignores_the_whole_project(files, folder):
+    files({".git/HEAD": "", ".gitignore": "*.json", "game/a.json": ""})
+    files({"game/solo.py": game_source()})
+    assert list(find_project(folder / "game").files) == ["solo.py"]
+    files({".gitignore": "*"})
+    assert list(find_project(folder / "game").files) == ["a.json", "solo.py"]
+
+
+def test_a_gitignore_in_utf_16_is_refused(shipped, folder):
+    (folder / ".gitignore").write_text("a.json", "utf-16")
+    with pytest.raises(FileError, match="not UTF-8"):
+        shipped({})
+
+
+def test_a_file_that_the_game_declares_ships_whatever_its_kind(files, folder):
+    files({"solo.py": game_source(fields='levels=[HERE / "1.lvl"]'), "1.lvl": ""})
+    assert "1.lvl" in find_project(folder).files
+
+
+def test_what_goes_in_and_what_does_not_is_printed(files, folder, capsys):
+    files({"solo.py": game_source(), "id_rsa": "", "a.pdf": "", "b.txt": "", ".gitignore": "b.*"})
+    files({f"art/{number}.png": "" for number in range(6)})
+    files({"pyproject.toml": '[tool.mini-ecs]\ninclude = ["*.lvl"]'})
+    find_project(folder).describe()
+    assert capsys.readouterr().err.replace("mini-ecs: ", "").splitlines() == [
+        "warning: '*.lvl' in include matches no file in the game's package or folder",
+        "in solo 1.2: art/*.png (6), solo.py",
+        "left out (like a key): id_rsa",
+        "left out (hidden, an environment or a build): .gitignore",
+        "left out (in .gitignore): b.txt",
+        "left out (tests and tools): pyproject.toml",
+        "left out (not a known kind of asset): a.pdf",
+    ]
