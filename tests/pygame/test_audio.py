@@ -11,8 +11,8 @@ from mini_ecs.pygame import Assets, Audio
 def assets(tmp_path):
     for name, seconds in (("hum", 30), ("coin", 20), ("fanfare", 40)):  # all outlast any test
         with wave.open(str(tmp_path / f"{name}.wav"), "wb") as file:
-            file.setparams((1, 2, 8000, 0, "NONE", ""))
-            file.writeframes(bytes(2 * 8000 * seconds))
+            file.setparams((1, 1, 44100, 0, "NONE", ""))  # the mixer's rate: resampling is slow
+            file.writeframes(bytes(44100 * seconds))
     (tmp_path / "broken.wav").write_text("not a sound")
     return Assets(tmp_path, ".")
 
@@ -88,8 +88,9 @@ def test_only_an_equal_or_higher_priority_cuts_a_sound_short(assets):
 
 def test_sounds_that_others_play_are_left_alone(assets):
     audio = Audio(assets, voices=2)
+    fanfare = pygame.mixer.Sound(assets.path("fanfare.wav"))
     for _ in range(8):
-        pygame.mixer.Sound(assets.path("fanfare.wav")).play()
+        fanfare.play()
     for _ in range(5):
         audio.play("coin.wav")
     assert lengths_playing() == [20] * 2 + [40] * 8

@@ -80,3 +80,8 @@ def test_a_menu_is_sized_by_its_font(font):
 def test_a_width_of_nothing_is_refused():
     with pytest.raises(ValueError, match="width must be"):
         PixelFont().draw(pygame.Surface((1, 1)), "text", (0, 0), width=0)
+
+
+@pytest.mark.parametrize("sign", ["น้ำ", "क्षि", "👨‍👩‍👧", "🇯🇵"])
+def test_no_line_ends_inside_a_sign(sign):
+    assert wrap_text(sign * 3, 1) == [sign] * 3

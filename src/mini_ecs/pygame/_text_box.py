@@ -5,12 +5,12 @@ from collections.abc import Callable
 from enum import Enum
 from itertools import accumulate
 
-import grapheme  # type: ignore[import-untyped]
 import pygame
 from pygame.typing import ColorLike, RectLike
 
 from mini_ecs.loop._internal import view_of
 from mini_ecs.pygame._text import Font, PixelFont, draw_text, line_height, stroke_width
+from mini_ecs.pygame._wrapping import signs
 from mini_ecs.pygame.input import _text_entry as keys
 from mini_ecs.systems import Context, SystemsType
 
@@ -80,7 +80,7 @@ class TextBox:
 
     @text.setter
     def text(self, text: str) -> None:
-        if not self._fits(text):
+        if not _fits(text, self._max_length):
             raise ValueError(
                 f"TextBox.text: {text!r} is not one line of at most {self._max_length} characters. "
                 "Shorten it, or raise max_length."
@@ -116,9 +116,11 @@ class TextBox:
             typed = typed[max(map(typed.rfind, (keys.ENTER, keys.ESCAPE))) + 1 :]
             self._newly_focused = False
         # By whole signs, so that `max_length` cuts none in half.
-        for sign in grapheme.graphemes(typed.replace("\r", "")):
+        for sign in signs(typed.replace("\r", "")):
             if self._focused:
                 self._type(sign)
+        if typed:  # An edit may have joined the signs on either side of the cursor.
+            self._cursor = next(stop for stop in self._stops() if stop >= self._cursor)
         if self._focused:
             self._composition = ctx.loop.input.composition
 
@@ -168,20 +170,16 @@ class TextBox:
                 self._replace(self._next_stop(-1), self._cursor, "")
             case keys.DELETE:
                 self._replace(self._cursor, self._next_stop(1), "")
-            case _ if self._fits(self._text + sign):
+            case _ if _fits(sign, self._max_length - len(self._text)):
                 self._replace(self._cursor, self._cursor, sign)
-
-    def _fits(self, text: str) -> bool:
-        return len(text) <= self._max_length and not any(map(_is_control, text))
 
     def _replace(self, start: int, end: int, text: str) -> None:
         self._text = self._text[:start] + text + self._text[end:]
-        # The edit may have joined the signs on either side of it.
-        self._cursor = next(stop for stop in self._stops() if stop >= start + len(text))
+        self._cursor = start + len(text)
 
     def _stops(self) -> list[int]:
         """Return where the cursor may be: between whole signs, such as a letter with its accent."""
-        return [0, *accumulate(map(len, grapheme.graphemes(self._text)))]
+        return [0, *accumulate(map(len, signs(self._text)))]
 
     def _next_stop(self, direction: int) -> int:
         stops = self._stops()[::direction]
@@ -221,5 +219,6 @@ class TextBox:
         return self._font.size(text)[0]
 
 
-def _is_control(character: str) -> bool:
-    return unicodedata.category(character) in ("Cc", "Cs")
+def _fits(text: str, room: int) -> bool:
+    """Whether text is that short, and has no control characters."""
+    return len(text) <= room and all(unicodedata.category(c) not in ("Cc", "Cs") for c in text)

@@ -3,9 +3,16 @@
 import unicodedata
 from collections.abc import Callable, Iterator
 
+import grapheme  # type: ignore[import-untyped]
+
 _SPACES = " \t\u200b\u3000"  # with the zero-width and the ideographic space
 # Unicode's categories of punctuation that closes or follows, and of what opens.
 _NEVER_STARTS, _NEVER_ENDS = ("Pe", "Pf", "Po", "Lm"), ("Ps", "Pi")
+
+
+def signs(text: str) -> list[str]:
+    """Split text into what a reader takes for characters, such as an emoji or `é` in two parts."""
+    return list(text if text.isascii() else grapheme.graphemes(text))
 
 
 def wrap(text: str, fits: Callable[[str], bool]) -> tuple[str, ...]:
@@ -20,28 +27,29 @@ def wrap(text: str, fits: Callable[[str], bool]) -> tuple[str, ...]:
             if line.strip(_SPACES):
                 lines.append(line)
             line = ""
-            for character in word:  # The word may be wider than a whole line.
-                if line and not _is_attached(character) and not fits(line + character):
+            for sign in signs(word):  # The word may be wider than a whole line.
+                if line and sign not in _SPACES and not fits(line + sign):
                     lines.append(line)
                     line = ""
-                line += character
+                line += sign
         lines.append(line)
     return tuple(line.rstrip(_SPACES) for line in lines)
 
 
 def _words(paragraph: str) -> Iterator[str]:
     """Yield the pieces that a line may break between, each with its trailing spaces."""
-    start = 0
-    for index in range(1, len(paragraph)):
-        if _may_break(paragraph[max(0, index - 2) : index], paragraph[index]):
-            yield paragraph[start:index]
-            start = index
-    yield paragraph[start:]
+    word = previous = ""  # the latter holds the bases of the last two signs
+    for sign in signs(paragraph):
+        if word and _may_break(previous, sign[0]):
+            yield word
+            word = ""
+        word, previous = word + sign, previous[-1:] + sign[0]
+    yield word
 
 
 def _may_break(previous: str, after: str) -> bool:
     before = previous[-1]
-    if _is_attached(after):
+    if after in _SPACES:
         return False
     if before in _SPACES:
         return True
@@ -50,11 +58,6 @@ def _may_break(previous: str, after: str) -> bool:
     if unicodedata.category(after) in _NEVER_STARTS or unicodedata.category(before) in _NEVER_ENDS:
         return False
     return _is_unspaced(before) or _is_unspaced(after)
-
-
-def _is_attached(character: str) -> bool:
-    """Whether a character stays with the one before it, as a space or an accent does."""
-    return character in _SPACES or unicodedata.category(character).startswith("M")
 
 
 def _is_unspaced(character: str) -> bool:
