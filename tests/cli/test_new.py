@@ -23,11 +23,16 @@ def installed_from(monkeypatch, origin):
     monkeypatch.setattr(_new, "distribution", lambda name: package)
 
 
-def test_the_new_game_plays_and_passes_its_own_checks(command):
+@pytest.mark.parametrize("check", ["mypy --strict --cache-dir={} src tests", "pytest -q"])
+def test_the_new_game_passes_its_own_checks(command, check):
     assert command("new games/Star-Catcher").status == 0
-    for line in ("mypy --strict src tests", "pytest -q", "star_catcher --headless --frames 900"):
-        run = python(line, "games/Star-Catcher")
-        assert run.returncode == 0, run.stdout + run.stderr
+    run = python(check.format(os.devnull), "games/Star-Catcher")
+    assert run.returncode == 0, run.stdout + run.stderr
+
+
+def test_the_new_game_plays(command):
+    assert command("new games/Star-Catcher").status == 0
+    run = python("star_catcher --headless --frames 900", "games/Star-Catcher")
     assert json.loads(run.stdout.splitlines()[-1])["score"] > 0
 
 

@@ -35,9 +35,10 @@ def test_code_known_assets_and_licences_ship_and_nothing_else(shipped):
 
 def test_a_project_adds_and_removes_files(shipped):
     contents = dict.fromkeys(["a.lvl", "tokens.json", "made.png", "a.png", "b.dat"], "")
+    contents |= {"raw/a.dat": "", "raw/b.psd": ""}
     contents[".gitignore"] = "made.png"
-    include = ["*.lvl", "tokens.json", "made.png", "!a.png"]
-    assert shipped(contents, include) == {"a.lvl", "tokens.json", "made.png"}
+    include = ["*.lvl", "tokens.json", "made.png", "!a.png", "raw/", "!*.psd"]
+    assert shipped(contents, include) == {"a.lvl", "tokens.json", "made.png", "raw/a.dat"}
 
 
 def test_a_key_never_ships_though_it_is_listed(shipped):
@@ -48,25 +49,32 @@ def test_a_key_never_ships_though_it_is_listed(shipped):
 
 
 def test_gitignore_is_read_as_git_reads_it(shipped, files):
-    files({".git/info/exclude": "mine.json", ".gitignore": "*.txt"})
-    ignores = {"art/.gitignore": "\ufeff/raw/\r\nbin\\\r\n!keep.txt\r\nlocal.py \r\n"}
+    files({".git/info/exclude": "mine.json", ".gitignore": "\ufeff*.txt"})
+    ignores = {"art/.gitignore": "/raw/\r\nbin\\\r\n!keep.txt\r\nlocal.py \r\n"}
     wanted = {"art/keep.txt", "art/a/raw/a.png", "raw/a.png"}
     unwanted = {"mine.json", "a.txt", "art/raw/a.png", "art/local.py"}
     assert shipped(ignores | dict.fromkeys(wanted | unwanted, "")) == wanted
 
 
-def test_a_repository_above_counts_unless_it_ignores_the_whole_project(files, folder):
+def test_an_exception_in_gitignore_reaches_no_further_than_in_git(shipped):
+    ignores = {".gitignore": "**/art/raw/\n!art/\n*.txt\n!notes/", "art/raw/.gitignore": "!*"}
+    assert shipped(ignores | dict.fromkeys(["art/raw/a.png", "notes/a.txt"], "")) == set()
+
+
+def test_a_repository_above_counts_but_cannot_ignore_the_whole_project(files, folder):
     files({".git/HEAD": "", ".gitignore": "*.json", "game/a.json": ""})
     files({"game/solo.py": game_source()})
     assert list(find_project(folder / "game").files) == ["solo.py"]
-    files({".gitignore": "*"})
+    files({".gitignore": "game/"})
     assert list(find_project(folder / "game").files) == ["a.json", "solo.py"]
 
 
-def test_a_gitignore_in_utf_16_is_refused(shipped, folder):
-    (folder / ".gitignore").write_text("a.json", "utf-16")
-    with pytest.raises(FileError, match="not UTF-8"):
-        shipped({})
+@pytest.mark.parametrize(("encoding", "cause"), [("utf-16", "not UTF-8"), ("utf-8-sig", "mark")])
+def test_a_gitignore_that_would_be_misread_is_refused(files, folder, encoding, cause):
+    files({"solo.py": game_source(), "art/a.json": ""})
+    (folder / "art/.gitignore").write_text("a.json", encoding)
+    with pytest.raises(FileError, match=cause):
+        find_project(folder)
 
 
 def test_a_file_that_the_game_declares_ships_whatever_its_kind(files, folder):
@@ -80,7 +88,7 @@ def test_what_goes_in_and_what_does_not_is_printed(files, folder, capsys):
     files({"pyproject.toml": '[tool.mini-ecs]\ninclude = ["*.lvl"]'})
     find_project(folder).describe()
     assert capsys.readouterr().err.replace("mini-ecs: ", "").splitlines() == [
-        "warning: '*.lvl' in include matches no file in the game's package or folder",
+        "warning: '*.lvl' in include has no effect on the game's package or folder",
         "in solo 1.2: art/*.png (6), solo.py",
         "left out (like a key): id_rsa",
         "left out (hidden, an environment or a build): .gitignore",

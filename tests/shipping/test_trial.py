@@ -1,10 +1,14 @@
 """A build fails if the game needs a file that would not ship."""
 
+import os
+import sys
+
 import pytest
 
 from mini_ecs.cli import main
 from mini_ecs.game._internal import CommandError
 from mini_ecs.shipping import find_project, try_source
+from mini_ecs.shipping.desktop._contents import choose_contents
 from tests.shipping.conftest import game_source
 
 
@@ -25,6 +29,15 @@ def test_the_line_that_a_failed_trial_prints_adds_the_file(files, folder, capsys
     line = capsys.readouterr().err.splitlines()[-1].rpartition(": ")[2]
     files({"pyproject.toml": f"[tool.mini-ecs]\n{line}"})
     assert set(find_project(folder).files) == {"solo.py", name}
+
+
+def test_an_ignored_module_is_not_taken_from_an_editable_install(files, folder, monkeypatch):
+    files({"solo.py": game_source("from mine import A"), "mine.py": "A = 1", ".gitignore": "mine*"})
+    monkeypatch.setenv("PYTHONPATH", os.pathsep.join([str(folder), *filter(None, sys.path)]))
+    project = find_project(folder)
+    with pytest.raises(CommandError, match=r"lacks mine\.py"):
+        try_source(project)
+    assert "mine" in choose_contents(project).excluded
 
 
 def test_a_key_that_the_game_needs_is_refused_by_name(files, folder):

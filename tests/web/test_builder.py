@@ -102,7 +102,7 @@ def test_the_bundled_code_is_all_that_the_driver_needs(probe, tmp_path):
         archive.extractall(tmp_path / "game")
     code = f"""
 import sys
-sys.modules["packaging"] = sys.modules["pathspec"] = None
+sys.modules["packaging"] = sys.modules["dulwich"] = None
 import mini_ecs
 from {settings["driver"]} import Driver
 driver = Driver()

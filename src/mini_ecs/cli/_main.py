@@ -2,7 +2,7 @@
 
 import argparse
 from collections.abc import Sequence
-from importlib.metadata import PackageNotFoundError, version
+from importlib.metadata import version
 
 from mini_ecs.cli import _build, _check, _new, _play, _schema
 from mini_ecs.game._internal import exit_status, printable_output
@@ -18,7 +18,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
         epilog="Run 'mini-ecs COMMAND --help' for a command's options.",
         allow_abbrev=False,  # Or a flag added later could break someone's script.
     )
-    parser.add_argument("--version", action="version", version=f"mini-ecs {_version()}")
+    parser.add_argument("--version", action="version", version=f"mini-ecs {version('mini-ecs')}")
     parser.set_defaults(run=None)
     commands = parser.add_subparsers(title="commands", metavar="COMMAND")
     for name, module in _COMMANDS.items():
@@ -39,10 +39,3 @@ def main(arguments: Sequence[str] | None = None) -> int:
             parser.print_help()
             return 0
         return exit_status(lambda: options.run(options))
-
-
-def _version() -> str:
-    try:
-        return version("mini-ecs")
-    except PackageNotFoundError:  # A frozen game need not carry the package's metadata.
-        return "(version unknown)"

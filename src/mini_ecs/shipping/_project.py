@@ -6,6 +6,7 @@ import sys
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from importlib.metadata import distributions
+from itertools import filterfalse
 from pathlib import Path, PurePosixPath
 from typing import Any
 
@@ -57,6 +58,14 @@ class Project:
             paths = [path for path, why in self.left_out.items() if why is reason]
             say_files(f"left out ({reason})", map(self.relative, paths))
 
+    @property
+    def withheld(self) -> list[str]:
+        """The top-level modules that are left out. An editable install could still supply them."""
+        roots = self.settings.import_folders(self.folder)
+        code = [path for path in self.left_out if path.suffix == ".py"]
+        modules = (path.parent if path.stem == "__init__" else path for path in code)
+        return [path.stem for path in modules if path.parent in roots]
+
     def relative(self, path: Path) -> str:
         """Return a file's path from the top of the project."""
         return Path(os.path.relpath(path, self.folder)).as_posix()
@@ -95,8 +104,8 @@ def find_project(here: Path, name: str | None = None, *, include: Sequence[str] 
     if not installed:
         _add_project(files, source, folder, settings, include)
     _require_included(named, files)
-    for pattern in rule.unused([*files.shipped.values(), *files.left_out]):
-        say(f"warning: {pattern!r} in include matches no file in the game's package or folder")
+    for pattern in filterfalse(rule.has_matched, settings.include):
+        say(f"warning: {pattern!r} in include has no effect on the game's package or folder")
     config = load_config(game.config_file, game.config) if game.config_file else game.config
     return Project(
         game=game,

@@ -2,14 +2,14 @@
 
 import os
 import re
-from collections.abc import Iterable, Sequence
-from contextlib import suppress
+from collections.abc import Sequence
 from enum import StrEnum
 from pathlib import Path
 
-from pathspec import GitIgnoreSpec
+from dulwich.ignore import IgnoreFilter
 
 from mini_ecs.data import FileError
+from mini_ecs.shipping._gitignore import GitIgnore
 
 CODE = {".py", ".so", ".pyd", ".dll", ".dylib"}
 MEDIA = {
@@ -59,26 +59,13 @@ class Rule:
 
     def __init__(self, folder: Path, include: Sequence[str]) -> None:
         self._folder = folder
-        self._lines = include
-        self._include = _patterns(include)
-        self._ignores: dict[Path, list[tuple[Path, GitIgnoreSpec]]] = {}
-        above = [folder, *folder.parents]
-        top = next((each for each in above if (each / ".git").exists()), folder)
-        files = [(top, top / ".git" / "info" / "exclude")]
-        files += [(each, each / ".gitignore") for each in reversed(above[: above.index(top) + 1])]
-        specs = [(base, _read_patterns(file)) for base, file in files]
-        # A repository that ignores the whole project has nothing to say about its parts.
-        self._ignores[folder] = [
-            (base, spec)
-            for base, spec in specs
-            if base == folder or not spec.match_file(f"{folder.relative_to(base).as_posix()}/")
-        ]
+        self._include = IgnoreFilter(map(os.fsencode, include))
+        self._matched: set[bytes] = set()
+        self._gitignore = GitIgnore(folder)
 
-    def unused(self, paths: Iterable[Path]) -> list[str]:
-        """Return the patterns of `include` that would add none of these files."""
-        names = [os.path.relpath(path, self._folder) for path in paths]
-        adding = [line for line in self._lines if not line.startswith("!")]
-        return [line for line in adding if not any(_patterns([line]).match_files(names))]
+    def has_matched(self, pattern: str) -> bool:
+        """Whether a pattern of `include` has matched any file so far."""
+        return os.fsencode(pattern) in self._matched
 
     def judge(self, path: Path, *, listed: bool, working: bool) -> Reason | None:
         """Return why a file is left out, or None if it ships.
@@ -94,9 +81,13 @@ class Rule:
 
     def _unless_listed(self, path: Path, working: bool) -> Reason | None:
         relative, suffix = path.relative_to(self._folder), path.suffix.lower()
-        if (included := self._include.check_file(relative).include) is not None:
-            return None if included else Reason.EXCLUDED
-        if self._is_ignored(path):
+        # The last pattern for the file decides, or else the last for its nearest folder.
+        names = [*(f"{each.as_posix()}/" for each in relative.parents[-2::-1]), relative.as_posix()]
+        matching = [pattern for name in names for pattern in self._include.find_matching(name)]
+        self._matched.update(each.pattern for each in matching)
+        if matching:
+            return None if matching[-1].is_exclude else Reason.EXCLUDED
+        if self._gitignore.ignores(path):
             return Reason.IGNORED
         if working:
             return Reason.WORKING
@@ -106,23 +97,15 @@ class Rule:
             return Reason.PRIVATE
         return None if suffix in _DATA else Reason.UNKNOWN
 
-    def _is_ignored(self, path: Path) -> bool:
-        """As in git, the nearest file that has a pattern for the path decides."""
-        for base, spec in reversed(self._ignores_in(path.parent)):
-            if (ignored := spec.check_file(path.relative_to(base)).include) is not None:
-                return ignored
-        return False
-
-    def _ignores_in(self, folder: Path) -> list[tuple[Path, GitIgnoreSpec]]:
-        if folder not in self._ignores:
-            own = folder, _read_patterns(folder / ".gitignore")
-            self._ignores[folder] = [*self._ignores_in(folder.parent), own]
-        return self._ignores[folder]
-
 
 def is_key(path: Path) -> bool:
     """Whether a file looks like a key, by what is in it, its name, or that of what it links to."""
-    start = _read(path)
+    try:
+        with path.open("rb") as file:
+            start = file.read(_SEARCHED_BYTES)
+    except OSError as error:
+        problem = "it links to nothing" if path.is_symlink() else error.strerror
+        raise FileError(path, "", f"cannot read it ({problem}); mend or remove it") from error
     named = any(_KEY_NAME.fullmatch(each.name) for each in (path, Path(os.path.realpath(path))))
     return bool(_KEY_TEXT.search(start)) or (named and b"-----BEGIN CERTIFICATE" not in start)
 
@@ -132,27 +115,3 @@ def is_private(name: str, path: Path) -> bool:
     # A wheel keeps libraries in a hidden folder, and pip notes a path or a password in the last.
     hidden = any(part.startswith(".") for part in Path(name).parts)
     return path.suffix not in CODE and (hidden or is_key(path) or path.name == "direct_url.json")
-
-
-def _read_patterns(file: Path) -> GitIgnoreSpec:
-    text = _read(file).decode("utf-8-sig", "replace") if os.path.isfile(file) else ""
-    if "\0" in text:
-        raise FileError(file, "", "it is not UTF-8, so git cannot read it either; save it as that")
-    return _patterns(text.splitlines())
-
-
-def _patterns(lines: Sequence[str]) -> GitIgnoreSpec:
-    spec = GitIgnoreSpec.from_lines([])
-    for line in lines:
-        with suppress(ValueError, re.error):  # As in git, a malformed pattern matches nothing.
-            spec += GitIgnoreSpec.from_lines([line])
-    return spec
-
-
-def _read(path: Path) -> bytes:
-    try:
-        with path.open("rb") as file:
-            return file.read(_SEARCHED_BYTES)
-    except OSError as error:
-        problem = "it links to nothing" if path.is_symlink() else error.strerror
-        raise FileError(path, "", f"cannot read it ({problem}); mend or remove it") from error

@@ -58,6 +58,8 @@ def try_source(project: Project, imports: Sequence[str] = (), *, inside: bool = 
     """
     with tempfile.TemporaryDirectory(prefix="mini_ecs-", ignore_cleanup_errors=True) as work:
         script = stage(project, Path(work, "game"))
+        block = f"import sys; sys.modules.update(dict.fromkeys({project.withheld!r}))\n"
+        script.write_bytes(block.encode() + script.read_bytes())
         command = [sys.executable, "-B", str(script)]
         try:
             failures = run(command, project, imports, script.parent if inside else None)
@@ -106,7 +108,9 @@ def _named_in_output(project: Project, output: str) -> list[Path]:
 
     def is_named(path: Path) -> bool:
         name = path.stem if path.suffix == ".py" else path.name
-        return bool(re.search(rf"[/\\'\" .]{re.escape(name)}(['\":,]|$)", output, re.MULTILINE))
+        return bool(
+            re.search(rf"[/\\'\" .]{re.escape(name)}(['\":,]| halted|$)", output, re.MULTILINE)
+        )
 
     kept = {parent for path in project.files.values() for parent in path.parents}
     return [path for path in project.left_out if is_named(path)] or [

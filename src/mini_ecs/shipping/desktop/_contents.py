@@ -51,6 +51,7 @@ def choose_contents(project: Project, include: Sequence[str] = ()) -> Contents:
             raise CommandError(f"cannot include {name!r}: no such module is installed")
         usage.imports.add(name)
     own = {name.partition("/")[0].removesuffix(".py") for name in project.files}
+    own.update(project.withheld)
     owners = {
         top: {canonicalize_name(name) for name in names if name}
         for top, names in sorted(metadata.packages_distributions().items())
@@ -74,7 +75,7 @@ def choose_contents(project: Project, include: Sequence[str] = ()) -> Contents:
         included=[name for name in include if name.partition(".")[0] not in own],
         packages=sorted(others),
         distributions=sorted(needed),
-        excluded=["mini_ecs.shipping", *sorted(owners.keys() - known - others)],
+        excluded=["mini_ecs.shipping", *project.withheld, *sorted(owners.keys() - known - others)],
     )
 
 
