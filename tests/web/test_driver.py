@@ -48,6 +48,11 @@ def test_it_plays_the_time_between_refreshes_with_no_inspector(driver):
     assert driver.runner.app._inspected is None
 
 
+def test_it_knows_which_keys_the_game_binds(driver):
+    driver.open(TARGET, [])
+    assert (driver.binds("space"), driver.binds("f5")) == (True, False)
+
+
 def test_a_headless_run_ends_with_its_result(driver):
     driver.open(TARGET, ["--headless", "--frames=7"])
     while driver.running:

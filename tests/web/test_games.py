@@ -41,7 +41,7 @@ def test_the_template_plays_and_its_save_and_controls_survive_a_reload(browser, 
         hold(page, "ArrowRight", until=f"{x} == 300")  # the right edge
         page.keyboard.press("Enter")
         wait_until(page, "(driver.runner.data_folder / 'save.json').exists()")
-        python(page, "driver.runner.bindings.rebind(Action.LEFT, 'j')")
+        python(page, "driver.runner.settings.bindings.rebind(Action.LEFT, 'j')")
 
         page.reload()
         wait_for(page, "playing")

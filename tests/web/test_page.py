@@ -130,7 +130,7 @@ class TestAPageThatIsPlaying:
         assert page.evaluate(cancelled, {})
         assert not page.evaluate(cancelled, {"ctrlKey": True})
         assert not page.evaluate(cancelled, f5)
-        python(page, "driver.runner.bindings.rebind(probe.Action.JUMP, 'f5')")
+        python(page, "driver.runner.settings.bindings.rebind(probe.Action.JUMP, 'f5')")
         assert page.evaluate(cancelled, f5)
         assert not page.evaluate(cancelled, f5 | {"ctrlKey": True})
 

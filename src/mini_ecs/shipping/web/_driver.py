@@ -99,8 +99,8 @@ class Driver:
 
     def binds(self, key: str) -> bool:
         """Whether one of the game's actions has this control."""
-        runner = self.runner
-        return any(key in runner.bindings.controls(action) for action in runner.config.bindings)
+        bindings = self.runner.settings.bindings
+        return any(key in bindings.controls(action) for action in self.runner.config.bindings)
 
     def frame(self, now: float) -> None:
         """Handle a refresh of the display at `now`, in seconds."""
