@@ -77,7 +77,7 @@ class Screens:
             elif ctx.input.pressed(Ui.PAUSE) or self.problem:
                 scenes.push(partial(self.pause, loop), overlay=True)
 
-        Systems[Effects].add_update(open_menus, run_if=lambda ctx: scenes.top is loop)
+        Systems[Effects].add_update(open_menus)
         return loop
 
     def level_up(self, game: Loop, scenes: SceneStack) -> Loop:
@@ -169,7 +169,6 @@ class Screens:
             confirm=Ui.CONFIRM,
             click=Ui.CLICK,
             font=font,
-            exclusive=True,
         )
         panel = pygame.Rect(205, menu.area.y - gap - 42, 230, menu.area.h + gap + 70)
         screen = self.screen

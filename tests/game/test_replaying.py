@@ -8,8 +8,9 @@ import pygame
 import pytest
 
 from mini_ecs import Base, Fixed, Phase, Systems, World
-from mini_ecs.data import SaveFormat
+from mini_ecs.data import SaveFormat, load_replay
 from mini_ecs.game import Session, Status
+from tests.data import trader, walker
 from tests.game.tapper import CONFIG, Action, Tally
 
 SAVES = SaveFormat({"tally": Tally})
@@ -122,3 +123,23 @@ def test_a_system_field_that_a_frame_changes_fails_the_replay_with_or_without_a_
         run = play("tapper --replay run.json --headless --fps 7")
         assert (run.status, len(run.err.splitlines())) == (1, 1)
         assert "diverged at tick" in run.err
+
+
+@pytest.mark.parametrize("name", ["replay_v1.json", "replay_v2.json"])
+def test_a_replay_of_an_old_format_says_so_and_is_renewed_by_recording_it(play, name):
+    def start(launch):
+        old = name == "replay_v1.json"
+        loop = walker.build(launch.seed, launch.config) if old else trader.build(launch.config)[0]
+        return Session(loop, lambda: Status("playing"))
+
+    path = Path(trader.__file__).with_name("fixtures") / name
+    old = load_replay(path)
+    Path("mine.lvl").touch()
+    config = {"walker": walker, "trader": trader}[old.game].CONFIG
+    game = {"name": old.game, "version": old.version, "config": config, "saves": trader.SAVES}
+    flags = f"tapper --headless --level mine.lvl --replay {path} --record new.json"
+    first = play(flags, start=start, **game)
+    assert (first.status, first.err.count("checksums were not compared")) == (0, 1)
+    again = play("tapper --headless --replay new.json --fps 7")
+    assert (again.status, again.err, again.out) == (0, "", first.out)
+    assert json.loads(Path("new.json").read_text())["runs"][0]["checksums"]

@@ -49,7 +49,6 @@ def add_menu(
         down=Action.DOWN,
         confirm=Action.CONFIRM,
         click=Action.CLICK,
-        exclusive=True,
     )
 
     def choose(ctx: Context[Base]) -> None:
