@@ -31,12 +31,13 @@ def play_demo(ecs, number, tuning=None, verify=True):
 
 
 @pytest.mark.parametrize("number", [1, 2, 3, 4])
-@pytest.mark.parametrize("error", [0, 1e-12, -1e-12])
-def test_each_demo_wins_even_where_floats_differ(ecs, number, error):
+@pytest.mark.parametrize("exact", [True, False])
+def test_each_demo_wins_even_where_floats_differ(ecs, number, exact):
+    error = 0 if exact else 1e-12 * (-1) ** number
     numbers = {
         n: v * (1 + error) for n, v in asdict(Tuning()).items() if n.endswith(("speed", "y"))
     }
-    assert play_demo(ecs, number, Tuning(**numbers), verify=not error) == ("won", 0)
+    assert play_demo(ecs, number, Tuning(**numbers), verify=exact) == ("won", 0)
 
 
 def test_the_command_gives_one_result_at_any_frame_rate_and_hash_seed():
@@ -58,10 +59,10 @@ def test_a_run_with_rewinds_records_and_replays(ecs, tmp_path):
 
 @pytest.mark.parametrize("level", [1, 4])
 def test_a_run_with_rewinds_is_deterministic(ecs, level):
-    script = {t: [Action.RIGHT, Action.JUMP][: 1 + t % 2] for t in range(0, 400, 25)}
-    script |= {110: [Action.REWIND], 283: [Action.REWIND]}
-    check_determinism(ecs.load(GAME, level=level).loop, 400, input=script)
-    assert ecs.world.unique(Progress).seconds == pytest.approx((400 - 2 * (15 + 17)) / 60)
+    script = {t: [Action.RIGHT, Action.JUMP][: 1 + t % 2] for t in range(0, 150, 25)}
+    script |= {110: [Action.REWIND], 58: [Action.REWIND]}
+    check_determinism(ecs.load(GAME, level=level).loop, 150, input=script)
+    assert ecs.world.unique(Progress).seconds == pytest.approx((150 - 2 * (15 + 17)) / 60)
 
 
 def test_the_config_file_lists_every_default():

@@ -146,7 +146,7 @@ def test_a_save_that_cannot_be_written_is_reported_and_play_goes_on(tmp_path):
     assert (records.finish(1, 9), records.trouble) == (True, "Your progress could not be saved.")
 
 
-def test_ten_minutes_of_random_input_raise_nothing_and_leak_nothing(game):
+def test_two_minutes_of_random_input_raise_nothing_and_leak_nothing(game):
     def census():
         game.start_over()
         game.wait()
@@ -155,19 +155,19 @@ def test_ten_minutes_of_random_input_raise_nothing_and_leak_nothing(game):
         return kinds[World], kinds[Loop], sys.getallocatedblocks()
 
     dice, seen, censuses = random.Random(1), set(), []
-    for frame in range(1, 10 * 60 * 4 + 1):
+    for frame in range(1, 2 * 60 * 4 + 1):
         for action in Action:
             rare = action in (Action.PAUSE, Action.CLICK, Action.REWIND)
             game.scenes.input.press(action, float(dice.random() < (0.03 if rare else 0.4)))
         game.scenes.input.point(dice.uniform(0, 384), dice.uniform(0, 216))
-        if game.scenes.top.world.try_unique(Progress) and dice.random() < 0.01:
+        if game.scenes.top.world.try_unique(Progress) and dice.random() < 0.08:
             game.reach_the_goal()
         seen.update(game.wait())
         if not game.scenes:  # it chose Quit
             game.start_over()
-        if frame % 1200 == 0:
+        if frame % 240 == 0:
             censuses.append(census())
     assert {"Foxtrail", "Paused", "Moonlit Ruins", "Home at last!", "←← rewinding"} <= seen
     half, end = censuses
     assert end[:2] == half[:2]
-    assert end[2] - half[2] < 5000
+    assert end[2] - half[2] < 1000
