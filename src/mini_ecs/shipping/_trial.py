@@ -132,8 +132,8 @@ def _named_in_code(project: Project) -> list[Path]:
             return reason is Reason.KEY and path.stem in modules
         if reason is Reason.IGNORED:
             return path.suffix.lower() in MEDIA and path.name in texts
-        ways = {path.name, *(f"{stem}{path.suffix}" for stem in ("*", "") if path.suffix)}
-        return reason is Reason.UNKNOWN and not ways.isdisjoint(texts)
+        ways = {path.name, f"*{path.suffix}", path.suffix}  # The last ends an f-string.
+        return reason is Reason.UNKNOWN and bool(path.suffix) and not ways.isdisjoint(texts)
 
     return [path for path, reason in project.left_out.items() if is_needed(path, reason)]
 
