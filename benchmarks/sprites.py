@@ -1,4 +1,4 @@
-"""Drawing sprites, beside a bare `fblits` of the same images at the same pixels.
+"""Drawing moving sprites, beside a bare `fblits` of the same images at the same pixels.
 
 Run it with `python -m benchmarks.sprites`.
 """
@@ -11,7 +11,7 @@ import pygame
 
 from mini_ecs import Fixed, Loop, Scope, Systems, World
 from mini_ecs.collision import Box, PackedBox
-from mini_ecs.motion import Position, remember_positions
+from mini_ecs.motion import Position
 from mini_ecs.pygame import Camera, Clip, PackedSprite, Sprite, draw_sprites
 
 COUNT = 5_000
@@ -52,6 +52,11 @@ def turned(world: World, zoom: float) -> None:
         world.spawn(Position(x, y), Sprite(IMAGE, angle=number % 360))
 
 
+def quarter_turned(world: World, zoom: float) -> None:
+    for number, (x, y) in enumerate(places(zoom)):
+        world.spawn(Position(x, y), Sprite(IMAGE, anchor="center", angle=90 * (number % 4)))
+
+
 def crowd(world: World, zoom: float) -> None:
     dice = np.random.default_rng(2)
     chunk = world.spawn_many(COUNT, PackedBox(0, 0, SIDE, SIDE), PackedSprite())
@@ -72,11 +77,21 @@ def crowd_and_sprites(world: World, zoom: float) -> None:
 WORKLOADS = [
     ("`Sprite` on a `Position`", on_positions, 1, False),
     ("`Sprite` with an anchor, on a `Box`", on_boxes, 1, False),
-    ("`Sprite`, turned", turned, 1, False),
+    ("`Sprite`, turned by quarters", quarter_turned, 1, False),
+    ("`Sprite`, turned every way", turned, 1, False),
     ("`PackedSprite`, animated, flipped and flashing", crowd, 1, False),
     ("The same, sorted by y among 20 ordinary sprites", crowd_and_sprites, 1, True),
     ("The same, at zoom 2", crowd_and_sprites, 2, True),
 ]
+
+
+def drift(ctx) -> None:
+    """Move everything a little, so that each frame is drawn between two places."""
+    for kind in (Position, Box):
+        for place in ctx.world.query(kind):
+            place.x += 0.1
+    for chunk in ctx.world.query(PackedBox).chunks():
+        chunk[PackedBox.x] += 0.1
 
 
 class RecordingSurface(pygame.Surface):
@@ -95,15 +110,16 @@ def measure(
     options = {"camera": Camera(SCREEN, zoom=zoom), "clips": CLIPS, "y_sort": {0} if by_y else ()}
     with Scope():
         loop = Loop(world)
-        Systems[Fixed].add_update(remember_positions)
+        Systems[Fixed].add_update(drift)
     with loop:
         recorder = RecordingSurface(SCREEN)
         draw_sprites(loop, recorder, **options)
         if len(recorder.recorded) != len(world):
             raise AssertionError("some sprites were not drawn")
-        loop.advance(1.5 / 60)
         ours, bare = [], []
         for _ in range(rounds):
+            loop.advance(1 / 50)
+            screen.fill("black")  # as a game would, and so that neither finds the screen cold
             start = time.process_time()
             draw_sprites(loop, screen, **options)
             middle = time.process_time()

@@ -302,11 +302,11 @@ def sprite_frame(size):
 
     def draw(ctx):
         screen.fill("black")
-        draw_sprites(ctx.world, screen, alpha=ctx.alpha)
+        draw_sprites(ctx, screen)
 
     with Scope():
         loop = Loop(world, [Phase(Fixed, 64), Phase(Late)])
-        Systems[Fixed].add_update(motion.remember_positions, move_sprites)
+        Systems[Fixed].add_update(move_sprites)
         Systems[Late].add_update(draw)
     loop.start()
     loop.advance(0.5 / 64)  # so that every frame is drawn half-way between two steps

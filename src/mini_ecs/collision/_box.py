@@ -5,6 +5,7 @@ from math import inf, isfinite
 from typing import Final, TypeAlias
 
 from mini_ecs.collision._packed_box import PackedBox
+from mini_ecs.motion._internal import note_teleport
 
 # A box set flush against a wall can end a rounding error inside it, so boxes that overlap by no
 # more than this only touch. It is above that error for coordinates up to a billion.
@@ -40,6 +41,11 @@ class Box:
     def moved(self, dx: float, dy: float) -> "Box":
         """Return a shifted copy, as for asking what lies one pixel ahead."""
         return Box(self.x + dx, self.y + dy, self.width, self.height)
+
+    def teleport(self, x: float, y: float) -> None:
+        """Put the top left corner somewhere, without ever being drawn on the way."""
+        self.x, self.y = x, y
+        note_teleport(self)
 
     def overlaps(self, other: "Box | PackedBox") -> bool:
         """Return whether the boxes share some area. Edges that only touch do not count."""

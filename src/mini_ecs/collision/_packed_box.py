@@ -1,5 +1,6 @@
 """The hitbox of a crowd's members, stored in numpy columns. Declaring it loads no numpy."""
 
+from mini_ecs.motion._internal import note_teleport
 from mini_ecs.world import F64, Packed
 
 
@@ -33,3 +34,8 @@ class PackedBox(Packed):
     def center(self) -> tuple[float, float]:
         """The x and y of the middle."""
         return self.x + self.width / 2, self.y + self.height / 2
+
+    def teleport(self, x: float, y: float) -> None:
+        """Put the top left corner somewhere, without ever being drawn on the way."""
+        self.x, self.y = x, y
+        note_teleport(self)

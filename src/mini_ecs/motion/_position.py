@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field
 
+from mini_ecs.motion._teleports import note_teleport
 from mini_ecs.systems import Context, Fixed
 
 
@@ -18,10 +19,10 @@ class Position:
     previous: tuple[float, float] | None = field(
         default=None, kw_only=True, compare=False, repr=False
     )
-    """Where it was when the latest fixed step began; None just after a spawn or a teleport."""
+    """Where `remember_positions` last saw it; None just after a spawn or a teleport."""
 
     def at(self, alpha: float) -> tuple[float, float]:
-        """Where it is drawn: `alpha` of the way from the previous step's place to this one's."""
+        """Return the point `alpha` of the way from `previous` to here."""
         if self.previous is None:
             return self.x, self.y
         x, y = self.previous
@@ -33,9 +34,14 @@ class Position:
         self.x = x
         self.y = y
         self.previous = None
+        note_teleport(self)
 
 
 def remember_positions(ctx: Context[Fixed]) -> None:
-    """The system that makes drawing smooth. Add it to `Fixed` before anything that moves."""
+    """The system that sets `Position.previous`. Add it to `Fixed` before anything that moves.
+
+    It is for drawing without a `Loop`, by `Position.at`. With one, `draw_sprites` and
+    `drawn_position` need no system.
+    """
     for position in ctx.world.query(Position):
         position.previous = position.x, position.y

@@ -1,11 +1,23 @@
 import gc
 import weakref
 from enum import Enum
+from itertools import pairwise
 
 import pygame
 import pytest
 
-from mini_ecs import Base, Fixed, Late, Loop, MissingComponentError, Rewind, Systems, World
+from mini_ecs import (
+    Base,
+    Fixed,
+    Late,
+    Loop,
+    MissingComponentError,
+    Phase,
+    Rewind,
+    Systems,
+    SystemsType,
+    World,
+)
 from mini_ecs.collision import Box, PackedBox
 from mini_ecs.motion import Position, remember_positions
 from mini_ecs.pygame import (
@@ -49,7 +61,7 @@ def run_right(ctx):
 def loop():
     """A loop, half way through a step, in which everything moves by 10 a step."""
     loop = Loop(World())
-    Systems[Fixed].add_update(remember_positions, run_right)
+    Systems[Fixed].add_update(run_right)
     Systems[Base].add_update(animate_sprites)
     Systems[Late].add_update(lambda ctx: drawn(ctx))
     with loop:
@@ -81,11 +93,79 @@ def test_drawing_and_animating_leave_the_checksum_alone(loop):
     assert loop.world.checksum() == before
 
 
-def test_a_long_jump_is_not_drawn_on_the_way(loop):
-    entity = loop.world.spawn(Box(300, 0, 4, 4), Sprite(block()))
-    play(loop)
-    loop.world.get(entity, Box).x = 0
-    assert play(loop, 2) == [10, 15]
+def place_of(kind, x):
+    return Position(x, 0) if kind is Position else kind(x, 0, 4, 4)
+
+
+KINDS = [Position, Box, PackedBox]
+
+
+class Slow(SystemsType): ...
+
+
+def path_of(kind, change, frames, phases=None, frame=STEP):
+    """Return where an entity is drawn in each frame, with `change(ctx, place)` in each step."""
+    loop, xs = Loop(World(), phases or [Phase(Fixed, hz=60), Phase(Late)]), []
+    entity = loop.world.spawn(place_of(kind, 0))
+    for phase in loop.phases[:-1]:
+        Systems[phase.tag].add_update(lambda ctx: change(ctx, ctx.world.get(entity, kind)))
+    Systems[Late].add_update(lambda ctx: xs.append(drawn_position(ctx, entity)[0]))
+    with loop:
+        loop.advance(frame / 2)
+        for _ in range(frames):
+            loop.advance(frame)
+    return xs[1:]
+
+
+@pytest.mark.parametrize("kind", KINDS)
+@pytest.mark.parametrize("order", [1, -1])
+@pytest.mark.parametrize("speeds", [{10: 0, 120: 1200}, {10: 300, 120: 0}, {10: 300, 120: 1200}])
+def test_movement_is_even_whichever_phases_make_it_and_in_any_order(kind, order, speeds):
+    def move(ctx, place):
+        place.x += speeds[round(1 / ctx.dt)] * ctx.dt
+
+    phases = [*[Phase(Slow, hz=10), Phase(Fixed, hz=120)][::order], Phase(Late)]
+    xs = path_of(kind, move, 60, phases, 1 / 144)[16:]
+    assert [b - a for a, b in pairwise(xs)] == pytest.approx([sum(speeds.values()) / 144] * 43)
+
+
+@pytest.mark.parametrize("kind", KINDS)
+@pytest.mark.parametrize(("jump", "told"), [(-20, True), (-300, False)])
+def test_a_teleport_or_a_long_jump_is_not_drawn_on_the_way(kind, jump, told):
+    def move(ctx, place):
+        if ctx.tick != 1:
+            place.x += 10
+        elif told:
+            place.teleport(jump, 0)
+        else:
+            place.x = jump
+
+    assert path_of(kind, move, 3) == pytest.approx([5, jump, jump + 5], abs=1e-4)
+
+
+@pytest.mark.parametrize("kind", KINDS)
+def test_steady_movement_is_smooth_at_any_speed(kind):
+    def move(ctx, place):
+        place.x += 200
+
+    assert path_of(kind, move, 3)[1:] == pytest.approx([300, 500], abs=1e-4)
+
+
+@pytest.mark.parametrize("kind", [Position, Box])
+def test_what_is_moved_between_steps_is_drawn_where_it_is_put(loop, kind):
+    loop.world.spawn(place := place_of(kind, 20), Sprite(block()))
+    play(loop, 3)
+    place.x = 7
+    assert left(loop) == 7
+
+
+def test_a_game_that_remembers_positions_is_drawn_between_steps_from_its_first_frame():
+    loop = Loop(World())
+    loop.world.spawn(Position(0, 0), Sprite(block()))
+    Systems[Fixed].add_update(remember_positions, run_right)
+    with loop:
+        loop.advance(1.55 * STEP)
+        assert [left(loop), *play(loop, 2)] == [5, 15, 25]
 
 
 def test_a_short_jump_is_not_drawn_on_the_way_if_the_sprite_says_so(loop):
@@ -128,7 +208,7 @@ def test_the_frames_after_a_restore_are_those_of_the_unbroken_run(kind, despawne
             loop.advance(STEP)
             yield drawn(loop, clips=clips).get_bounding_rect().x
 
-    Systems[Fixed].add_update(remember_positions, run_right, move_the_crowd)
+    Systems[Fixed].add_update(run_right, move_the_crowd)
     with loop:
         loop.advance(STEP / 2 + 1e-9)
         list(frames(2))
@@ -141,17 +221,15 @@ def test_the_frames_after_a_restore_are_those_of_the_unbroken_run(kind, despawne
         assert list(frames(3)) == [25, 35, 45]
 
 
-@pytest.mark.parametrize(
-    ("place", "expected"), [(Box(0, 0, 4, 4), [35, 25, 15]), (Position(0, 0), [30, 20, 10])]
-)
-def test_a_rewind_moves_steadily_backwards(loop, place, expected):
-    loop.world.spawn(place, Sprite(block()))
+@pytest.mark.parametrize("kind", [Position, Box])
+def test_a_rewind_moves_steadily_backwards(loop, kind):
+    loop.world.spawn(place_of(kind, 0.5), Sprite(block()))
     snapshots = []
     for _ in range(4):
         snapshots.append(loop.world.snapshot())
         play(loop)
     loop.after_step(lambda: loop.world.restore(snapshots.pop()))
-    assert play(loop, 3) == expected
+    assert play(loop, 3) == [35, 25, 15]
 
 
 def test_a_child_follows_an_owner_that_has_only_a_box(loop):
@@ -218,7 +296,7 @@ def test_a_followed_sprite_of_odd_width_stands_still_on_screen(zoom, place, look
         seen.add(drawn(ctx, camera=camera).get_bounding_rect().topleft)
 
     loop = Loop(world)
-    Systems[Fixed].add_update(remember_positions, walk)
+    Systems[Fixed].add_update(walk)
     Systems[Late].add_update(draw)
     with loop:
         for _ in range(60):

@@ -166,6 +166,17 @@ def test_a_flipped_sprite_fades_with_its_image_and_does_not_keep_it_alive():
     assert watcher() is None
 
 
+def test_an_image_that_no_sprite_shows_any_more_is_let_go():
+    world = World()
+    entity = world.spawn(Position(), Sprite(block(), flip_x=True))
+    drawn(world)
+    watcher = weakref.ref(world.get(entity, Sprite).image)
+    world.despawn(entity)
+    drawn(world)
+    gc.collect()
+    assert watcher() is None
+
+
 def test_a_snapshot_brings_back_position_and_sprite():
     world = World()
     entity = world.spawn(Position(3, 4), Sprite(block()))

@@ -1,5 +1,6 @@
 import gc
 import weakref
+from functools import partial
 
 import pygame
 import pytest
@@ -117,6 +118,46 @@ def test_only_the_visible_part_of_a_huge_image_is_scaled(flip_x, edge, zoom):
     screen = drawn(world, camera=camera)
     assert screen.get_at((24, 9)) == (RED if flip_x else BLUE)
     assert screen.get_at((40, 9)) == (BLUE if flip_x else RED)
+
+
+@pytest.mark.parametrize(
+    "look", [{"flip_x": True}, {"angle": 90}, {"scale": 2}, {"tint": "magenta"}, {"opacity": 0.9}]
+)
+@pytest.mark.parametrize("from_a_sheet", [False, True])
+def test_painting_on_an_image_reaches_its_copies(look, from_a_sheet):
+    sheet, world = pygame.Surface((8, 8)), World()
+    image = sheet.subsurface(4, 4, 4, 4) if from_a_sheet else sheet
+    world.spawn(Position(20, 20), Sprite(image, anchor="center", **look))
+    for color in (RED, BLUE):
+        sheet.fill(color)
+        assert drawn(world).get_at((20, 20))[:3] == color[:3]
+    image.set_colorkey(BLUE)
+    assert drawn(world).get_at((20, 20)).a == 0
+
+
+def test_a_new_palette_reaches_a_copy():
+    image, world = pygame.Surface((4, 4), depth=8), World()
+    world.spawn(Position(0, 0), Sprite(image, flip_x=True))
+    for color in (RED, BLUE):
+        image.set_palette_at(0, color)
+        assert drawn(world).get_at((0, 0)) == color
+
+
+def test_a_change_to_any_field_shows_in_the_next_frame():
+    sprite = Sprite(bar(), tint=pygame.Color("white"), offset=pygame.Vector2())
+    world = World()
+    world.spawn(Position(20, 20), sprite)
+    world.spawn(Position(22, 20), Sprite(bar((4, 4))))
+    changes = {"layer": 1, "flip_x": True, "anchor": "topleft", "flip_y": True, "angle": 30}
+    changes |= {"scale": 2, "opacity": 0.5, "image": bar((9, 3)), "flash": 1, "flash_color": "red"}
+    edits = [lambda: sprite.tint.update("gray"), lambda: sprite.offset.update(1, 0)]
+    edits += [
+        partial(setattr, sprite, *change) for change in [*changes.items(), ("visible", False)]
+    ]
+    for edit in edits:
+        before = drawn(world).get_buffer().raw
+        edit()
+        assert drawn(world).get_buffer().raw != before
 
 
 def test_the_cache_stays_within_its_bound_and_keeps_what_is_in_use():

@@ -1,8 +1,8 @@
 """Turning packed sprites into images and screen pixels, with no Python call for each."""
 
-from collections.abc import Container, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from math import ceil
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 import pygame
@@ -12,33 +12,14 @@ from mini_ecs._errors import MissingComponentError
 from mini_ecs.collision import PackedBox
 from mini_ecs.pygame.sprites._animation import TOLERANCE, Clip
 from mini_ecs.pygame.sprites._placement import ROUNDING, WorldView
-from mini_ecs.pygame.sprites._projection import Projection
+from mini_ecs.pygame.sprites._projection import Blits, Projection
 from mini_ecs.pygame.sprites._sprite import WHITE, PackedSprite
-from mini_ecs.pygame.sprites._transforms import CACHE, Transform, own_alpha
+from mini_ecs.pygame.sprites._transforms import Transform
 from mini_ecs.world import Chunk
 
 
-class Blits(NamedTuple):
-    """Images to draw on one layer, with their screen pixels and the keys to order them by."""
-
-    images: Sequence[pygame.Surface | None]
-    picks: NDArray[np.intp]
-    """For each blit, the index of its image."""
-    xs: NDArray[np.float64]
-    """Whole numbers, held as floats because Python makes those faster than integers."""
-    ys: NDArray[np.float64]
-    keys: NDArray[Any]
-
-
-def crowd_blits(
-    view: WorldView,
-    projection: Projection,
-    clips: Sequence[Clip],
-    layers: Container[int] | None,
-    y_sort: Container[int],
-    first_key: int,
-) -> Iterator[tuple[int, Blits]]:
-    """Yield the packed sprites that show, layer by layer. Their keys are their y or their id."""
+def crowd_blits(view: WorldView, projection: Projection, clips: Sequence[Clip]) -> Iterator[Blits]:
+    """Yield the packed sprites that show, chunk by chunk."""
     timeline = None
     for chunk in view.world.query(PackedSprite).chunks():
         ids = chunk.entities
@@ -47,21 +28,16 @@ def crowd_blits(
                 f"draw_sprites: entity {ids[0]} has a PackedSprite but nowhere to draw it. "
                 "Give it a PackedBox."
             )
-        layer_of = chunk[PackedSprite.layer]
-        one_layer = (layer_of == layer_of[0]).all()
-        wanted = layer_of[:1].tolist() if one_layer else np.unique(layer_of).tolist()
-        wanted = [layer for layer in wanted if layers is None or layer in layers]
-        if not wanted:
+        layers = chunk[PackedSprite.layer]
+        wanted = projection.wants(layers)
+        if wanted is False:
             continue
         timeline = timeline or _Timeline(clips)
         with np.errstate(invalid="ignore", over="ignore"):  # what is not finite is not shown
             blits, shown = _place(chunk, ids, view, projection, timeline)
-        for layer in wanted:
-            keep = shown if one_layer else shown & (layer_of == layer)
-            rows = slice(None) if keep.all() else keep.nonzero()[0]
-            keys = blits.keys[rows] if layer in y_sort else ids[rows] + first_key
-            xs, ys = blits.xs[rows], blits.ys[rows]
-            yield layer, Blits(blits.images, blits.picks[rows], xs, ys, keys)
+        shown &= wanted
+        columns: Sequence[Any] = blits[1:]
+        yield blits if shown.all() else Blits(blits.images, *(each[shown] for each in columns))
 
 
 class _Timeline:
@@ -104,18 +80,15 @@ def _place(
     projection: Projection,
     timeline: _Timeline,
 ) -> tuple[Blits, NDArray[np.bool_]]:
-    """Return the blits of a whole chunk, keyed by y, and which of them show."""
+    """Return the blits of a whole chunk, and which of them show."""
     flipped, zoom = chunk[PackedSprite.flip_x], projection.zoom
     # Each frame has four looks: plain, flipped, flashing, and both.
     looks = timeline.frame_numbers(chunk) << 2
     looks += (chunk[PackedSprite.flash] > 0) * np.uint8(2) + flipped
-    images, sizes = _images_of(looks, timeline.frames, zoom)
+    images, sizes = _images_of(looks, timeline.frames, projection)
 
-    x, y = chunk[PackedBox.x] + ROUNDING, chunk[PackedBox.y] + ROUNDING
-    if view.history:
-        dx, dy = view.history.crowd_motion(ids)
-        x -= dx * (1.0 - view.alpha)
-        y -= dy * (1.0 - view.alpha)
+    at = np.array([chunk[PackedBox.x], chunk[PackedBox.y]])
+    x, y = at + ROUNDING - view.lags(PackedBox, ids, at)
     bottoms = y + chunk[PackedBox.height]
     # Usually all have one anchor, and then the offsets are worked out once for each look.
     across, down = (
@@ -130,9 +103,10 @@ def _place(
         to_left, to_top = np.floor(to_left + ROUNDING), np.floor(to_top + ROUNDING)
 
     shown = chunk[PackedSprite.visible].copy()
+    (left, top), (width, height) = projection.scroll, projection.size
     for place, anchor, side, offset, scroll, screen, largest in (
-        (x, across, PackedBox.width, to_left, projection.left, projection.width, widths.max()),
-        (y, down, PackedBox.height, to_top, projection.top, projection.height, heights.max()),
+        (x, across, PackedBox.width, to_left, left, width, widths.max()),
+        (y, down, PackedBox.height, to_top, top, height, heights.max()),
     ):
         place += anchor * chunk[side]
         if zoom != 1:
@@ -140,7 +114,8 @@ def _place(
         place += (offset - scroll).take(looks) if shared else offset - scroll
         np.floor(place, out=place)
         shown &= (place > -largest) & (place < screen)
-    return Blits(images, looks, x, y, bottoms), shown
+    layers = chunk[PackedSprite.layer]
+    return Blits(images, looks, x, y, layers, projection.keys(layers, bottoms, ids, view)), shown
 
 
 def _one_or_all(column: NDArray[np.float32]) -> NDArray[np.float64]:
@@ -148,9 +123,10 @@ def _one_or_all(column: NDArray[np.float32]) -> NDArray[np.float64]:
 
 
 def _images_of(
-    looks: NDArray[np.intp], frames: Sequence[pygame.Surface], zoom: float
+    looks: NDArray[np.intp], frames: Sequence[pygame.Surface], projection: Projection
 ) -> tuple[list[pygame.Surface | None], NDArray[np.float64]]:
     """Return the image of each look that is in use, and a row of widths and one of heights."""
+    zoom = projection.zoom
     used = np.zeros(4 * len(frames), np.bool_)
     used[looks] = True
     images: list[pygame.Surface | None] = [None] * len(used)
@@ -162,7 +138,6 @@ def _images_of(
         if look % 4 or zoom != 1:
             size = ceil(width - ROUNDING), ceil(height - ROUNDING)
             flash = WHITE if look & 2 else None
-            transform = Transform(*size, look % 2 == 1, False, 0, WHITE, flash, own_alpha(image))
-            image = CACHE.get(image, transform)
+            image = projection.copy_of(image, Transform(*size, look % 2 == 1, flash=flash))
         images[look] = image
     return images, np.array([widths, heights])

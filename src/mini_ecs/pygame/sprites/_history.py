@@ -1,9 +1,13 @@
-"""How far each drawn box moved in the latest step, so that it can be drawn between steps.
+"""How far each position and box moved in the latest steps, so that it can be drawn between them.
 
-This is kept beside the loop and not on the boxes, because a box is state and this is view.
+Each fixed phase's share of a move is measured apart and spread over that phase's own step, so
+neither the order of the phases nor their rates matter. This is view, so it is kept beside the loop.
 """
 
-from typing import Final
+from collections.abc import Sequence
+from itertools import chain
+from struct import pack
+from typing import Final, TypeAlias
 from weakref import WeakKeyDictionary, ref
 
 import numpy as np
@@ -11,136 +15,180 @@ from numpy.typing import NDArray
 
 from mini_ecs.collision import Box, PackedBox
 from mini_ecs.loop import Loop
-from mini_ecs.loop._internal import between_steps, watch_steps
+from mini_ecs.loop._internal import between_steps, watch_phases
 from mini_ecs.motion import Position
-from mini_ecs.pygame.sprites._sprite import PackedSprite, Sprite
+from mini_ecs.motion._internal import Teleports
+from mini_ecs.pygame.sprites._sprite import Sprite
 from mini_ecs.world import Entity, World
-from mini_ecs.world._internal import add_restore_listener
+from mini_ecs.world._internal import add_restore_listener, components_of
 
-# In pixels a second. The eye cannot follow a faster move, so it is drawn as a jump.
+# In pixels a second. The eye cannot follow a sudden move that is faster, so it is drawn as a jump.
 TELEPORT_SPEED: Final = 3000.0
 
-Floats = NDArray[np.float64]
+Floats: TypeAlias = NDArray[np.float64]
+Ids: TypeAlias = NDArray[np.int64]
+Kind: TypeAlias = type[Position] | type[Box] | type[PackedBox]
 
 
-class History:
-    """Follows the boxes that have been drawn. A run that draws nothing pays nothing."""
+def floats(*rows: Sequence[float]) -> Floats:
+    """Return lists of one length as the rows of a read-only array, faster than `np.array` does."""
+    layout = f"{len(rows[0])}d"
+    return np.frombuffer(b"".join([pack(layout, *row) for row in rows])).reshape(len(rows), -1)
+
+
+def pairs(points: Sequence[Sequence[float]]) -> Floats:
+    """The same for a list of points: a row of x, and a row of y."""
+    numbers = pack(f"{2 * len(points)}d", *chain.from_iterable(points))
+    return np.frombuffer(numbers).reshape(-1, 2).T
+
+
+def ids_of(entities: Sequence[int]) -> Ids:
+    """The same for one list of entities."""
+    return np.frombuffer(pack(f"{len(entities)}q", *entities), np.int64)
+
+
+class Track:
+    """Every entity that has one kind of place: where the latest step left it, and its moves."""
+
+    def __init__(self, world: World, kind: Kind, fastest: int) -> None:
+        self._world, self._kind = world, kind
+        self._ids, self._at = self._read()
+        # By phase, four rows: the x and y of the move that is drawn, and of the one that was made.
+        self._moves: dict[int, Floats] = {}
+        self.disturbed = False
+        """Whether something is known to have come or moved outside the steps."""
+        self._lags: tuple[Sequence[float], Floats] | None = None
+        if kind is Position:  # The game may have noted the step that came before the first frame.
+            starts = [each.at(0.0) for each in world.query(Position)]
+            self._moves[fastest] = np.tile(self._at - pairs(starts), (2, 1))
+
+    def lags(self, ids: Ids, at: Floats, alphas: Sequence[float]) -> Floats:
+        """Return how far behind their places, `at`, some entities are drawn in x and in y."""
+        return self._pick(self._all_lags(alphas), ids, at)
+
+    def lag(self, entity: Entity, x: float, y: float, alphas: Sequence[float]) -> Sequence[float]:
+        """Return the same for one entity."""
+        row = self._ids.searchsorted(entity)
+        known = row < len(self._ids) and self._ids.item(row) == entity
+        if known and self._at[:, row].tolist() == [x, y]:
+            lag: list[float] = self._all_lags(alphas)[:, row].tolist()
+            return lag
+        self.disturbed = True
+        return 0.0, 0.0
+
+    def catch_up(self) -> None:
+        """Start afresh with whatever has moved outside the steps, as by a load."""
+        ids, at = self._read()
+        self._moves = {phase: self._pick(moves, ids, at) for phase, moves in self._moves.items()}
+        self._ids, self._at, self._lags = ids, at, None
+
+    def measure(self, phase: int, longest: float, teleported: Sequence[int]) -> None:
+        """Take what has moved since the last look as the work of one phase."""
+        ids, at = self._read()
+        moves = {other: self._pick(each, ids) for other, each in self._moves.items()}
+        with np.errstate(invalid="ignore", over="ignore"):  # what is not finite does not glide
+            made = at - self._pick(self._at, ids, missing=np.nan)
+            change = made - moves[phase][2:] if phase in moves else made
+            smooth = (np.fmin(abs(made), abs(change)) <= longest).all(axis=0)
+        moves[phase] = np.concatenate([np.where(smooth, made, 0.0), made])
+        if teleported:
+            jumped = np.isin(ids, teleported)
+            moves = {other: np.where(jumped, 0.0, each) for other, each in moves.items()}
+        self._ids, self._at, self._moves, self._lags = ids, at, moves, None
+        self.disturbed = False
+
+    def _all_lags(self, alphas: Sequence[float]) -> Floats:
+        if self._lags is None or self._lags[0] != alphas:
+            lags = np.zeros(self._at.shape)
+            for phase, alpha in enumerate(alphas):
+                if phase in self._moves:
+                    lags += self._moves[phase][:2] * (1.0 - alpha)
+            self._lags = alphas, lags
+        return self._lags[1]
+
+    def _pick(
+        self, values: Floats, ids: Ids, at: Floats | None = None, missing: float = 0.0
+    ) -> Floats:
+        """Return the columns of some entities, but not of any that is new or is no longer `at`."""
+        if not len(self._ids):
+            self.disturbed = True
+            return np.full((len(values), len(ids)), missing)
+        known, places = np.ones(len(ids), np.bool_), self._at
+        if not np.array_equal(ids, self._ids):
+            rows = np.minimum(self._ids.searchsorted(ids), len(self._ids) - 1)
+            known, values = self._ids[rows] == ids, values.take(rows, axis=1)
+            places = places.take(rows, axis=1)
+        if at is not None:
+            known &= (places == at).all(axis=0)
+        if known.all():
+            return values
+        self.disturbed = True
+        return np.where(known, values, missing)
+
+    def _read(self) -> tuple[Ids, Floats]:
+        world = self._world
+        if self._kind is not PackedBox:
+            places: Sequence[Position | Box | PackedBox] = list(world.query(self._kind))
+            at = floats([each.x for each in places], [each.y for each in places])
+            return ids_of(list(world.query(Entity).having(self._kind))), at
+        parts = [(np.empty(0, np.int64), np.empty((2, 0)))]
+        for chunk in world.query(PackedBox).chunks():
+            parts.append((chunk.entities, np.array([chunk[PackedBox.x], chunk[PackedBox.y]])))
+        ids, at = (np.concatenate(each, axis=-1) for each in zip(*parts, strict=True))
+        order = ids.argsort(kind="stable")
+        return ids[order], at.take(order, axis=1)
+
+
+class History(dict[Kind, Track]):
+    """A track for each kind of place that has been drawn. A run that draws nothing pays nothing."""
 
     updating = False  # it never holds up a restore
 
-    def __init__(self, world: World, hz: float) -> None:
-        self._world = world
-        self._longest_move = TELEPORT_SPEED / hz
-        self._boxes: dict[Entity, list[float]] = {}  # x, y, dx and dy
-        self._crowd: _CrowdHistory | None = None
-        self._restored = False
-        self.rewound = False
-        """Whether the world was restored in or after the latest step."""
+    def __init__(self, loop: Loop) -> None:
+        self._world = loop.world
+        self._rates = [phase.hz for phase in loop.phases if phase.hz]
+        self._teleports = Teleports()
+        add_restore_listener(loop.world, self)
+        between_steps(loop, self._before_step)
+        watch_phases(loop, self._after_step)
 
-    def of(self, entity: Entity, box: Box | PackedBox) -> list[float]:
-        """Return the x and y at which the latest step left a box, and how far it moved in each."""
-        entry = self._boxes.get(entity)
-        if entry is None:
-            entry = self._boxes[entity] = [box.x, box.y, 0.0, 0.0]
-        return entry
-
-    def crowd_motion(self, ids: NDArray[np.int64]) -> tuple[Floats, Floats]:
-        """Return how far each of some packed sprites moved in the latest step."""
-        if self._crowd is None:
-            self._crowd = _CrowdHistory(self._world)
-        rows, known = self._crowd.find(ids)
-        dx, dy = self._crowd.dx[rows], self._crowd.dy[rows]
-        return (dx, dy) if known.all() else (dx * known, dy * known)
+    def __missing__(self, kind: Kind) -> Track:
+        fastest = max(range(len(self._rates)), key=self._rates.__getitem__, default=0)
+        track = self[kind] = Track(self._world, kind, fastest)
+        return track
 
     def world_restored(self) -> None:
-        """Note a restore. One that a step's hook makes is drawn as that step's movement."""
-        self._restored = True
+        """Note a restore. One made in a step, as by a rewind, is drawn as its movement."""
+        for track in self.values():
+            track.disturbed = True
 
-    def catch_up(self) -> None:
-        """After a restore between steps, start again from where it put the boxes."""
-        if not self._restored:
-            return
-        self._restored, self.rewound = False, True
-        world, followed, self._boxes = self._world, self._boxes, {}
-        for entity in (*followed, *world.query(Entity).having(Sprite).without(Position)):
-            holder: Entity | None = entity if entity in world else None
-            while holder is not None:  # a sprite with no box of its own follows an owner's
-                if box := world.try_get(holder, Box) or world.try_get(holder, PackedBox):
-                    self.of(holder, box)
-                    break
-                holder = world.owner(holder)
-        if self._crowd is not None:
-            self._crowd = _CrowdHistory(world)
+    def _before_step(self) -> None:
+        for track in self.values():
+            if track.disturbed or self._teleports.ids:
+                track.catch_up()
+        self._teleports.ids.clear()
 
-    def after_step(self) -> None:
-        """Measure the step that has just ended."""
-        self._restored, self.rewound = False, self._restored
-        try_get, longest = self._world.try_get, self._longest_move
-        gone = []
-        for entity, entry in self._boxes.items():
-            box = try_get(entity, Box) or try_get(entity, PackedBox)
-            if box is None:
-                gone.append(entity)
-                continue
-            x, y = box.x, box.y
-            dx, dy = x - entry[0], y - entry[1]
-            sprite = try_get(entity, Sprite)
-            if sprite is not None and sprite.teleported:
-                sprite.teleported = False
-                dx = dy = 0.0
-            elif not (abs(dx) <= longest and abs(dy) <= longest):
-                dx = dy = 0.0
-            entry[:] = x, y, dx, dy
-        for entity in gone:
-            del self._boxes[entity]
-        if self._crowd is not None:
-            before, self._crowd = self._crowd, _CrowdHistory(self._world)
-            self._crowd.measure_from(before, longest)
+    def _after_step(self, phase: int) -> None:
+        places, self._teleports.ids = self._teleports.ids, set()
+        sprites = components_of(self._world, Sprite)
+        teleported = [entity for entity, sprite in sprites.items() if sprite.teleported]
+        for entity in teleported:
+            sprites[entity].teleported = False
+        for kind, track in self.items():
+            if places:
+                held = components_of(self._world, kind).items()
+                teleported += [entity for entity, place in held if id(place) in places]
+            track.measure(phase, TELEPORT_SPEED / self._rates[phase], teleported)
 
 
-class _CrowdHistory:
-    """Where the packed sprites were at one moment, in the order of their ids."""
-
-    def __init__(self, world: World) -> None:
-        # Each array starts with a row for id 0, which no entity has, so that none is empty.
-        ids, xs, ys = [np.zeros(1, np.int64)], [np.zeros(1)], [np.zeros(1)]
-        for chunk in world.query(PackedBox, PackedSprite).chunks():
-            ids.append(chunk.entities)
-            xs.append(chunk[PackedBox.x])
-            ys.append(chunk[PackedBox.y])
-        self.ids, self.x, self.y = np.concatenate(ids), np.concatenate(xs), np.concatenate(ys)
-        if len(ids) > 2:
-            order = self.ids.argsort(kind="stable")
-            self.ids, self.x, self.y = self.ids[order], self.x[order], self.y[order]
-        self.dx = self.dy = np.zeros(len(self.ids))
-
-    def find(self, ids: NDArray[np.int64]) -> tuple[NDArray[np.intp] | slice, NDArray[np.bool_]]:
-        """Return the row of each id, and whether the id is really there."""
-        last = slice(-len(ids), None)
-        if len(ids) <= len(self.ids) and (same := self.ids[last] == ids).all():
-            return last, same
-        rows = self.ids.searchsorted(ids).clip(max=len(self.ids) - 1)
-        return rows, self.ids[rows] == ids
-
-    def measure_from(self, before: "_CrowdHistory", longest: float) -> None:
-        rows, known = before.find(self.ids)
-        with np.errstate(invalid="ignore"):
-            dx, dy = self.x - before.x[rows], self.y - before.y[rows]
-        smooth = known & (abs(dx) <= longest) & (abs(dy) <= longest)
-        self.dx, self.dy = np.where(smooth, dx, 0.0), np.where(smooth, dy, 0.0)
-
-
-# The loop's hook keeps its history alive. A strong value here could keep the loop alive.
+# The loop's hooks keep its history alive. A strong value here could keep the loop alive.
 _histories: WeakKeyDictionary[Loop, ref[History]] = WeakKeyDictionary()
 
 
-def history_of(loop: Loop, hz: float) -> History:
-    """Return the history of a loop whose first fixed phase runs at `hz`, starting it if need be."""
+def history_of(loop: Loop) -> History:
+    """Return the history of a loop, starting it if need be."""
     history = _histories[loop]() if loop in _histories else None
     if history is None:
-        history = History(loop.world, hz)
-        between_steps(loop, history.catch_up)
-        watch_steps(loop, history.after_step)
-        add_restore_listener(loop.world, history)
+        history = History(loop)
         _histories[loop] = ref(history)
     return history

@@ -1,5 +1,7 @@
 """Where an entity is in the world at the moment that is drawn, and how its owners turn it."""
 
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from math import cos, radians, sin
 from typing import Final, TypeAlias
 
@@ -8,7 +10,7 @@ from mini_ecs.collision import Box, PackedBox
 from mini_ecs.loop import Loop
 from mini_ecs.motion import Position
 from mini_ecs.motion._internal import loop_of
-from mini_ecs.pygame.sprites._history import History, history_of
+from mini_ecs.pygame.sprites._history import Floats, History, Ids, Kind, history_of
 from mini_ecs.pygame.sprites._sprite import PackedSprite, Sprite, anchor_fractions
 from mini_ecs.systems import Context
 from mini_ecs.world import Entity, World
@@ -20,56 +22,52 @@ Pose: TypeAlias = tuple[float, float, float, float, float]
 """An x and a y from the entity's place, an angle, and a scale across and down."""
 
 
+@dataclass(frozen=True, slots=True)
 class WorldView:
-    """A world as it is drawn: `alpha` of the way through the latest step."""
+    """A world as it is drawn: between steps by its loop's history, or else by `Position.at`."""
 
-    def __init__(self, world: World, alpha: float, history: History | None = None) -> None:
-        self.world = world
-        self.alpha = alpha
-        self.history = history
-        # A restored position remembers the step that led to it, and would replay it forwards.
-        self.position_alpha = 1.0 if history and history.rewound else alpha
+    world: World
+    alpha: float = 1.0
+    history: History | None = None
+    alphas: Sequence[float] = ()
+    """How much of each fixed phase's next step has passed."""
+    is_effects: bool = False
+
+    def lags(self, kind: Kind, ids: Ids, at: Floats) -> Floats | float:
+        """Return how far behind their places, `at`, some entities are drawn."""
+        return 0.0 if self.history is None else self.history[kind].lags(ids, at, self.alphas)
 
     def place(self, entity: Entity, sprite: Sprite | None) -> tuple[float, float, float] | None:
         """Return the x and y that an entity's sprite is put on, and the y that it sorts by."""
         try_get = self.world.try_get
-        if position := try_get(entity, Position):
-            x, y = position.at(self.position_alpha)
+        place = try_get(entity, Position) or try_get(entity, Box) or try_get(entity, PackedBox)
+        if place is None:
+            return None
+        x, y = place.x, place.y
+        if self.history is not None:
+            lag_x, lag_y = self.history[type(place)].lag(entity, x, y, self.alphas)
+            x, y = x - lag_x, y - lag_y
+        elif isinstance(place, Position):
+            x, y = place.at(self.alpha)
+        if isinstance(place, Position):
             return x, y, y
         anchor = sprite.anchor if sprite else None
-        if box := try_get(entity, Box):
-            return self.place_on(entity, box, anchor)
-        if packed_box := try_get(entity, PackedBox):
-            if anchor is None and (packed := try_get(entity, PackedSprite)):
-                anchor = packed.anchor_x, packed.anchor_y
-            return self.place_on(entity, packed_box, anchor)
-        return None
+        if anchor is None and (packed := try_get(entity, PackedSprite)):
+            anchor = packed.anchor_x, packed.anchor_y
+        across, down = anchor_fractions(anchor or (0, 0))
+        x, y = x + ROUNDING, y + ROUNDING
+        return x + across * place.width, y + down * place.height, y + place.height
 
-    def place_on(
-        self, entity: Entity, box: Box | PackedBox, anchor: str | tuple[float, float] | None
-    ) -> tuple[float, float, float]:
-        """Return the same as `place`, for an entity that is known to have a box."""
-        x, y = box.x + ROUNDING, box.y + ROUNDING
-        if self.history is not None:
-            _, _, dx, dy = self.history.of(entity, box)
-            if dx or dy:
-                behind = 1.0 - self.alpha
-                x, y = x - dx * behind, y - dy * behind
-        if anchor is None:
-            return x, y, y + box.height
-        across, down = anchor_fractions(anchor)
-        return x + across * box.width, y + down * box.height, y + box.height
-
-    def locate(self, entity: Entity, sprite: Sprite) -> tuple[float, float, float, Pose]:
-        """Return the place of the entity or its nearest owner, and the pose of its anchor."""
+    def locate(self, entity: Entity, sprite: Sprite) -> tuple[Sprite, float, float, float]:
+        """Return a sprite as its owners move and turn it, and its own or its owner's `place`."""
         if place := self.place(entity, sprite):
-            return *place, own_pose(sprite)
+            return sprite, *place
         chain = [sprite]
         owner = self.world.owner(entity)
         while owner is not None:
             owners_sprite = self.world.try_get(owner, Sprite)
             if place := self.place(owner, owners_sprite):
-                return *place, _child_pose(owners_sprite, chain[::-1])
+                return _posed(sprite, _child_pose(owners_sprite, chain[::-1])), *place
             if owners_sprite:
                 chain.append(owners_sprite)
             owner = self.world.owner(owner)
@@ -88,13 +86,9 @@ def views_of(source: Context | Loop | World, alpha: float | None = None) -> list
     loop = source if isinstance(source, Loop) else loop_of(source)
     if loop is None:
         return views_of(source.world, alpha)
-    history = None
-    if fixed := next((phase for phase in loop.phases if phase.hz), None):
-        history = history_of(loop, fixed.hz or 0.0)
-        history.catch_up()
-    if alpha is None:
-        alpha = loop.alpha(fixed.tag) if fixed else 1.0
-    return [WorldView(loop.world, alpha, history), WorldView(loop.effects, alpha)]
+    alphas = [loop.alpha(phase.tag) for phase in loop.phases if phase.hz]
+    world = WorldView(loop.world, history=history_of(loop), alphas=alphas)
+    return [world, WorldView(loop.effects, is_effects=True)]
 
 
 def drawn_position(source: Context | Loop, entity: Entity) -> tuple[float, float]:
@@ -131,6 +125,15 @@ def own_pose(sprite: Sprite) -> Pose:
     scale = sprite.scale
     across, down = scale if isinstance(scale, tuple) else (scale, scale)
     return x, y, sprite.angle, across, down
+
+
+def _posed(sprite: Sprite, pose: Pose) -> Sprite:
+    """Return a copy of a sprite whose `own_pose` is the one given."""
+    x, y, angle, across, down = pose
+    if not sprite.anchor:
+        width, height = sprite.image.get_size()
+        x, y = x - width / 2, y - height / 2
+    return replace(sprite, offset=(x, y), angle=angle, scale=(across, down))
 
 
 def _child_pose(root: Sprite | None, chain: list[Sprite]) -> Pose:

@@ -21,8 +21,7 @@ class Sprite(Visual):
     """An image drawn at the entity's `Position`, or else its `Box`, or else where its owner is.
 
     Attributes:
-        image: What to draw. Flipped and transformed copies are cached, so assign a new surface
-            instead of painting on the old one.
+        image: What to draw.
         layer: Higher layers cover lower ones. Within a layer, later spawns cover earlier ones.
         offset: Moves the image by this many pixels.
         flip_x: Mirror the image left to right, about its anchor.
@@ -39,8 +38,7 @@ class Sprite(Visual):
         flash: Seconds for which the image is still filled with `flash_color`, as after a hit.
             `animate_sprites` counts it down.
         flash_color: The colour of the flash.
-        teleported: Set it when you move the entity's `Box` and the move should not be drawn on
-            the way. The end of the step clears it.
+        teleported: Has the effect of `teleport` on the entity's position or box, for one step.
 
     Example:
         >>> import pygame

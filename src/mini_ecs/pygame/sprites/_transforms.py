@@ -1,6 +1,6 @@
 """Flipped, scaled, turned and coloured copies of images, cached within a bound on memory."""
 
-from typing import Final, NamedTuple
+from typing import Any, Final, NamedTuple
 from weakref import WeakKeyDictionary
 
 import pygame
@@ -9,6 +9,7 @@ from mini_ecs.pygame.sprites._sprite import WHITE, Color
 
 MAX_CACHE_BYTES: Final = 64 * 2**20
 _BYTES_PER_ENTRY: Final = 600  # a surface's header and its key
+OPAQUE: Final = 51  # Opacity has this many steps.
 
 Rgb = tuple[int, int, int]
 
@@ -23,7 +24,7 @@ class Transform(NamedTuple):
     angle: float = 0
     tint: Rgb = WHITE
     flash: Rgb | None = None
-    alpha: int = 255
+    opacity: int = OPAQUE
 
 
 def rgb(color: Color) -> Rgb:
@@ -43,7 +44,9 @@ def rgb(color: Color) -> Rgb:
 
 def apply(image: pygame.Surface, transform: Transform) -> pygame.Surface:
     """Return a new, transformed copy of an image."""
-    width, height, flip_x, flip_y, angle, tint, flash, alpha = transform
+    width, height, flip_x, flip_y, angle, tint, flash, opacity = transform
+    own_alpha = image.get_alpha()
+    alpha = opacity * (255 if own_alpha is None else own_alpha) // OPAQUE
     image = pygame.transform.flip(image, flip_x, flip_y)
     if angle or flash or tint != WHITE or alpha != 255:
         # These need an alpha channel: for the corners, and to leave a colour key's pixels clear.
@@ -79,6 +82,20 @@ class TransformCache:
         self._new: _Copies = WeakKeyDictionary()
         self._old: _Copies = WeakKeyDictionary()
         self._new_bytes = 0
+        self._sources: WeakKeyDictionary[pygame.Surface, tuple[bytearray, object]] = (
+            WeakKeyDictionary()
+        )
+
+    def refresh(self, image: pygame.Surface) -> None:
+        """Drop an image's copies if it has changed. pygame does not say, so its pixels are kept."""
+        # A subsurface's buffer would span its neighbours too.
+        pixels: Any = (image if image.get_parent() is None else image.copy()).get_buffer()
+        palette = image.get_bitsize() == 8 and image.get_palette()
+        settings = image.get_alpha(), image.get_colorkey(), palette
+        if self._sources.get(image) != (pixels, settings):
+            self._sources[image] = bytearray(pixels), settings
+            self._new.pop(image, None)
+            self._old.pop(image, None)
 
     def get(self, image: pygame.Surface, transform: Transform) -> pygame.Surface:
         """Return the transformed image, which the caller must not change."""
@@ -98,9 +115,3 @@ class TransformCache:
 
 
 CACHE: Final = TransformCache(MAX_CACHE_BYTES)
-
-
-def own_alpha(image: pygame.Surface) -> int:
-    """Return what `set_alpha` gave an image, which its copies must keep."""
-    alpha = image.get_alpha()
-    return 255 if alpha is None else alpha
