@@ -11,8 +11,8 @@ from mini_ecs.pygame import Assets, Audio
 def assets(tmp_path):
     for name, seconds in (("hum", 30), ("coin", 20), ("fanfare", 40)):  # all outlast any test
         with wave.open(str(tmp_path / f"{name}.wav"), "wb") as file:
-            file.setparams((1, 2, 8000, 0, "NONE", ""))
-            file.writeframes(bytes(2 * 8000 * seconds))
+            file.setparams((1, 1, 44100, 0, "NONE", ""))  # the mixer's rate: resampling is slow
+            file.writeframes(bytes(44100 * seconds))
     (tmp_path / "broken.wav").write_text("not a sound")
     return Assets(tmp_path, ".")
 
@@ -88,8 +88,45 @@ def test_only_an_equal_or_higher_priority_cuts_a_sound_short(assets):
 
 def test_sounds_that_others_play_are_left_alone(assets):
     audio = Audio(assets, voices=2)
+    fanfare = pygame.mixer.Sound(assets.path("fanfare.wav"))
     for _ in range(8):
-        pygame.mixer.Sound(assets.path("fanfare.wav")).play()
+        fanfare.play()
     for _ in range(5):
         audio.play("coin.wav")
     assert lengths_playing() == [20] * 2 + [40] * 8
+
+
+def test_paused_music_stays_paused_until_it_is_resumed_or_replaced(assets):
+    audio, playing = Audio(assets), []
+    audio.pause_music()
+    for call in (
+        lambda: audio.play_music("hum.wav"),
+        audio.pause_music,
+        lambda: audio.play_music("hum.wav"),
+        audio.resume_music,
+        audio.pause_music,
+        lambda: audio.play_music("coin.wav"),
+    ):
+        call()
+        playing.append(pygame.mixer.music.get_busy())
+    assert playing == [True, False, False, True, False, True]
+
+
+def test_the_volume_is_set_before_anything_starts(assets, monkeypatch):
+    volumes = []
+
+    class Channel(pygame.mixer.Channel):
+        def play(self, sound):
+            volumes.append(self.get_volume())
+            super().play(sound)
+            volumes.append(self.get_volume())
+
+    monkeypatch.setattr(pygame.mixer, "Channel", Channel)
+    music = pygame.mixer.music
+    monkeypatch.setattr(music, "play", lambda loops: volumes.append(music.get_volume()))
+    audio = Audio(assets)
+    audio.sound_volume = audio.music_volume = 0
+    music.set_volume(1)
+    audio.play("hum.wav")
+    audio.play_music("hum.wav")
+    assert volumes == [0, 0, 0]

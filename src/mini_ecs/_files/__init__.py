@@ -41,7 +41,10 @@ from mini_ecs._files._subclasses import ATTRIBUTES, REFERENCE, Listing, using, w
 from mini_ecs._files._validation import M, Strict, explain, reading_at, validate
 from mini_ecs._files._values import form_of
 from mini_ecs._files._writing import (
+    free_name,
     json_text,
+    locked,
+    recovering,
     set_aside,
     spell_floats,
     user_data_folder,
@@ -77,6 +80,7 @@ __all__ = [
     "find_kind",
     "find_shared",
     "form_of",
+    "free_name",
     "from_data",
     "is_record",
     "is_table",
@@ -84,6 +88,7 @@ __all__ = [
     "kind_of",
     "locate",
     "locate_beside",
+    "locked",
     "may_have",
     "merged",
     "nearest",
@@ -97,6 +102,7 @@ __all__ = [
     "read_table",
     "read_text",
     "reading_at",
+    "recovering",
     "require_beside",
     "require_listed_class",
     "required_names",

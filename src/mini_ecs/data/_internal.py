@@ -1,8 +1,8 @@
 """What the library's other packages need from `data`, and users do not."""
 
+from mini_ecs._control_names import plain
 from mini_ecs.data._config import FASTEST_FPS, SLOWEST_FPS
 from mini_ecs.data._config_file import read_config
-from mini_ecs.data._controls import KEYS, control_name, plain
 from mini_ecs.data._save_file import read_value
 from mini_ecs.data.replays._file import read_replay
 from mini_ecs.data.replays._replay import OLD_FORMAT_NOTICE
@@ -13,7 +13,6 @@ from mini_ecs.data.saves._visuals import IMAGE_FORMS, VISUAL_FORMS, ImageForm, V
 __all__ = [
     "FASTEST_FPS",
     "IMAGE_FORMS",
-    "KEYS",
     "OLD_FORMAT_NOTICE",
     "SLOWEST_FPS",
     "VISUAL_FORMS",
@@ -21,7 +20,6 @@ __all__ = [
     "Mark",
     "Tape",
     "VisualForm",
-    "control_name",
     "plain",
     "read_config",
     "read_replay",

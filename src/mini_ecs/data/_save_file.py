@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Callable, Mapping
+from contextlib import suppress
 from pathlib import Path
 from typing import Annotated, Any, Generic, TypeVar
 
@@ -14,9 +15,12 @@ from mini_ecs._files import (
     StrPath,
     UnwritableError,
     find_shared,
+    free_name,
     from_data,
     is_record,
     locate,
+    locked,
+    read_text,
     seal,
     share,
     show,
@@ -25,6 +29,7 @@ from mini_ecs._files import (
     validate,
     write_atomically,
 )
+from mini_ecs.data._merging import merge
 from mini_ecs.data.saves._errors import SaveError, require_loadable_size, would_not_load
 from mini_ecs.data.saves._versions import Versions
 from mini_ecs.state import difference
@@ -79,6 +84,7 @@ class SaveFile(Generic[T]):
         self._kind: type[T] = kind
         self._path = Path(path)
         self._versions = Versions("SaveFile", version, migrations)
+        self._known: object = None  # the plain form of the value as last loaded or saved
 
     @property
     def path(self) -> Path:
@@ -88,6 +94,9 @@ class SaveFile(Generic[T]):
     def save(self, value: T) -> None:
         """Write the value. If that fails, the old file is still whole.
 
+        What another copy of the game has saved since this one's `load` stays in the file, unless
+        both changed the same thing. Then this value wins, and that file is kept as `NAME.other-1`.
+
         Raises:
             SaveError: A field would not load as it is.
             FileError: The file cannot be written.
@@ -95,7 +104,7 @@ class SaveFile(Generic[T]):
         if type(value) is not self._kind:
             raise TypeError(f"SaveFile.save: pass a {self._kind.__name__}, not {show(value)}.")
         try:
-            body = {"version": self._versions.current, "value": to_data(value)}
+            body: dict[str, Any] = {"version": self._versions.current, "value": to_data(value)}
         except UnwritableError as error:
             raise self._unsavable(error.path, str(error)) from None
         if shared := find_shared(value):
@@ -108,7 +117,24 @@ class SaveFile(Generic[T]):
             raise would_not_load(error) from error
         if found := difference(value, copy):
             raise self._unsavable(found.path, "{} would load as {}".format(*found.shown()))
-        write_atomically(self.path, text)
+        with locked(self.path):
+            if self._known is not None and os.path.isfile(self.path):
+                text = self._merged(body) or text
+            write_atomically(self.path, text)
+        self._known = body["value"]
+
+    def _merged(self, body: dict[str, Any]) -> str | None:
+        """Return the text with the changes that are in the file, and keep that if any are lost."""
+        theirs = read_text(self.path)
+        try:
+            value, whole = merge(self._known, body["value"], to_data(self._read(theirs)))
+            text = seal("value", FORMAT_VERSION, body | {"value": value}, depth=3)
+            self._read(text)
+        except FileError:
+            text, whole = None, False
+        if not whole:
+            write_atomically(free_name(self.path, "other"), theirs)
+        return text
 
     def load(self) -> T:
         """Return the saved value or, if there is no file yet, one with the class's defaults.
@@ -117,6 +143,12 @@ class SaveFile(Generic[T]):
             FileError: Something is wrong with the file, or there is none and a field has no
                 default.
         """
+        value = self._load()
+        with suppress(UnwritableError):  # `save` says what is wrong with the class.
+            self._known = to_data(value)
+        return value
+
+    def _load(self) -> T:
         if not os.path.lexists(self.path):
             try:
                 return from_data(self._kind, {}, Place(self.path))

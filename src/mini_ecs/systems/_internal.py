@@ -4,7 +4,16 @@ from mini_ecs.systems._admission import tag_of
 from mini_ecs.systems._batch import Timer, constraints_of
 from mini_ecs.systems._callables import name_of
 from mini_ecs.systems._cleanup import run_all
-from mini_ecs.systems._input import NO_INPUT, aim_was_read, require_action
+from mini_ecs.systems._input import (
+    NO_INPUT,
+    action_name,
+    actions_read,
+    aim_was_read,
+    connect_input,
+    pressed_among,
+    require_action,
+    source_of_input,
+)
 from mini_ecs.systems._keeper import BatchState, PhaseKeeper, PhaseState, callees, holders
 from mini_ecs.systems._reacting import Listener
 from mini_ecs.systems._registry import Registry, Stage
@@ -26,13 +35,17 @@ __all__ = [
     "Registry",
     "Stage",
     "Timer",
+    "action_name",
+    "actions_read",
     "aim_was_read",
     "callees",
+    "connect_input",
     "constraints_of",
     "create_registry",
     "current_scope",
     "holders",
     "name_of",
+    "pressed_among",
     "probe",
     "registries",
     "replace_static",
@@ -41,6 +54,7 @@ __all__ = [
     "require_static",
     "require_tag",
     "run_all",
+    "source_of_input",
     "static_values",
     "tag_of",
     "to_units",

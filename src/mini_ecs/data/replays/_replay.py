@@ -7,11 +7,11 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import TypeVar
 
+from mini_ecs._control_names import plain
 from mini_ecs._errors import LifecycleError
 from mini_ecs._files import FileError, Place, StrPath, field_names, locate, show, suggest
 from mini_ecs.data._config import Config, actions_of, tags_of
 from mini_ecs.data._config_file import match_tags, with_phases, with_tuning
-from mini_ecs.data._controls import plain
 from mini_ecs.data.replays._file import ReplayFile, Run, read_replay
 from mini_ecs.data.replays._history import StepCursor
 from mini_ecs.data.replays._input import InputReader
@@ -95,7 +95,7 @@ class RecordedRun:
         if self.loads_a_save and saves is None:
             raise ValueError("RecordedRun.play: this run loads a save. Pass `saves`.")
         for span in InputReader(run.input, place):
-            for name in (*span.held, *span.pressed, *span.released):
+            for name in (*span.held, *span.leaning, *span.pressed, *span.released):
                 if name not in actions:
                     problem = f"the game has no action {show(name)}; {suggest(name, actions)}"
                     raise (place / "input").error(problem)

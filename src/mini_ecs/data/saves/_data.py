@@ -11,8 +11,8 @@ from typing import Any, NamedTuple, cast
 from pydantic import JsonValue
 from pydantic_core import PydanticSerializationError, to_json
 
+from mini_ecs._control_names import plain
 from mini_ecs._files import FileError, Place, json_text, open_envelope, seal, validate
-from mini_ecs.data._controls import plain
 from mini_ecs.data.saves._schema import (
     EventTable,
     LoopPart,

@@ -37,7 +37,7 @@ class Rebuilder:
         self._holds: list[Subscription] | None = None  # while a run is built again
         self._untidy = False
         self._next_freeze = 0.0
-        runner.on_run.append(self._on_run)
+        runner.on_run = self._on_run
         if runner.run:
             self._on_run(runner.run)
 

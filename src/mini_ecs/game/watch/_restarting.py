@@ -117,7 +117,7 @@ class Restart:
 def _given(runner: GameRunner) -> dict[str, object]:
     """Return what a runner gives to a game's menus."""
     return {
-        "bindings": runner.bindings,
+        "bindings": runner.settings.bindings,
         "config": runner.config,
         "host": runner.host,
         "scenes": runner.loop,

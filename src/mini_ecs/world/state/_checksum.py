@@ -1,9 +1,9 @@
 """The roots from which a checksum reads a world, in an order that its history does not affect."""
 
 from collections.abc import Collection, Iterator, Sequence
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
-from mini_ecs.state import Difference, Fingerprint, Root
+from mini_ecs.state import UNSET, Difference, Fingerprint, Root
 from mini_ecs.world._checks import require_class
 from mini_ecs.world._entity import Entity, Visual
 from mini_ecs.world._shapes import in_order
@@ -38,7 +38,8 @@ def explain(found: Difference) -> str:
         kind = in_order(each for each in (found.first, found.second) if isinstance(each, type))[0]
         return f"an entity held a {kind.__name__} only the {_which(kind, found)} time"
     if title in (_ALIVE, _OWNED) or title.startswith(_HOLDING):  # two ascending lists of ids
-        entity = min(each for each in (found.first, found.second) if hasattr(each, "__index__"))
+        ids: tuple[Any, Any] = found.first, found.second
+        entity = min(each for each in ids if each is not UNSET)
         return f"entity {entity} {title} only the {_which(entity, found)} time"
     holder, _, thing = found.root.name(found.row).rpartition("'s ")
     where = f" {'of' if holder.startswith('entity') else 'in'} {holder}" if holder else ""
