@@ -1,14 +1,20 @@
 """Records the samples' demos again from their own input, so that their checksums are today's."""
 
 import sys
+from typing import Any
 
 import mini_asteroids
 import mini_match
 import mini_platformer
 import mini_swarm
-from mini_ecs.game import run_game
+from mini_ecs.game import Game, run_game
 
-GAMES = (mini_match.GAME, mini_asteroids.GAME, mini_platformer.GAME, mini_swarm.GAME)
+GAMES: list[Game[Any]] = [
+    mini_match.GAME,
+    mini_asteroids.GAME,
+    mini_platformer.GAME,
+    mini_swarm.GAME,
+]
 
 if __name__ == "__main__":
     for game in GAMES:

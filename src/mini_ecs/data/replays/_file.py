@@ -115,8 +115,10 @@ class ReplayFile(Strict):
     game: str = ""
     version: str = ""
     runs: Annotated[list[Run], Field(min_length=1)]
-    # The checksums of an earlier format have other digits, which nothing computes any more.
-    old_format: bool = Field(default=False, exclude=True)
+
+
+class OldReplayFile(ReplayFile):
+    """A replay of format 1 or 2, whose checksums have digits that nothing computes any more."""
 
 
 def read_replay(path: Path) -> ReplayFile:
@@ -125,7 +127,7 @@ def read_replay(path: Path) -> ReplayFile:
     format_version, table = open_envelope(path, "replay", FORMAT_VERSION)
     if isinstance(runs := table.get("runs"), list) and len(runs) > MAX_RUNS:
         raise place.error(f"it is over the limit of {MAX_RUNS:,} runs; record fewer")
-    file = validate(ReplayFile, table | {"old_format": format_version < 3}, place)
+    file = validate(OldReplayFile if format_version < 3 else ReplayFile, table, place)
     if sum(run.steps for run in file.runs) > MAX_STEPS:
         raise place.error(f"it is over the limit of {MAX_STEPS:,} steps; record a shorter run")
     for number, run in enumerate(file.runs):

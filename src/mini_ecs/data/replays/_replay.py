@@ -13,7 +13,7 @@ from mini_ecs._files import FileError, Place, StrPath, field_names, locate, show
 from mini_ecs.data._config import Config, actions_of, tags_of
 from mini_ecs.data._config_file import match_tags, with_phases, with_tuning
 from mini_ecs.data._saves import SaveFormat
-from mini_ecs.data.replays._file import ReplayFile, Run, read_replay
+from mini_ecs.data.replays._file import OldReplayFile, ReplayFile, Run, read_replay
 from mini_ecs.data.replays._history import StepCursor
 from mini_ecs.data.replays._input import InputReader
 from mini_ecs.data.replays._playback import Playback
@@ -171,8 +171,9 @@ def load_replay(path: StrPath) -> Replay:
 
 def replay_from(file: ReplayFile, path: Path) -> Replay:
     """Return a file's content as a `Replay`, whose errors name `path`."""
+    old = isinstance(file, OldReplayFile)
     runs = (
-        RecordedRun(run.level, run.seed, run, Place(path) / f"runs[{number}]", file.old_format)
+        RecordedRun(run.level, run.seed, run, Place(path) / f"runs[{number}]", old)
         for number, run in enumerate(file.runs)
     )
     return Replay(file.game, tuple(runs), file.version)
