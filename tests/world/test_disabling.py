@@ -1,9 +1,13 @@
 """A disabled entity, with all that it owns, is out of the game until it is enabled."""
 
+import pygame
 import pytest
 
 from mini_ecs import Entity, Fixed, Loop, Phase, Systems, on_event, reactive
+from mini_ecs.collision import Box, PackedBox, Sensor, Solid, Space, detect_overlaps
+from mini_ecs.data import SaveFormat
 from mini_ecs.motion import Lifetime, Position, Tween, run_tweens
+from mini_ecs.pygame import Clip, PackedSprite, Sprite, draw_sprites
 from tests.world.parts import Health, Hit, Score
 
 
@@ -81,3 +85,58 @@ def test_tweens_lifetimes_delays_and_tasks_stand_still(world, pause):
     assert hits == [5 + pause] * 2
     assert world.get(rat, Position).x == pytest.approx(6)
     assert world.get(rat, Lifetime).seconds == pytest.approx(0.4)
+
+
+@pytest.mark.parametrize("walls", [1, 100])
+@pytest.mark.parametrize("kind", [Box, PackedBox])
+def test_a_disabled_solid_stops_nothing(world, kind, walls):
+    space, room = Space(world), world.spawn()
+    for number in range(walls):
+        world.spawn(kind(20, 10 * number, 10, 10), Solid(), owner=room)
+    stopped = []
+    for switch in (world.enable, world.disable, world.enable):
+        switch(room)
+        stopped.append(space.move(Box(0, 0, 10, 10), 50, 0).right is not None)
+    assert stopped == [True, False, True]
+
+
+@pytest.mark.parametrize("dx", [25, 70], ids=["inside", "swept through"])
+def test_a_sensor_misses_a_disabled_box(world, dx):
+    loop, space, sensor, box = Loop(world), Space(world), Sensor(), Box(5, 0, 10, 10)
+    world.spawn(Box(10, 0, 10, 10), sensor)
+    ghost = world.spawn(box)
+    Systems[Fixed].add_update(lambda ctx: space.move(box, dx, 0), detect_overlaps)
+    touching = []
+    with loop:
+        for switch in (world.enable, world.disable, world.enable):
+            switch(ghost)
+            box.x = -20
+            loop.step()
+            touching.append(sensor.touching)
+    assert touching[1:] == [(), (ghost,)]
+
+
+def test_only_the_enabled_are_drawn(world):
+    screen, dot = pygame.Surface((6, 1)), pygame.Surface((1, 1))
+    dot.fill("white")
+    plain = [world.spawn(Position(x, 0), Sprite(dot)) for x in range(2)]
+    packed = [world.spawn(PackedBox(x, 0, 1, 1), PackedSprite()) for x in range(2, 6)]
+    world.remove(packed[1], PackedSprite)  # so that those left to draw lie apart
+    world.disable(plain[1])
+    world.disable(packed[3])
+    draw_sprites(world, screen, clips=[Clip([dot], fps=1)])
+    assert [x for x in range(6) if screen.get_at((x, 0)).r] == [0, 2, 4]
+
+
+def test_a_save_knows_which_were_themselves_disabled(world, tmp_path):
+    saves, room = SaveFormat({}), world.spawn()
+    rat, secret = world.spawn(owner=room), world.spawn(owner=room)
+    world.disable(secret)
+    world.disable(room)
+    with Loop(world) as loop:
+        saves.save(loop, tmp_path / "slot.json")
+        world.clear()
+        saves.load(loop, tmp_path / "slot.json")
+    assert list(world.query(Entity)) == []
+    world.enable(room)
+    assert list(world.query(Entity)) == [room, rat]

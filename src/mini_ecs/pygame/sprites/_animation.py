@@ -14,6 +14,7 @@ from mini_ecs.state import SetUp
 from mini_ecs.systems import Context
 from mini_ecs.systems._internal import require_number
 from mini_ecs.world import Visual
+from mini_ecs.world._internal import gathered
 
 # A sum of frame times can be a rounding error short of the next image's start.
 TOLERANCE: Final = 1e-9
@@ -118,6 +119,6 @@ def animate_sprites(ctx: Context) -> None:
         for sprite in world.query(Sprite):
             if sprite.flash:
                 sprite.flash = max(sprite.flash - dt, 0.0)
-        for chunk in world.query(PackedSprite).chunks():
+        for chunk in gathered(world.query(PackedSprite)):
             chunk[PackedSprite.time] += dt
             chunk[PackedSprite.flash] = (chunk[PackedSprite.flash] - dt).clip(min=0)

@@ -16,12 +16,13 @@ from mini_ecs.pygame.sprites._projection import Blits, Projection
 from mini_ecs.pygame.sprites._sprite import WHITE, PackedSprite
 from mini_ecs.pygame.sprites._transforms import Transform
 from mini_ecs.world import Chunk
+from mini_ecs.world._internal import gathered
 
 
 def crowd_blits(view: WorldView, projection: Projection, clips: Sequence[Clip]) -> Iterator[Blits]:
     """Yield the packed sprites that show, chunk by chunk."""
     timeline = None
-    for chunk in view.world.query(PackedSprite).chunks():
+    for chunk in gathered(view.world.query(PackedSprite)):
         ids = chunk.entities
         if not view.world.has(ids[0], PackedBox):
             raise MissingComponentError(
