@@ -5,11 +5,15 @@ import tracemalloc
 from collections import deque
 from collections.abc import Sequence
 from dataclasses import make_dataclass
+from pathlib import Path
 
 import pydantic
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from mini_ecs import World
+from mini_ecs._files import parse_json
 from mini_ecs.data import Config, FileError, SaveFormat, load_config, load_prefabs, load_replay
 from mini_ecs.tiled import load_map
 from tests.data.parts import Cell, Health, Mood
@@ -114,3 +118,26 @@ def test_refusing_takes_little_more_memory_than_parsing(write, data, read):
 
     refuse()  # builds the validators, which is done once
     assert peak(refuse) < 3 * peak(lambda: json.loads(path.read_text()))
+
+
+KEYS_WITH_COLONS = st.sampled_from(['"a"', '"\\u0061"', '"b"', '"b\\": "', '":"'])
+COLONS = st.sampled_from([":", " :", "\n:"])
+
+
+def table_text(pairs):
+    return "{" + ",".join("".join(pair) for pair in pairs) + "}"
+
+
+def tables(values):
+    return st.lists(st.tuples(KEYS_WITH_COLONS, COLONS, values), max_size=3).map(table_text)
+
+
+@given(tables(st.recursive(st.sampled_from(["1", '"\\":"', "[]"]), tables, max_leaves=3)))
+def test_the_quick_parser_misses_no_repeated_key(text):
+    repeats = []
+    json.loads(text, object_pairs_hook=lambda pairs: repeats.append(len(dict(pairs)) < len(pairs)))
+    if any(repeats):
+        with pytest.raises(FileError, match="appears twice"):
+            parse_json(text, Path())
+    else:
+        assert parse_json(text, Path()) == json.loads(text)

@@ -282,6 +282,34 @@ def test_a_constant_that_has_gone_or_moved_in_its_list_loads_as_it_was(path, mon
     assert world.get(1, Bag).items == [Weapon(3), Weapon(2)]
 
 
+def sunny():
+    pass
+
+
+def rainy():
+    pass
+
+
+BAT, OGRE, WEATHERS = Speeds(1), Speeds(2), (sunny, rainy)
+
+
+@pytest.mark.parametrize(("old", "new"), [(BAT, OGRE), WEATHERS])
+def test_the_constant_that_a_system_drew_as_it_was_set_up_is_saved(path, old, new):
+    carry(path, [Holding(old)], [system := Holding(new)])
+    assert (system.held is old, BAT.walk, OGRE.walk) == (True, 1, 2)
+
+
+def test_the_static_data_that_a_system_drew_is_saved_but_may_be_retuned(path):
+    def start(choices, drawn):
+        system = Holding(choices[drawn])
+        return started(system, set_up=lambda _: Systems[Fixed].set_data(Bag(choices))), system
+
+    SAVES.save(start([Speeds(1), Speeds(2)], 0)[0], path)
+    loop, system = start(choices := [Speeds(10), Speeds(20)], 1)
+    SAVES.load(loop, path)
+    assert (system.held is choices[0], choices) == (True, [Speeds(10), Speeds(20)])
+
+
 @dataclass
 class Ping:
     number: int

@@ -3,7 +3,7 @@ import itertools
 import json
 import math
 import random
-from collections import defaultdict
+from collections import defaultdict, deque
 from dataclasses import dataclass, make_dataclass
 from pathlib import Path
 
@@ -114,6 +114,12 @@ class Counting:
         self.next_id = itertools.count()
 
 
+def ring():
+    items = deque()
+    items.append(items)
+    return items
+
+
 def holding(hint, value):
     return make_dataclass("Holder", [("ok", int), ("item", hint)])(1, value)
 
@@ -127,6 +133,7 @@ def holding(hint, value):
         (holding(object, make_dataclass("Local", [])()), "could not find the class Local; list it"),
         (holding(defaultdict[str, int], defaultdict(lambda: 5)), r"item\.default_factory"),
         pytest.param(holding(int, 10**5000), "thousands of digits", id="a huge number"),
+        (holding(object, ring()), "a deque holds itself"),
         (Counting(), r"Counting\.next_id"),
         (Health(-1), "would not load .*entity 1, component it, points"),
     ],

@@ -20,6 +20,7 @@ from mini_ecs.data.saves._schema import (
     RowTable,
     SystemsTable,
 )
+from mini_ecs.data.saves._set_up import is_tuning
 from mini_ecs.data.saves._systems import QUEUE, Systems, field_hints_of, root_of
 from mini_ecs.data.saves._view import View
 from mini_ecs.loop._internal import RunState, match_systems
@@ -146,8 +147,8 @@ class LoopReader:
             start = set_up.entries(system) or {}
             for name, field in self._fields[saved].items() if is_table(type(system)) else ():
                 is_new = field.get("undeclared") or name in field_hints_of(system)
-                is_tuning = field.get("changed") is False and set_up.is_tuning(system, name)
-                if (name in start or (is_new and may_have(type(system), name))) and not is_tuning:
+                is_retuned = field.get("changed") is False and is_tuning(system, name)
+                if (name in start or (is_new and may_have(type(system), name))) and not is_retuned:
                     yield f"{saved}.{name}", self._reader.stand_in(system), name, field
 
     # ---- reading

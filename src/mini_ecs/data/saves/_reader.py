@@ -1,6 +1,5 @@
 """Reading the values of a save. It changes none of the game's objects, but lists their contents."""
 
-import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from types import CellType, MethodType
 from typing import Any, Final
@@ -22,7 +21,7 @@ from mini_ecs._files import (
 )
 from mini_ecs.data.saves._classes import SaveListing
 from mini_ecs.data.saves._schema import ObjectTable
-from mini_ecs.data.saves._set_up import GameSetUp
+from mini_ecs.data.saves._set_up import GameSetUp, has_index
 from mini_ecs.data.saves._visuals import IMAGE_FORMS
 from mini_ecs.state import Copier, Image, Stateful, Table, difference, is_standard, layout
 
@@ -66,9 +65,14 @@ class SaveReader(SaveListing):
             self._values[number] = self._object(number, hint)
         return self._values[number]
 
-    def at(self, path: str, kind: type = object) -> Any:
-        """Return the game's object in a place of the save, or its stand-in, or None."""
-        return self.stand_in(self.set_up.at(self.renamed(path), kind))
+    def _own(self, entry: ObjectTable, kind: type = object) -> tuple[Any, bool]:
+        """Return the game's object in an entry's place, or None, and if it is surely the same."""
+        for key in ("at", "or_at"):
+            path = self.renamed(str(entry.get(key, "")))
+            if path and (own := self.set_up.at(path, kind)) is not None:
+                is_certain = not has_index(path) or path in self.set_up.state.by_path
+                return self.stand_in(own), is_certain
+        return None, False
 
     def stand_in(self, own: object) -> object:
         """Return what takes the place of one of the game's objects: itself, but in a trial."""
@@ -91,9 +95,9 @@ class SaveReader(SaveListing):
             if (
                 number not in self._values
                 and entry.get("loose")
-                and self.at(entry.get("at", "")) is not None
+                and self._own(entry)[0] is not None
             ):
-                with reading_at(place / entry["at"], Any, entry):
+                with reading_at(place / entry.get("at", ""), Any, entry):
                     self.referred_to({REFERENCE: number}, Any)
                 self._catch_up(place)
         Image(self._made).restore()  # A constructor may have changed an object that it was given.
@@ -122,7 +126,7 @@ class SaveReader(SaveListing):
             return self._value(
                 number, hint, concrete_class(class_and_form(hint, entry["value"])[0])
             )
-        found = self.at(entry.get("at", ""))
+        found, _ = self._own(entry)
         if "image" in entry:
             return next((form.load(entry["image"], found) for form in IMAGE_FORMS.values()), None)
         if found is None and self.set_up.is_complete:
@@ -133,11 +137,13 @@ class SaveReader(SaveListing):
 
     def _value(self, number: int, hint: Any, kind: type) -> object:
         entry, found = self.objects[number], layout(kind)
-        own = self.at(entry["at"], kind) if "at" in entry else None
+        own, is_certain = self._own(entry, kind)
         if type(own) is not kind or id(own) in self._taken:
             own = None
-        # An index into a constant may have come to mean another item, and an array another shape.
-        is_certain = own is not None and self._is_certain(entry["at"], kind)
+        elif entry.get("tuning"):
+            return own
+        # An array may have another shape by now.
+        is_certain = is_certain and own is not None and form_of(kind) is None
         if found.role == "object" and is_certain:
             return self._take(number, hint, own)
         can_wait = found.role == "object" and form_of(kind) is None and not hasattr(kind, "maxlen")
@@ -162,10 +168,6 @@ class SaveReader(SaveListing):
             self._made.append(Table.of(target, entries_of(value)))
         return target
 
-    def _is_certain(self, path: str, kind: type) -> bool:
-        is_state = self.set_up.state.path_of(self.set_up.at(self.renamed(path))) is not None
-        return form_of(kind) is None and (is_state or not _INDEX.search(path))
-
     def _take(self, number: int, hint: Any, target: object) -> object:
         self._taken.add(id(target))
         self._waiting.append((number, hint, target))
@@ -186,9 +188,6 @@ class SaveReader(SaveListing):
         held = entries_of(target).keys()
         saved = {names[key]: each for key, each in fields.items() if names[key] in held}
         return saved | read_attributes(kind, rest)
-
-
-_INDEX = re.compile(r"\[#?\d+\]")
 
 
 def entries_of(value: object) -> dict[str, Any]:

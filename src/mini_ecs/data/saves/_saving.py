@@ -35,6 +35,10 @@ def save_text(source: Loop | World, names: ComponentNames, version: int, place: 
         return _Save(source, names, place).text(version)
     except RefusedValueError as error:
         raise SaveError(str(error)) from None
+    except RecursionError:
+        raise SaveError(
+            "save: a deque holds itself, or frozen values are nested hundreds deep. Use a list."
+        ) from None
 
 
 class _Save:

@@ -54,6 +54,8 @@ class ObjectTable(TypedDict, total=False):
     """An object that is held in several places, or that the game has before a load."""
 
     at: str  # its place in the game
+    or_at: str  # its place in a system, in case the constant or the static data has gone
+    tuning: bool  # it is static data, so the game's own keeps today's contents
     value: Any
     loose: bool  # only a function or the like holds it, so nothing in the file refers to it
     method: str  # it is this method of `value`

@@ -47,12 +47,18 @@ class GameSetUp:
         self.packages = {name.partition(".")[0] for name in self.modules}
         self._constants: dict[str | None, Places] = {}
 
-    def place_of(self, value: object, *, in_state: bool = True) -> str | None:
+    def place_of(self, value: object) -> str | None:
         """Return the path to this very object, if it has one."""
-        for places in self._all_places(type(value)):
-            if (in_state or places is not self.state) and (path := places.path_of(value)):
-                return path
-        return None
+        outer, own = self.outer_place(value), self.state.path_of(value)
+        # Which constant a system started with may have been drawn from the seed.
+        return (
+            outer if outer and not (own and has_index(outer) and id(value) in self.changed) else own
+        )
+
+    def outer_place(self, value: object) -> str | None:
+        """Return the path to an object of the static data or of a constant."""
+        paths = (places.path_of(value) for places in self._outer_places(type(value)))
+        return next(filter(None, paths), None)
 
     def at(self, path: str, kind: type = object) -> Any:
         """Return the object in a place, or None. The constants of `kind`'s package count too."""
@@ -64,12 +70,10 @@ class GameSetUp:
         placed = (each for places in self._all_places(kind) for each in places.by_path.values())
         return {id(each) for each in placed if type(each) is kind}
 
-    def is_tuning(self, owner: object, name: str) -> bool:
-        """Whether an attribute of the start takes the new code's value, unless it has changed."""
-        if layout(type(owner)).frozen or _is_final(attribute_hints(type(owner)).get(name)):
-            return True
-        value = (self.entries(owner) or {}).get(name)
-        return type(value) is not tuple and self._static.path_of(value) is not None
+    def is_static(self, value: object) -> bool:
+        """Whether it is static data that a system started with, and that is still as it was."""
+        is_both = self._static.path_of(value) and self.state.path_of(value)
+        return bool(is_both) and self.is_as_set_up(value)
 
     def entries(self, target: object) -> dict[str, Any] | None:
         """Return what an object held as the loop started, if the state had it then."""
@@ -114,12 +118,28 @@ class GameSetUp:
         return {id(each): (c, row) for objects, c in tables for row, each in enumerate(objects)}
 
     def _all_places(self, kind: type) -> Iterator[Places]:
-        yield from (self.state, self._static)
+        yield self.state
+        yield from self._outer_places(kind)
+
+    def _outer_places(self, kind: type) -> Iterator[Places]:
+        yield self._static
         package = kind.__module__.partition(".")[0]
         for key in [None] if package in self.packages else [None, package]:
             if key not in self._constants:
                 self._constants[key] = constants(self.modules if key is None else [key])
             yield self._constants[key]
+
+
+def is_tuning(owner: object, name: str) -> bool:
+    """Whether an attribute of the start takes the new code's value, unless it has changed."""
+    hint = attribute_hints(type(owner)).get(name)
+    hint = get_args(hint)[0] if get_origin(hint) is Annotated else hint
+    return layout(type(owner)).frozen or Final in (hint, get_origin(hint))
+
+
+def has_index(path: str) -> bool:
+    """Whether a place is in a list, where another item may come to be."""
+    return re.search(r"\[#?\d+\]", path) is not None
 
 
 def _follow(places: Places, path: str) -> object:
@@ -145,11 +165,6 @@ def _changed(table: Table) -> list[object]:
         is_copy = found.contents is not None and name in found.contents.readers and name[0] != "["
         rows.update(r for r in changed_rows(old, new) if not is_copy or difference(old[r], new[r]))
     return [objects[row] for row in rows]
-
-
-def _is_final(hint: Any) -> bool:
-    hint = get_args(hint)[0] if get_origin(hint) is Annotated else hint
-    return Final in (hint, get_origin(hint))
 
 
 def _is_generator(kind: type) -> bool:

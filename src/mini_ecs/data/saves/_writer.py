@@ -16,6 +16,7 @@ from mini_ecs._files import (
 from mini_ecs.data.saves._classes import SaveListing
 from mini_ecs.data.saves._errors import unsavable
 from mini_ecs.data.saves._schema import ObjectTable
+from mini_ecs.data.saves._set_up import is_tuning
 from mini_ecs.data.saves._visuals import IMAGE_FORMS
 from mini_ecs.state import Fingerprint, Root, classes_in, flat, layout, parts
 
@@ -115,7 +116,7 @@ class SaveWriter(Writer):
 
     def _is_worth_a_place(self, value: Any) -> bool:
         if isinstance(value, CellType):
-            return any(self._has_form(each) for each in parts(value).values())
+            return any(map(self._is_known_apart_from_its_holder, parts(value).values()))
         is_empty = type(value) is dict and not value  # as every function's attributes are
         return self.set_up.entries(value) is not None and not is_empty and _is_mutable(value)
 
@@ -123,10 +124,14 @@ class SaveWriter(Writer):
         """Whether to write an attribute that still holds what it did as the loop started."""
         if id(value) in self.elsewhere:
             return True
-        if not self._has_form(value) or type(value) in IMAGE_FORMS:
+        if not self._is_known_apart_from_its_holder(value):
             self.enter(value)
             return False
-        return not (self.set_up.is_tuning(owner, name) and self.set_up.is_as_set_up(value))
+        return not (is_tuning(owner, name) and self.set_up.is_as_set_up(value))
+
+    def _is_known_apart_from_its_holder(self, value: object) -> bool:
+        is_data = self._has_form(value) and type(value) not in IMAGE_FORMS
+        return is_data or self.set_up.outer_place(value) is not None
 
     def _has_form(self, value: object) -> bool:
         if isinstance(value, MethodType):
@@ -148,7 +153,7 @@ class SaveWriter(Writer):
         if type(value) in (tuple, frozenset):  # Python shares equal ones at will.
             return None
         is_record = layout(type(value)).role == "value" and is_table(type(value))
-        return self.set_up.place_of(value, in_state=not is_record)
+        return self.set_up.outer_place(value) if is_record else self.set_up.place_of(value)
 
     def _refer(self, value: object, hint: Any) -> dict[str, int]:
         if not (self._has_form(value) or id(value) in self.elsewhere or self._place_of(value)):
@@ -172,6 +177,10 @@ class SaveWriter(Writer):
             return
         if (place := self._place_of(value)) is not None:
             entry["at"] = place
+            if (own := set_up.state.path_of(value)) and own != place:
+                entry["or_at"] = own
+            if set_up.is_static(value):
+                entry["tuning"] = True
             self.placed.append(value)
             self._label = place
         try:
@@ -179,7 +188,7 @@ class SaveWriter(Writer):
         except UnwritableError:
             is_late = any(value is each for each in set_up.late_variables)
             has_changed = id(value) in set_up.changed and not is_late
-            if place is None or set_up.at(place) is not value or has_changed:
+            if place is None or set_up.at(entry.get("or_at", place)) is not value or has_changed:
                 raise
             for part in parts(value).values():
                 self.enter(part)
