@@ -14,7 +14,7 @@ from mini_ecs import (
     Systems,
     World,
 )
-from mini_ecs.loop._internal import replace_static, static_values
+from mini_ecs.systems._internal import replace_static, static_values
 
 
 @dataclass
@@ -105,5 +105,5 @@ def test_tools_find_and_replace_values_in_frozen_tags_and_set_data(world):
     old, new = [1], [2]
     loop = Loop(world, [Phase(Tuned(old, [3]), hz=60), Phase(Late)])
     Systems[Late].set_data(old, key=list[int])
-    replace_static(loop, old, new)
-    assert sorted(static_values(loop)) == [new, new, [3]]
+    replace_static(loop.scope, old, new)
+    assert sorted(static_values(loop.scope)) == [new, new, [3]]

@@ -6,7 +6,8 @@ from mini_ecs.data import Playback, Recorder
 from mini_ecs.game._game import Game, Launch, Session
 from mini_ecs.game._messages import CommandError, say
 from mini_ecs.game._replays import Recording
-from mini_ecs.loop._internal import replace_static, watch_steps
+from mini_ecs.loop._internal import stepper_of
+from mini_ecs.systems._internal import replace_static
 
 # A headless run that nothing is playing might never end, so it gets this many seconds of frames.
 _IDLE_SECONDS = 60
@@ -79,12 +80,12 @@ class Run:
                 self.end()
 
         if self.rate:
-            watch_steps(self.session.loop, check)
+            stepper_of(self.session.loop).watchers.add(check)
 
     def retune(self, tuning: object) -> None:
         """Replace the tuning in the loop's static data, and note that in the recording."""
         if tuning is not None:
-            replace_static(self.session.loop, self.tuning, tuning)
+            replace_static(self.session.loop.scope, self.tuning, tuning)
         self.tuning = tuning
         if self._recorder and self._recorder.recording:
             self._recorder.retune(tuning)

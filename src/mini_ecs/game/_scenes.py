@@ -5,7 +5,7 @@ from functools import wraps
 from typing import Any
 
 from mini_ecs.loop import Loop, Scene, SceneStack
-from mini_ecs.loop._internal import State, has_started, lifecycle
+from mini_ecs.loop._internal import State, keeper_of, lifecycle
 
 _NO_SCENE: Any = object()
 
@@ -20,7 +20,7 @@ class OpenedScene:
 
     @property
     def started(self) -> bool:
-        return isinstance(self.loop, Loop) and has_started(self.loop)
+        return isinstance(self.loop, Loop) and keeper_of(self.loop).started
 
     @property
     def is_open(self) -> bool:

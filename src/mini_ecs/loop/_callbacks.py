@@ -28,7 +28,7 @@ class Callbacks(Generic[F]):
         """Drop every callback."""
         self._entries.clear()
 
-    def add(self, operation: str, callback: F) -> Subscription:
+    def add(self, callback: F, operation: str = "add") -> Subscription:
         """Add a callback, until the subscription is cancelled."""
         if not callable(callback):
             raise TypeError(f"{operation}: {callback!r} is not a function. Pass it uncalled.")

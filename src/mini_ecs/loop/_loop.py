@@ -6,7 +6,6 @@ from itertools import chain
 from typing import Self, TypeGuard, TypeVarTuple
 
 from mini_ecs._errors import LifecycleError
-from mini_ecs.loop._callbacks import Callbacks
 from mini_ecs.loop._feed import InputFeed, InputView, Viewpoint
 from mini_ecs.loop._phase import DEFAULT_PHASES, Phase, check_phases
 from mini_ecs.loop._state import LoopSnapshot, StateKeeper
@@ -93,7 +92,6 @@ class Loop:
         self._state = State.NEW
         self._paused = False
         self._time_scale = 1.0
-        self._frame_watchers: Callbacks[Callable[[bool], object]] = Callbacks()
         self._restore_at_start: LoopSnapshot | None = None
         self._running: list[RunningPhase] = []
         try:
@@ -292,12 +290,12 @@ class Loop:
         The step sees the input that the callback feeds, and runs even if the callback pauses.
         """
         self._require_fixed("Loop.before_step")
-        return self._stepper.before_step.add("Loop.before_step", callback)
+        return self._stepper.before_step.add(callback, "Loop.before_step")
 
     def after_step(self, callback: Callable[[], object]) -> Subscription:
         """Call `callback` after each step of the first fixed phase, outside any update."""
         self._require_fixed("Loop.after_step")
-        return self._stepper.after_step.add("Loop.after_step", callback)
+        return self._stepper.after_step.add(callback, "Loop.after_step")
 
     def intercept_input(self, callback: Callable[[InputState], InputState]) -> Subscription:
         """Pass the input of each step of every fixed phase through `callback`.
@@ -306,7 +304,7 @@ class Loop:
         recorder keeps the states it is given, and a replay returns them in that order.
         """
         self._require_fixed("Loop.intercept_input")
-        return self._stepper.interceptors.add("Loop.intercept_input", callback)
+        return self._stepper.interceptors.add(callback, "Loop.intercept_input")
 
     # ---- life cycle
 
@@ -348,7 +346,6 @@ class Loop:
             self._state = State.CLOSED
             self._stepper.drop_hooks()
             self._keeper.close()
-            self._frame_watchers.clear()
             self._restore_at_start = None
             registries = (phase.registry for phase in self._running)
             with self._scope:
@@ -407,7 +404,7 @@ class Loop:
     def _run(self, operation: str, work: Callable[[*Ts], None], *arguments: *Ts) -> None:
         """Do `work` as the loop's one call at a time, in its scope."""
         self._state.require(operation, State.IDLE)
-        for watcher in self._frame_watchers or ():
+        for watcher in self._stepper.frame_watchers or ():
             watcher(True)
         self._state = State.BUSY
         actor, self._subscriptions.actor = self._subscriptions.actor, "view"
@@ -417,7 +414,7 @@ class Loop:
         finally:
             self._subscriptions.actor = actor
             self._state = State.IDLE
-            for watcher in self._frame_watchers or ():
+            for watcher in self._stepper.frame_watchers or ():
                 watcher(False)
 
     def _require_fixed(self, operation: str) -> None:

@@ -113,7 +113,7 @@ class Rewind:
         stepper = loop._stepper
         if self._action is not None:
             require_action("Rewind", self._action)
-            stepper.replacers.add("Rewind", self._go_back_if_held)
+            stepper.replacers.add(self._go_back_if_held)
 
         def record_the_start() -> None:
             self.record()
@@ -122,8 +122,8 @@ class Rewind:
         if loop._keeper.started:
             self.record()
         else:
-            first = stepper.between_steps.add("Rewind", record_the_start)
-        stepper.watchers.add("Rewind", lambda: None if self._rewinding else self.record())
+            first = stepper.between_steps.add(record_the_start)
+        stepper.watchers.add(lambda: None if self._rewinding else self.record())
         loop._keeper.histories.append(self._states)
 
     def _go_back_if_held(self, state: InputState) -> bool:

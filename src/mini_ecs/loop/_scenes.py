@@ -129,7 +129,7 @@ class SceneStack:
 
     def on_open(self, callback: Callable[[Loop], object]) -> Subscription:
         """Call `callback` with each new scene's loop, in its scope, just before it starts."""
-        return self._on_open.add("SceneStack.on_open", callback)
+        return self._on_open.add(callback, "SceneStack.on_open")
 
     # ---- changes
 

@@ -11,7 +11,7 @@ from mini_ecs.loop._start import Start, holder_of
 from mini_ecs.loop._stepper import Stepper
 from mini_ecs.state import Copier, Fingerprint, Root, Table, attributes, is_inert
 from mini_ecs.systems._internal import Delay, PhaseKeeper, PhaseState, Registry, holders, name_of
-from mini_ecs.world import Snapshot, World
+from mini_ecs.world import Reader, Snapshot, World
 from mini_ecs.world._internal import (
     Attachment,
     editor_of,
@@ -107,7 +107,9 @@ class StateKeeper:
     Attributes:
         phases: The fixed phases, by name.
         start: What the loop was set up with, as `note_start` last saw it.
-        started: Whether every `init` has run.
+        started: Whether every `init` has run, even if the loop has closed since.
+        snapshot_watchers: Each is called with every snapshot that is taken, by a `Rewind` too.
+        interceptors: Each restore and load passes through these. None leaves the loop as it is.
     """
 
     start: Start
@@ -189,6 +191,14 @@ class StateKeeper:
             watcher(snapshot)
         return snapshot
 
+    def snapshot_unheard(self) -> LoopSnapshot | None:
+        """Return a snapshot that no watcher hears of, or None while a task would be lost."""
+        if self.has_obstacles():
+            return None
+        snapshot = self.capture("Loop.snapshot")
+        snapshot._histories = [tuple(each) for each in self.histories]
+        return snapshot
+
     def capture(self, operation: str, previous: LoopSnapshot | None = None) -> LoopSnapshot:
         """Return a snapshot that leaves out any coroutines, and that no watcher hears of."""
         roots = [*(each.root() for each in self.phases.values()), _root(self.subscribers())]
@@ -245,11 +255,11 @@ class StateKeeper:
                         matched[name] = other
         return matched
 
-    def restore(self, operation: str, snapshot: LoopSnapshot) -> None:
-        """Go back to a snapshot."""
+    def restore(self, operation: str, snapshot: LoopSnapshot, *, heard: bool = True) -> None:
+        """Go back to a snapshot: the one that the interceptors choose, if it is `heard`."""
         self.require_between_steps(operation)
         require_restorable(self._world, operation, self._registries)
-        for interceptor in self.interceptors:
+        for interceptor in self.interceptors if heard else ():
             if (chosen := interceptor(snapshot)) is None:
                 return
             snapshot = chosen
@@ -277,6 +287,15 @@ class StateKeeper:
         for registry in self._registries:
             if registry not in fixed:
                 registry.tasks.follow_owners()
+
+    def drop_waiting_events(self) -> None:
+        """Forget the events that were sent, and those that frame phases have yet to read."""
+        self._stepper.sent.clear()
+        fixed = [keeper.registry for keeper in self.phases.values()]
+        for registry in self._registries:
+            for queue in () if registry in fixed else PhaseKeeper("", registry).queues.values():
+                if isinstance(queue, Reader):
+                    deque(queue, maxlen=0)
 
     def _copier(self, state: RunState, origin: Start) -> Copier:
         """Return what pairs another loop's objects with ours, and each constant with itself."""

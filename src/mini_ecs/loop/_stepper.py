@@ -9,7 +9,7 @@ from mini_ecs.loop._callbacks import Callbacks
 from mini_ecs.loop._clock import Clock
 from mini_ecs.loop._feed import InputView, Viewpoint
 from mini_ecs.systems import InputState
-from mini_ecs.systems._internal import NO_INPUT, Registry, name_of
+from mini_ecs.systems._internal import NO_INPUT, Registry, aim_was_read, name_of
 from mini_ecs.world import World
 from mini_ecs.world._internal import attached, editor_of
 
@@ -49,7 +49,9 @@ class Stepper:
         self.sent: deque[object] = deque()  # another thread may append to it
         self.running = False  # inside `run`
         self.in_step = False  # inside a step, or its `before_step` or `after_step`
-        self.between_steps = Hooks()
+        # With True as `Loop.advance` or `Loop.step` begins, and with False as it ends.
+        self.frame_watchers: Callbacks[Callable[[bool], object]] = Callbacks()
+        self.between_steps = Hooks()  # when a step of any phase is due, before its phase is chosen
         self.before_step = Hooks()
         self.after_step = Hooks()
         self.watchers = Hooks()  # after `after_step`, which may still change the state
@@ -58,6 +60,12 @@ class Stepper:
         self.interceptors: Callbacks[Callable[[InputState], InputState]] = Callbacks()
         # Each may do something else in place of a step, and then returns true.
         self.replacers: Callbacks[Callable[[InputState], bool]] = Callbacks()
+
+    @property
+    def aim_was_read(self) -> bool:
+        """Whether a fixed system has ever read `ctx.input.aim`, or a hook `Loop.step_input`."""
+        inputs = (phase.registry.ctx.input for phase in self.phases)
+        return self.step_input_was_read or any(map(aim_was_read, inputs))
 
     def drop_hooks(self) -> None:
         """Let go of every hook. One may hold a whole rewind buffer."""

@@ -4,7 +4,7 @@ from collections import deque
 from collections.abc import Callable
 
 from mini_ecs.loop import Loop, SceneStack
-from mini_ecs.loop._internal import watch_stepping, watch_steps
+from mini_ecs.loop._internal import stepper_of
 
 # Steps that take this share of the time they cover already make a frame ten times its drawing.
 _MAX_LOAD = 0.9
@@ -33,8 +33,8 @@ class OverloadGuard:
         marks: list[float] = []  # the time before the frame's steps, and after them
         ticks: list[None] = []
         hooks = (
-            watch_stepping(loop, lambda: marks.append(now())),
-            watch_steps(loop, lambda: ticks.append(None)),
+            stepper_of(loop).run_watchers.add(lambda: marks.append(now())),
+            stepper_of(loop).watchers.add(lambda: ticks.append(None)),
         )
         try:
             game.advance(seconds)

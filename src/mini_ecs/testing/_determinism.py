@@ -10,14 +10,11 @@ from typing import Any, Final
 from mini_ecs.loop import Loop, LoopSnapshot
 from mini_ecs.loop._internal import (
     State,
-    in_step,
     input_checkpoint,
-    intercept_restores,
     keeper_of,
     lifecycle,
     require_fixed,
-    watch_stepping,
-    watch_steps,
+    stepper_of,
 )
 from mini_ecs.state import Fingerprint
 from mini_ecs.systems import InputState, SystemsType
@@ -179,16 +176,18 @@ class _Window:
                 loop.paused = True  # or the rest of the frame would run more steps
 
         def own_restores_only(snapshot: LoopSnapshot) -> LoopSnapshot | None:
-            return snapshot if in_step(loop) else None  # a menu's load is input, as in a replay
+            return (
+                snapshot if stepper_of(loop).in_step else None
+            )  # a menu's load is input, as in a replay
 
         with ExitStack() as hooks:
             hooks.callback(loop.intercept_input(same_input).cancel)
-            hooks.callback(watch_steps(loop, after_step).cancel)
+            hooks.callback(stepper_of(loop).watchers.add(after_step).cancel)
             hold(loop.input, self._held[0])
             if frames_per_step is None:
                 loop.step(len(self._held))
             else:
-                hooks.callback(intercept_restores(loop, own_restores_only).cancel)
+                hooks.callback(keeper_of(loop).interceptors.add(own_restores_only).cancel)
                 if watch:
                     self._watch_frame_phases(hooks)
                 self._run_frames(frames_per_step, lambda: len(results) == len(self._held))
@@ -226,7 +225,7 @@ class _Window:
 
             return checked_call if tag in frame_tags else call
 
-        hooks.callback(watch_stepping(loop, known.clear).cancel)
+        hooks.callback(stepper_of(loop).run_watchers.add(known.clear).cancel)
         hooks.callback(probe(loop.scope, guarded).cancel)
 
     def _result(self) -> _Result:

@@ -24,7 +24,7 @@ from mini_ecs import (
 from mini_ecs.collision import Space, TileGrid
 from mini_ecs.data import FileError, SaveError, SaveFormat
 from mini_ecs.data.saves._format import read_snapshot
-from mini_ecs.loop._internal import last_restored, source_of
+from mini_ecs.loop._internal import keeper_of, source_of
 from tests.data import arena
 from tests.data.arena import SAVES, Action, CriticalHit, Fighter, Hit, Score, Spawner
 from tests.data.parts import FORMAT, rich_world
@@ -119,7 +119,7 @@ def test_a_loops_save_opens_in_a_world():
 def test_a_load_is_its_text(path):
     with arena.new_loop() as loop:
         SAVES.load(loop, FIXTURES / "save_v2.json")
-        text, loaded = source_of(last_restored(loop)), loop.checksum()
+        text, loaded = source_of(keeper_of(loop).last_restored), loop.checksum()
         run(loop, 5)
         loop.restore(read_snapshot(SAVES, loop, text, path))
         assert loop.checksum() == loaded

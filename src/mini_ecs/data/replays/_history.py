@@ -14,15 +14,7 @@ from weakref import WeakKeyDictionary
 from mini_ecs.data.replays._file import WHEN_ORDER, HistoryEntry, When
 from mini_ecs.data.replays._packing import pack
 from mini_ecs.loop import Loop, LoopSnapshot
-from mini_ecs.loop._internal import (
-    between_steps,
-    in_step,
-    intercept_restores,
-    last_restored,
-    source_of,
-    watch_snapshots,
-    watch_steps,
-)
+from mini_ecs.loop._internal import keeper_of, source_of, stepper_of
 from mini_ecs.world import Subscription
 
 
@@ -53,7 +45,7 @@ class StepCursor:
     @property
     def when(self) -> When:
         """Where the loop is, from the latest step's input to the next's."""
-        if not in_step(self.loop):
+        if not stepper_of(self.loop).in_step:
             return "between"
         return "before" if self._awaiting_input else "after"
 
@@ -70,10 +62,10 @@ class StepCursor:
             follower.catch_up()
 
         return [
-            watch_steps(self.loop, follower.on_tick),
-            between_steps(self.loop, step_is_due),
-            watch_snapshots(self.loop, follower.on_snapshot),
-            intercept_restores(self.loop, follower.on_restore),
+            stepper_of(self.loop).watchers.add(follower.on_tick),
+            stepper_of(self.loop).between_steps.add(step_is_due),
+            keeper_of(self.loop).snapshot_watchers.add(follower.on_snapshot),
+            keeper_of(self.loop).interceptors.add(follower.on_restore),
         ]
 
     def count(self) -> None:
@@ -103,7 +95,9 @@ class HistoryRecorder:
         self._taken: WeakKeyDictionary[LoopSnapshot, _Taken] = WeakKeyDictionary()
         self._entries: dict[int, HistoryEntry] = {}
         self._saves: dict[str, int] = {}
-        if (restored := last_restored(loop)) is not None and source_of(restored) is not None:
+        if (restored := keeper_of(loop).last_restored) is not None and source_of(
+            restored
+        ) is not None:
             self.note_restore(restored)
         self._first_tick = loop.ticks
         self._start = self._now()

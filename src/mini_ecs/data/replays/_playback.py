@@ -1,7 +1,7 @@
 """Playing a recorded run into a loop, from its start to its end."""
 
 from mini_ecs.data.replays._player import RunPlayer
-from mini_ecs.loop._internal import State, lifecycle, watch_frames
+from mini_ecs.loop._internal import State, lifecycle, stepper_of
 from mini_ecs.systems import InputState
 
 
@@ -17,7 +17,10 @@ class Playback:
         self._time_scale = loop.time_scale or 1.0
         # It stays after the end, so that the loop can run on with no input.
         self._interception = loop.intercept_input(self._on_input)
-        self._subscriptions = [*player.cursor.follow(player), watch_frames(loop, self._on_frame)]
+        self._subscriptions = [
+            *player.cursor.follow(player),
+            stepper_of(loop).frame_watchers.add(self._on_frame),
+        ]
         self._resume()
 
     @property

@@ -12,7 +12,7 @@ from mini_ecs.data.replays._file import ReplayFile, Run, write_replay
 from mini_ecs.data.replays._replay import Replay, replay_from
 from mini_ecs.data.replays._run_recorder import RunRecorder
 from mini_ecs.loop import Loop
-from mini_ecs.loop._internal import steps_begun
+from mini_ecs.loop._internal import stepper_of
 
 
 class Recorder:
@@ -82,7 +82,7 @@ class Recorder:
         Raises:
             LifecycleError: If the loop has taken a step.
         """
-        if steps_begun(loop):
+        if stepper_of(loop).steps_begun:
             raise LifecycleError("Recorder.record: the loop has run. Record it from its start.")
         run = Run(
             level=level,

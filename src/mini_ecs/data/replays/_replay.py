@@ -19,7 +19,7 @@ from mini_ecs.data.replays._playback import Playback
 from mini_ecs.data.replays._player import RunPlayer
 from mini_ecs.data.saves._format import SaveFormat
 from mini_ecs.loop import Loop
-from mini_ecs.loop._internal import steps_begun
+from mini_ecs.loop._internal import stepper_of
 
 T = TypeVar("T")
 
@@ -88,7 +88,7 @@ class RecordedRun:
             FileError: If the run names an action that the game lacks.
         """
         run, place, actions = self._run, self._place, actions_of(config)
-        if steps_begun(loop):
+        if stepper_of(loop).steps_begun:
             raise LifecycleError("RecordedRun.play: the loop has run. Play it from its start.")
         if verify and run.retunings and retune is None:
             raise ValueError("RecordedRun.play: the tuning changes in this run. Pass `retune`.")

@@ -11,16 +11,10 @@ from mini_ecs.data.replays._history import HistoryRecorder, StepCursor
 from mini_ecs.data.replays._input import InputSpan, pack_spans
 from mini_ecs.data.replays._player import RunPlayer
 from mini_ecs.loop import Loop, LoopSnapshot
-from mini_ecs.loop._internal import (
-    State,
-    aim_was_read,
-    event_classes,
-    in_step,
-    lifecycle,
-    steps_begun,
-)
+from mini_ecs.loop._internal import State, lifecycle, stepper_of
 from mini_ecs.systems import InputState
 from mini_ecs.world import Subscription
+from mini_ecs.world._internal import event_classes
 
 # A moving pointer makes a span of a kilobyte at every step, so older spans are compressed.
 _PACK_SIZE = 256
@@ -70,7 +64,7 @@ class RunRecorder:
         """Go on recording after `run`, which ends where the cursor is."""
         self._run, self._packed, self.player = run, len(run.input), None
         self._previous, self._between_ticks = None, False
-        self._unrecorded = steps_begun(self.cursor.loop) - self.cursor.steps
+        self._unrecorded = stepper_of(self.cursor.loop).steps_begun - self.cursor.steps
         self.history.resume(run.history, run.saves)
 
     def retune(self, table: dict[str, Any]) -> None:
@@ -89,10 +83,13 @@ class RunRecorder:
         spans, checksums = list(run.input), list(run.checksums)
         if spans:
             spans[-1] = spans[-1].model_copy()  # The last one may yet grow.
-            if not (in_step(loop) or aim_was_read(loop)):
+            if not (stepper_of(loop).in_step or stepper_of(loop).aim_was_read):
                 spans[-1].aim = None
         checked = bool(checksums) and checksums[-1].step == self.cursor.steps
-        if self.cursor.steps < steps_begun(loop) - self._unrecorded and not run.cut_short:
+        if (
+            self.cursor.steps < stepper_of(loop).steps_begun - self._unrecorded
+            and not run.cut_short
+        ):
             spans.append(InputSpan(steps=1))  # A hook raised before the step took its input.
         elif self._between_ticks and not checked and lifecycle(loop) is not State.CLOSED:
             checksums += self._checkpoint()
@@ -133,7 +130,7 @@ class RunRecorder:
             return None
 
     def _span_of(self, state: InputState) -> InputSpan | None:
-        known = tuple(event_classes(self.cursor.loop)) if state.events else ()
+        known = tuple(event_classes(self.cursor.loop.world)) if state.events else ()
         try:
             # An event that nothing listens for changes nothing.
             events = [event_to_data(e, known) for e in state.events if isinstance(e, known)]
@@ -155,7 +152,7 @@ class RunRecorder:
     def _drop_unread_aim(self) -> None:
         """A moving camera changes the aim at every step, so keep it only if the game reads it."""
         spans = self._run.input
-        if spans and spans[-1].aim is not None and not aim_was_read(self.cursor.loop):
+        if spans and spans[-1].aim is not None and not stepper_of(self.cursor.loop).aim_was_read:
             spans[-1].aim = None
             if len(spans) > 1 and vars(spans[-1]) | {"steps": 0} == vars(spans[-2]) | {"steps": 0}:
                 steps = spans.pop().steps

@@ -22,7 +22,7 @@ from mini_ecs.data.saves._loading import Load, Target
 from mini_ecs.data.saves._saving import save_text
 from mini_ecs.data.saves._versions import Versions
 from mini_ecs.loop import Loop, LoopSnapshot
-from mini_ecs.loop._internal import RunState, State, intercept_restores, lifecycle, snapshot_from
+from mini_ecs.loop._internal import RunState, State, keeper_of, lifecycle, snapshot_from
 from mini_ecs.world import World
 from mini_ecs.world._internal import with_tables
 
@@ -124,7 +124,7 @@ class SaveFormat:
             return snapshot_from(self._read(loop, text, place), text)
 
         loop.restore(early)
-        waiting = intercept_restores(loop, complete)
+        waiting = keeper_of(loop).interceptors.add(complete)
 
     def _read(self, target: Loop | World, text: str, place: Place) -> RunState:
         try:

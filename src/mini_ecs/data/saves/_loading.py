@@ -13,7 +13,7 @@ from mini_ecs.data.saves._systems import Systems
 from mini_ecs.data.saves._view import View
 from mini_ecs.data.saves._visuals import load_forms
 from mini_ecs.loop import Loop
-from mini_ecs.loop._internal import RunState, keeper_of
+from mini_ecs.loop._internal import RunState, State, keeper_of, lifecycle
 from mini_ecs.state import Copier
 from mini_ecs.world import World
 from mini_ecs.world._internal import decoration_makers, event_classes
@@ -25,6 +25,8 @@ class Target:
     def __init__(self, source: Loop | World, names: ComponentNames) -> None:
         load_forms()
         keeper = None if isinstance(source, World) else keeper_of(source)
+        if keeper and isinstance(source, Loop) and lifecycle(source) is State.NEW:
+            keeper.note_start()  # Systems may have been added since it last looked.
         self.names = names
         self.world = source if isinstance(source, World) else source.world
         self.systems = None if keeper is None else Systems(keeper)

@@ -9,14 +9,7 @@ from mini_ecs.game._run import Run
 from mini_ecs.game.watch._merging import Moment
 from mini_ecs.game.watch._source import Code
 from mini_ecs.loop import LoopSnapshot
-from mini_ecs.loop._internal import (
-    RunState,
-    intercept_restores,
-    keeper_of,
-    state_of,
-    steps_begun,
-    watch_frames,
-)
+from mini_ecs.loop._internal import RunState, keeper_of, state_of, stepper_of
 from mini_ecs.state import Places, Table
 from mini_ecs.world._internal import Record, decoration_makers, records_in
 
@@ -43,8 +36,8 @@ class Origin:
         self.sources: WeakKeyDictionary[LoopSnapshot, tuple[RunState, Origin]] = WeakKeyDictionary()
         # Before the first frame, and before any save that the game loads as it starts.
         self._hooks = [
-            watch_frames(self.loop, lambda entering: self.note()),
-            intercept_restores(self.loop, self._before_restore),
+            stepper_of(self.loop).frame_watchers.add(lambda entering: self.note()),
+            keeper_of(self.loop).interceptors.add(self._before_restore),
         ]
 
     def note(self) -> None:
@@ -61,7 +54,7 @@ class Origin:
         given |= {"config": launch.config, "bindings": launch.bindings}
         self.set_up = Places(globals_of(self.code) | given | self.start.others.named)
         self.tables = list(self.start.state.image.tables)
-        if not steps_begun(loop):
+        if not stepper_of(loop).steps_begun:
             with suppress(TypeError):  # It cannot be copied, so its input will be played instead.
                 world = state_of(keeper.capture("--watch")).world
                 self.records, self.tables, self.last_id = records_in(world)

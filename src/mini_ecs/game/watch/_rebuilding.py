@@ -15,14 +15,7 @@ from mini_ecs.game.watch._renaming import CarryError
 from mini_ecs.game.watch._restarting import Restart, copy_view
 from mini_ecs.game.watch._source import Code, clear_class_caches
 from mini_ecs.game.watch._timeline import Timeline
-from mini_ecs.loop._internal import (
-    State,
-    intercept_restores,
-    keeper_of,
-    lifecycle,
-    private_restore,
-    private_snapshot,
-)
+from mini_ecs.loop._internal import State, keeper_of, lifecycle, restore_unheard
 from mini_ecs.state import difference
 from mini_ecs.world import Entity, Subscription
 
@@ -51,7 +44,7 @@ class Rebuilder:
         self._untidy |= self._origin is not None
         self._origin = Origin(run, self._code)
         if self._holds is not None:  # The recording holds what was loaded then.
-            self._holds.append(intercept_restores(run.session.loop, lambda snapshot: None))
+            self._holds.append(keeper_of(run.session.loop).interceptors.add(lambda snapshot: None))
 
     def rebuild(
         self, game: Game[Any], code: Code | None, timeline: Timeline | None, picked: Entity | None
@@ -67,7 +60,7 @@ class Rebuilder:
         old_loop, old = self._runner.loop, self._origin if self.run else None
         if old:
             old.note()
-        present = private_snapshot(old.loop) if old and not timeline else None
+        present = keeper_of(old.loop).snapshot_unheard() if old and not timeline else None
         restart = self._start_again(game, code or self._code, timeline)
         if old and (new := self._origin):
             new.note()
@@ -77,7 +70,7 @@ class Rebuilder:
                 restart.problem = timeline.move(new.run, game, move.carry, edited=code is not None)
             elif present:
                 try:
-                    private_restore(new.loop, move.carry(present))
+                    restore_unheard(new.loop, move.carry(present))
                 except CarryError as error:
                     restart.problem = str(error)
             with suppress(CarryError):  # `problem` says so.

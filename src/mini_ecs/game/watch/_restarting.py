@@ -17,10 +17,9 @@ from mini_ecs.game.watch._origin import globals_of
 from mini_ecs.game.watch._renaming import CarryError, Renaming
 from mini_ecs.game.watch._source import Code
 from mini_ecs.loop import Loop, Scene, SceneStack
-from mini_ecs.loop._internal import static_values
 from mini_ecs.pygame import Menu
 from mini_ecs.state import Places
-from mini_ecs.systems._internal import registries
+from mini_ecs.systems._internal import registries, static_values
 
 
 class Restart:
@@ -142,7 +141,7 @@ def _menus(runner: GameRunner) -> list[list[Menu]]:
     for loop in loops:
         if isinstance(loop, Loop):
             systems = [each.system for phase in registries(loop.scope) for each in phase.members]
-            held = _reachable([*systems, *static_values(loop)])
+            held = _reachable([*systems, *static_values(loop.scope)])
             menus.append([each for each in held if isinstance(each, Menu)])
     return menus
 

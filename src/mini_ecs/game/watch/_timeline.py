@@ -11,15 +11,7 @@ from mini_ecs.game._run import Run
 from mini_ecs.game.watch._keyframes import Keyframe, Keyframes
 from mini_ecs.game.watch._renaming import CarryError
 from mini_ecs.loop import Loop, LoopSnapshot
-from mini_ecs.loop._internal import (
-    between_steps,
-    drop_waiting_events,
-    intercept_restores,
-    private_restore,
-    private_snapshot,
-    watch_stepping,
-    watch_steps,
-)
+from mini_ecs.loop._internal import keeper_of, restore_unheard, stepper_of
 
 Edit = Callable[[Loop], object]
 """A change made by hand. It finds what it changes by name, so that it outlives a reload."""
@@ -88,10 +80,10 @@ class Timeline:
         return self.position >= end or self.tape.finished
 
     def _attach(self) -> None:
-        between_steps(self.loop, self.arrive)
-        watch_steps(self.loop, self._after_tick)
-        intercept_restores(self.loop, self._on_restore)
-        watch_stepping(self.loop, self._notice_exception)
+        stepper_of(self.loop).between_steps.add(self.arrive)
+        stepper_of(self.loop).watchers.add(self._after_tick)
+        keeper_of(self.loop).interceptors.add(self._on_restore)
+        stepper_of(self.loop).run_watchers.add(self._notice_exception)
 
     def _notice_exception(self) -> None:
         self.spoiled |= sys.exc_info()[1] is not None  # one is on its way out of a step
@@ -131,7 +123,7 @@ class Timeline:
 
     def _add_keyframe(self, *, pinned: bool = False) -> Keyframe | None:
         try:
-            snapshot = private_snapshot(self.loop)
+            snapshot = keeper_of(self.loop).snapshot_unheard()
         except TypeError as refusal:
             self._obstacle = f"it cannot be copied ({refusal})"
             self._next_try = self.position + round(self.hz)
@@ -166,7 +158,9 @@ class Timeline:
         """After a seek: simulate every tick up to a later position."""
         while self.position < target and not self.tape.finished:
             self.loop.step()
-            drop_waiting_events(self.loop)  # or a seek would play every sound on its way
+            keeper_of(
+                self.loop
+            ).drop_waiting_events()  # or a seek would play every sound on its way
             yield
         self.arrive()
 
@@ -175,8 +169,8 @@ class Timeline:
         if not self.tape.needed_from(keyframe.mark) <= self.tape.snapshots.keys():
             return False
         self.spoiled = True  # until it has worked
-        private_restore(self.loop, keyframe.snapshot)
-        drop_waiting_events(self.loop)
+        restore_unheard(self.loop, keyframe.snapshot)
+        keeper_of(self.loop).drop_waiting_events()
         self.tape.go_to(keyframe.mark)
         self.tape.catch_up()
         self._arrived, self.spoiled = True, False

@@ -7,12 +7,12 @@ import pygame
 
 from mini_ecs.collision import Box, PackedBox, Sensor, Solid
 from mini_ecs.loop import Loop
-from mini_ecs.loop._internal import static_values
 from mini_ecs.motion import Position
 from mini_ecs.pygame._camera import Camera
 from mini_ecs.pygame._panel import ACCENT, ALERT, HEADING
 from mini_ecs.pygame.sprites._placement import own_pose
 from mini_ecs.pygame.sprites._sprite import Sprite, anchor_fractions
+from mini_ecs.systems._internal import static_values
 from mini_ecs.world import Entity, World
 
 _POINT = 8  # the side of the square that stands for a bare position
@@ -104,5 +104,5 @@ def _upright_area(sprite: Sprite, position: Position) -> Box:
 
 
 def _camera_of(loop: Loop) -> Camera | None:
-    found = (loop.camera, *static_values(loop))
+    found = (loop.camera, *static_values(loop.scope))
     return next((value for value in found if isinstance(value, Camera)), None)

@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 
 from mini_ecs.collision import Box, PackedBox
 from mini_ecs.loop import Loop
-from mini_ecs.loop._internal import between_steps, watch_phases
+from mini_ecs.loop._internal import stepper_of
 from mini_ecs.motion import Position
 from mini_ecs.motion._internal import Teleports
 from mini_ecs.pygame.sprites._sprite import Sprite
@@ -149,8 +149,8 @@ class History(dict[Kind, Track]):
         self._rates = [phase.hz for phase in loop.phases if phase.hz]
         self._teleports = Teleports()
         add_restore_listener(loop.world, self)
-        between_steps(loop, self._before_step)
-        watch_phases(loop, self._after_step)
+        stepper_of(loop).between_steps.add(self._before_step)
+        stepper_of(loop).phase_watchers.add(self._after_step)
 
     def __missing__(self, kind: Kind) -> Track:
         fastest = max(range(len(self._rates)), key=self._rates.__getitem__, default=0)
