@@ -158,6 +158,48 @@ def loot(ctx):
     assert game.POTION.power == 9
 
 
+def test_an_object_that_replaces_a_constant_is_not_taken_for_it(play):
+    definitions = """
+@dataclass
+class Item:
+    power: int
+
+FISTS = Item(1)
+
+@dataclass
+class Hand:
+    item: Item
+
+def arm(ctx):
+    for hand in ctx.world.query(Hand):
+        hand.item = Item(50)
+"""
+    bench = play(definitions, "world.spawn(Hand(FISTS)); Systems[Fixed].add_update(arm)")
+    bench.save("Item(1)", "Item(2)")
+    assert (bench.part("Hand").item.power, bench.module.FISTS.power) == (50, 2)
+
+
+def test_ids_shift_in_the_containers_that_the_start_made(play):
+    definitions = """
+@dataclass
+class Nest:
+    eggs: list[Entity]
+    broods: tuple[list[Entity], list[int]]
+    by_name: dict[str, set[Entity]]
+
+def lay(ctx):
+    for nest in ctx.world.query(Nest) if ctx.tick == 2 else ():
+        egg = ctx.world.spawn()
+        for each in (nest.eggs, *nest.broods):
+            each.append(egg)
+        nest.by_name["a"].add(egg)
+"""
+    setup = "world.spawn(Nest([], ([], []), {'a': set()})); Systems[Fixed].add_update(lay)"
+    bench = play(definitions, setup)
+    bench.save("# before the hero", "world.spawn(Box(1, 1, 1, 1))")
+    assert bench.part("Nest") == bench.module.Nest([4], ([4], [3]), {"a": {4}})
+
+
 def test_an_edit_to_one_tuple_leaves_the_equal_ones_that_python_shares(play):
     definitions = """
 @dataclass

@@ -12,7 +12,7 @@ from typing import Any
 import pygame
 
 from mini_ecs.collision import Space
-from mini_ecs.game.watch._merging import Ids, Merge, Moment, Row, columns_of
+from mini_ecs.game.watch._merging import Ids, Merge, Moment, Row, columns_of, is_mutable
 from mini_ecs.game.watch._renaming import CarryError, Renaming
 from mini_ecs.pygame import Clip
 from mini_ecs.pygame._internal import image_named, name_of_image
@@ -48,7 +48,8 @@ class Carrier:
         self.cells: Mapping[str, CellType] = {}
         self._ids = ids or None
         self._merge = merge
-        self._waiting: deque[tuple[Any, object]] = deque()
+        self._waiting: deque[object] = deque()
+        self._hints: dict[int, object] = {}  # the annotation of each mutable object, by its id
         self._read: list[Row] = []  # keeps the ids in `memo` in use
         self._blanks: set[int] = set()
 
@@ -71,7 +72,8 @@ class Carrier:
         elif found.role == "object":
             (new,) = found.blanks([old])
             self._blanks.add(id(new))
-            self._waiting.append((old, hint))
+            self._waiting.append(old)
+            self._hints[id(old)] = hint
         else:
             new = self._immutable(old, hint)
         if not isinstance(old, tuple | frozenset):  # Python shares equal ones, whatever they mean.
@@ -81,15 +83,15 @@ class Carrier:
     def pair(self, old: object, new: object) -> None:
         """Have `finish` give an object that exists already the contents of an old one."""
         self.memo[id(old)] = new
-        self._waiting.append((old, None))
+        self._waiting.append(old)
 
     def finish(self) -> list[Table]:
         """Fill the new objects, and return the tables that fill those and the paired ones."""
         groups: dict[tuple[Any, ...], list[tuple[object, Row]]] = defaultdict(list)
         fresh = []
         while self._waiting:
-            old, hint = self._waiting.popleft()
-            new, row = self.memo[id(old)], self._row(old, hint)
+            old = self._waiting.popleft()
+            new, row = self.memo[id(old)], self._row(old, self._hints.get(id(old)))
             groups[type(new), *row].append((new, row))
             if id(new) in self._blanks:
                 fresh.append((new, row))
@@ -116,6 +118,8 @@ class Carrier:
         stale = {n for n in layout(kind).caches if not n.startswith("__")}
         kept = {n: e for n, e in row.items() if (n in now or n not in before) and n not in stale}
         result = self._merge.untouched(old, kept) if self._merge else {}
+        if self._ids:
+            self._note_hints(kind, hint, kept)
         example = self.examples.get(kind)
         for name in [name for name in kept if name not in result]:
             try:
@@ -133,6 +137,16 @@ class Carrier:
         if named and issubclass(kind, tuple):
             return {"[]": tuple(result[name] for name in kind._fields)}
         return {name: each for name, each in result.items() if each is not UNSET}
+
+    def _note_hints(self, kind: type, hint: object, row: Row) -> None:
+        """Remember how a row's parts are annotated, for those that are paired and not copied."""
+        for column, entry in row.items():
+            items = entry if column[0] == "[" else (entry,)
+            for item, each in zip(items, hints_in(kind, hint, column, len(items)), strict=False):
+                if is_mutable(item):
+                    self._hints.setdefault(id(item), each)
+                elif layout(type(item)).role == "value":
+                    self._note_hints(type(item), each, self.moment.row(item))
 
     def _entry(self, kind: type, hint: object, column: str, entry: Any) -> object:
         items = entry if column[0] == "[" else (entry,)

@@ -5,7 +5,7 @@ began takes the new start's value, and whatever the run has changed stays.
 """
 
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Container, Iterable, Iterator, Mapping, Sequence
 from difflib import SequenceMatcher
 from enum import Enum
 from itertools import repeat
@@ -116,17 +116,29 @@ class Merge:
         now: What the new start's objects held.
         pairs: By the id of each object of the old start, the one in its place in the new.
         roots: Some of the run's objects, each with the one in its place at the old start.
+        constants: The ids of the old globals and static data, which nothing else stands for.
     """
 
     def __init__(
-        self, run: Moment, before: Moment, now: Moment, pairs: Mapping[int, Any], roots: list[Pair]
+        self,
+        run: Moment,
+        before: Moment,
+        now: Moment,
+        pairs: Mapping[int, Any],
+        roots: list[Pair],
+        constants: Container[int],
     ) -> None:
         self._run, self._before, self._now, self._pairs = run, before, now, pairs
         # An object that was made to replace one of the start's, as by a load, stands for it.
         self._bases = {key: each for key, each in run.objects.items() if key in pairs}
         for ours, base in side_by_side(roots, run, before, lambda kind: kind):
             replaced = id(base) not in run.objects and id(ours) not in before.objects
-            if replaced and id(ours) in run.objects and id(base) in pairs:
+            if (
+                replaced
+                and id(ours) in run.objects
+                and id(base) in pairs
+                and id(base) not in constants
+            ):
                 self._bases[id(ours)] = base
 
     def counterparts(self) -> Iterator[Pair]:

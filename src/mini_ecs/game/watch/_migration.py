@@ -85,6 +85,7 @@ class Migration:
             list(side_by_side(each, old.moment, new.moment, self._names.kind))
             for each in (set_up, roots)
         )
+        self._constants = {id(each) for each, _ in constants} - {id(each) for each, _ in roots}
         # An entity's value that an edit replaces says nothing of others that held the same value.
         state = [pair for pair in state if layout(type(pair[0])).role != "value"]
         rooted = {id(first) for first, _ in roots}
@@ -150,7 +151,7 @@ class Migration:
             for each in record.components
         ]
         roots += [(each, each) for each in self._old.start.state.named.values()]
-        return Merge(moment, self._old.moment, self._new.moment, self.pairs, roots)
+        return Merge(moment, self._old.moment, self._new.moment, self.pairs, roots, self._constants)
 
     def _components(self, record: Record, carrier: Carrier, merge: Merge) -> Components:
         """Return what an entity holds now, less what the edit took and with what it gave."""
