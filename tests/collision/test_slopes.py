@@ -82,8 +82,8 @@ def test_a_box_walks_over_hills_at_full_speed_and_never_leaves_the_ground(seed, 
         assert not left
         assert not right
         assert not above
-        assert box.x == pytest.approx(x + dx, abs=1e-6, rel=0)
-        assert box.bottom == pytest.approx(hills.surface(box), abs=1e-6, rel=0)
+        assert abs(box.x - x - dx) <= 1e-6
+        assert abs(box.bottom - hills.surface(box)) <= 1e-6
         assert hills.space.ground(box)
         assert not hills.space.blocked(box)
 

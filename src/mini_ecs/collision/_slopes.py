@@ -81,7 +81,7 @@ def rest_height(slope: Slope, left: float, right: float) -> float:
     return bounds.top - gradient * max(bounds.right - max(right, bounds.left), 0.0)
 
 
-def penetrates_slope(box: AnyBox, slope: Slope) -> bool:
+def penetrates(box: AnyBox, slope: Slope) -> bool:
     """Return whether the box is inside the slope by more than the skin."""
     gaps = _gaps(slope, box.x, box.y, box.right, box.bottom)
     return all(gap < -SKIN * (abs(face.x) + abs(face.y)) for face, gap in gaps)
@@ -162,7 +162,7 @@ def first_slope_impact(
     return first
 
 
-def slope_ray_hit(x: float, y: float, dx: float, dy: float, slope: Slope) -> RayHit | None:
+def ray_hit(x: float, y: float, dx: float, dy: float, slope: Slope) -> RayHit | None:
     """Find where the segment from (x, y) to (x + dx, y + dy) enters the slope."""
     enter, leave, entered = -inf, inf, _TOP
     for face, gap in _gaps(slope, x, y, x, y):
@@ -172,7 +172,7 @@ def slope_ray_hit(x: float, y: float, dx: float, dy: float, slope: Slope) -> Ray
                 enter, entered = gap / closing, face
         elif closing < 0:
             leave = min(leave, gap / closing)
-        elif gap > 0 or (gap == 0 and face in (_RIGHT, _BOTTOM)):  # as for a rectangle
+        elif gap > 0 or (gap == 0 and face in (_RIGHT, _BOTTOM)):  # a seam has one owner
             return None
     # The skin keeps a ray from slipping between the thin ends of two slopes.
     if enter > 1 or leave <= 0 or (enter > leave and (enter - leave) * (abs(dx) + abs(dy)) > SKIN):
@@ -181,10 +181,13 @@ def slope_ray_hit(x: float, y: float, dx: float, dy: float, slope: Slope) -> Ray
         return None
     if enter < 0:
         return RayHit(slope.bounds, x, y, 0.0, (0, 0))
-    length = sqrt(entered.x * entered.x + entered.y * entered.y)
+    length, bounds = sqrt(entered.x * entered.x + entered.y * entered.y), slope.bounds
     across, down = entered.x / length, entered.y / length
     normal = (1 if across > 0 else -1, 0) if abs(across) > abs(down) else (0, 1 if down > 0 else -1)
-    return RayHit(slope.bounds, x + dx * enter, y + dy * enter, enter, normal, (across, down))
+    # On a level or upright face, the obstacle's edge is exact; the time is not.
+    x = x + dx * enter if down else bounds.right if across > 0 else bounds.left
+    y = y + dy * enter if across else bounds.bottom if down > 0 else bounds.top
+    return RayHit(bounds, x, y, enter, normal, (across, down) if across and down else None)
 
 
 def _touches_top(box: AnyBox, slope: Slope) -> bool:

@@ -18,22 +18,9 @@ from mini_ecs.collision._box_index import BoxIndex
 from mini_ecs.collision._overlaps import Sensing
 from mini_ecs.collision._packed_box import PackedBox
 from mini_ecs.collision._slope_move import SlopeMove
-from mini_ecs.collision._slopes import (
-    Slope,
-    as_slope,
-    ground_under,
-    penetrates_slope,
-    slope_ray_hit,
-)
+from mini_ecs.collision._slopes import Slope, as_slope, ground_under, penetrates, ray_hit
 from mini_ecs.collision._solid import Actor, Solid
-from mini_ecs.collision._sweep import (
-    Contacts,
-    Obstacle,
-    RayHit,
-    first_impact,
-    first_ray_hit,
-    penetrates,
-)
+from mini_ecs.collision._sweep import Contacts, Obstacle, RayHit, first_impact
 from mini_ecs.collision._tiles import MARGIN, SHORT_MOVE, TileGrid
 from mini_ecs.state import SetUp
 from mini_ecs.world import Entity, World
@@ -54,7 +41,16 @@ class Space(SetUp):
         tiles: The fixed walls, if there are any.
     """
 
-    __slots__ = ("_actors", "_sensing", "_short_x", "_short_y", "_solids", "_tiles", "_world")
+    __slots__ = (
+        "_actors",
+        "_any_solids",
+        "_sensing",
+        "_short_x",
+        "_short_y",
+        "_solids",
+        "_tiles",
+        "_world",
+    )
     _counted = ("_tiles",)
 
     def __init__(self, world: World, tiles: TileGrid | None = None) -> None:
@@ -67,6 +63,7 @@ class Space(SetUp):
         self._tiles = tiles = TileGrid(1, 1) if tiles is None else tiles
         self._short_x, self._short_y = SHORT_MOVE * tiles._width, SHORT_MOVE * tiles._height
         self._solids, self._actors = attached(world, _indexes)
+        self._any_solids = world.query(Solid)
         self._sensing = attached(world, Sensing)
 
     def move(
@@ -97,8 +94,8 @@ class Space(SetUp):
         Raises:
             ValueError: A number is not finite, or a side of the box is under 0.001.
         """
-        width, height = box.width, box.height
-        total = box.x + box.y + width + height + dx + dy
+        x, y, width, height = box.x, box.y, box.width, box.height
+        total = x + y + width + height + dx + dy
         if not (width >= THINNEST and height >= THINNEST and isfinite(total)):
             require_movable("Space.move", box)
             require_finite("Space.move", "motion", dx, dy)
@@ -106,7 +103,6 @@ class Space(SetUp):
             return _NO_CONTACTS
         if nearby := self._along(box, dx, dy, drop, through):
             return self._slide(box, dx, dy, drop, through, nearby)
-        x, y = box.x, box.y
         box.x, box.y = x + dx, y + dy
         if self._sensing.sensors:
             self._note(box, x, y)
@@ -134,19 +130,13 @@ class Space(SetUp):
         """Return whether the box is inside an obstacle. One-way obstacles do not count."""
         require_box("Space.blocked", box)
         return any(
-            penetrates_slope(box, piece) if isinstance(piece, Slope) else penetrates(box, piece)
-            for piece in self._along(box, 0.0, 0.0, True, through)
+            penetrates(box, as_slope(each)) for each in self._along(box, 0, 0, True, through)
         )
 
     def ground(self, box: Box | PackedBox, *, through: Container[Entity] = ()) -> Obstacle | None:
         """Return what the box stands on. It is one-way only if everything underfoot is."""
         require_box("Space.ground", box)
-        nearby = self._along(box, 0.0, SKIN, False, through)
-        rectangles = _if_rectangles(nearby)
-        if rectangles is None:
-            return ground_under(box, map(as_slope, nearby))
-        impact = first_impact(box, 0.0, SKIN, rectangles)
-        return None if impact is None else impact.obstacle
+        return ground_under(box, map(as_slope, self._along(box, 0.0, SKIN, False, through)))
 
     def raycast(
         self, x: float, y: float, dx: float, dy: float, *, through: Container[Entity] = ()
@@ -155,8 +145,8 @@ class Space(SetUp):
         require_finite("Space.raycast", "start", x, y)
         require_finite("Space.raycast", "direction", dx, dy)
         nearby = self._along(Box(x, y, 0.0, 0.0), dx, dy, False, through)
-        hits = [slope_ray_hit(x, y, dx, dy, piece) for piece in nearby if isinstance(piece, Slope)]
-        hits.append(first_ray_hit(x, y, dx, dy, [o for o in nearby if isinstance(o, Obstacle)]))
+        nearby.sort(key=lambda piece: isinstance(piece, Obstacle))  # At a seam, the slope is hit.
+        hits = [ray_hit(x, y, dx, dy, as_slope(piece)) for piece in nearby]
         return min(filter(None, hits), key=lambda hit: hit.fraction, default=None)
 
     def _along(
@@ -176,10 +166,12 @@ class Space(SetUp):
             found = self._tiles._within(left, top, right, bottom)
         else:
             found = self._tiles._along(x, y, box.right, box.bottom, dx, dy)
-        for entity, other in self._solids.touching(left, top, right, bottom):
-            if other is not box and entity not in through:
-                found.append(_obstacle(entity, other, self._world.get(entity, Solid).one_way))
-        return _without_one_way(found) if drop else found
+        for _ in self._any_solids:  # the quickest way to ask whether there are any
+            for entity, other in self._solids.touching(left, top, right, bottom):
+                if other is not box and entity not in through:
+                    found.append(_obstacle(entity, other, self._world.get(entity, Solid).one_way))
+            break
+        return [piece for piece in found if not piece.one_way] if drop else found
 
     def _slide(
         self,
@@ -193,14 +185,13 @@ class Space(SetUp):
         """Move a box. `nearby` is the result of `_along` for this motion, if that is known."""
         left = right = above = below = None
         while dx or dy:  # Each impact ends the motion on one axis, so this runs at most twice.
-            rectangles = _if_rectangles(nearby or self._along(box, dx, dy, drop, through))
-            nearby = None
-            if rectangles is None:
+            pieces, nearby = nearby or self._along(box, dx, dy, drop, through), None
+            if Slope in map(type, pieces):
                 along = partial(self._along, box, drop=drop, through=through)
                 contacts = Contacts(left, right, above, below)
                 return SlopeMove(box, dx, dy, contacts, along, partial(self._note, box)).run()
             x, y = box.x, box.y
-            impact = first_impact(box, dx, dy, rectangles)
+            impact = first_impact(box, dx, dy, cast("list[Obstacle]", pieces))
             if impact is None:
                 box.x, box.y = x + dx, y + dy
                 self._note(box, x, y)
@@ -265,12 +256,3 @@ def _indexes(world: World) -> tuple[BoxIndex, BoxIndex]:
 
 def _obstacle(entity: Entity, box: AnyBox, one_way: bool) -> Obstacle:
     return Obstacle(box.x, box.y, box.right, box.bottom, one_way, entity)
-
-
-def _without_one_way(pieces: list[Obstacle | Slope]) -> list[Obstacle | Slope]:
-    return [piece for piece in pieces if not piece.one_way]
-
-
-def _if_rectangles(pieces: list[Obstacle | Slope]) -> list[Obstacle] | None:
-    """Return the same list if it holds no slope, and otherwise None."""
-    return None if Slope in map(type, pieces) else cast("list[Obstacle]", pieces)

@@ -1,4 +1,4 @@
-"""Geometry: when a moving box, or a ray, first meets an obstacle."""
+"""Geometry: when a moving box first meets an upright obstacle."""
 
 from collections.abc import Iterable
 from math import inf
@@ -60,16 +60,6 @@ class Impact(NamedTuple):
     obstacle: Obstacle
 
 
-def penetrates(box: AnyBox, obstacle: Obstacle) -> bool:
-    """Return whether the box is inside the obstacle, by the rule of `Box.overlaps`."""
-    return (
-        box.right - SKIN > obstacle.left
-        and obstacle.right - SKIN > box.x
-        and box.bottom - SKIN > obstacle.top
-        and obstacle.bottom - SKIN > box.y
-    )
-
-
 def first_impact(box: AnyBox, dx: float, dy: float, obstacles: Iterable[Obstacle]) -> Impact | None:
     """Find the first obstacle in the box's way. One that it is already inside lets it go."""
     x, y, right, bottom = box.x, box.y, box.right, box.bottom
@@ -91,32 +81,6 @@ def first_impact(box: AnyBox, dx: float, dy: float, obstacles: Iterable[Obstacle
     return first
 
 
-def first_ray_hit(
-    x: float, y: float, dx: float, dy: float, obstacles: Iterable[Obstacle]
-) -> RayHit | None:
-    """Find the first obstacle on the segment from (x, y) to (x + dx, y + dy)."""
-    first: RayHit | None = None
-    for obstacle in obstacles:
-        enter_x, leave_x = _ray_window(x, dx, obstacle.left, obstacle.right)
-        enter_y, leave_y = _ray_window(y, dy, obstacle.top, obstacle.bottom)
-        enter, leave = max(enter_x, enter_y), min(leave_x, leave_y)
-        if enter > leave or leave <= 0 or enter > 1:
-            continue
-        if enter < 0:
-            hit = RayHit(obstacle, x, y, 0.0, (0, 0))
-        elif enter_x > enter_y:
-            face, side = (obstacle.left, -1) if dx > 0 else (obstacle.right, 1)
-            hit = RayHit(obstacle, face, y + dy * enter, enter, (side, 0))
-        else:
-            face, side = (obstacle.top, -1) if dy > 0 else (obstacle.bottom, 1)
-            hit = RayHit(obstacle, x + dx * enter, face, enter, (0, side))
-        if obstacle.one_way and hit.normal != (0, -1):
-            continue
-        if first is None or hit.fraction < first.fraction:
-            first = hit
-    return first
-
-
 def _box_window(
     low: float, high: float, delta: float, start: float, end: float
 ) -> tuple[float, float]:
@@ -128,12 +92,3 @@ def _box_window(
     if delta == 0:
         return -inf, inf
     return -inf, (end - low if delta > 0 else start - high) / delta
-
-
-def _ray_window(at: float, delta: float, start: float, end: float) -> tuple[float, float]:
-    """The same for a point. The range includes its start, so no ray slips along a seam."""
-    if delta == 0:
-        return (-inf, inf) if start <= at < end else (inf, -inf)
-    if delta > 0:
-        return (start - at) / delta, (end - at) / delta
-    return (end - at) / delta, (start - at) / delta

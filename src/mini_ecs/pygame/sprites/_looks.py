@@ -134,11 +134,8 @@ class _Looks:
                 if look is None:
                     look = known[key[2:]] = _Look(key, sprite, zoom)
                 row = count - 1 - length_hint(waiting)  # cheaper than counting every sprite
-                self._stale, looks[row], keys[row] = (
-                    True,
-                    look,
-                    look.key if key == look.key else key,
-                )
+                looks[row], self._stale = look, True
+                keys[row] = look.key if key == look.key else key  # A shared key is quicker to read.
         if self._stale:
             self._make_columns()
 
