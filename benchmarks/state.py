@@ -17,9 +17,10 @@ from pygame.math import Vector2
 
 from benchmarks import common
 from mini_ecs import F32, Context, Fixed, Loop, Packed, Rewind, Scope, Systems, World
-from mini_ecs.motion import Position
+from mini_ecs.collision import TileGrid
+from mini_ecs.motion import Position, Tween
 
-SIZE, ROUNDS = 10_000, 3
+SIZE, ROUNDS = 10_000, 5
 REWIND_SIZE, REWIND_STEPS = 1_000, 600
 Maker = Callable[[random.Random], tuple]
 
@@ -75,6 +76,11 @@ class Landmarks:
     places: dict[str, Place]
 
 
+@dataclass
+class Level:
+    walls: TileGrid
+
+
 class Spark(Packed):
     x: F32
     y: F32
@@ -116,7 +122,7 @@ WORLDS: dict[str, Maker] = {
     "`Position`, a string, an enum, a `Vector2` and a list": varied,
     "A packed component and a dataclass": packed,
     "A list of dataclasses": listed,
-    "A dict of dataclasses, which is copied one by one": mapped,
+    "A dict of dataclasses": mapped,
 }
 
 
@@ -162,6 +168,34 @@ def timing_row(title: str, make: Maker) -> str:
     return f"| {title} | " + " | ".join(f"{ours:.1f} ({peer:.0f})" for ours, peer in pairs) + " |"
 
 
+def tweened(world: World) -> None:
+    slide = Tween.by(Position, lambda position: position.x, 5, seconds=9)
+    for entity in world:
+        slide.start(world, entity)
+
+
+def with_level(world: World) -> None:
+    cells = [(column, row) for column in range(200) for row in range(200)]
+    world.spawn(Level(TileGrid(16, 16, solid=cells)))
+
+
+EXTRAS: dict[str, Callable[[World], object]] = {
+    "Nothing else": lambda world: None,
+    "A running tween on each": tweened,
+    "A `TileGrid` of 40,000 cells in a component": with_level,
+}
+
+
+def extras_row(title: str, add: Callable[[World], object]) -> str:
+    world, _ = populated(lambda dice: (Position(dice.random(), 0.0),), REWIND_SIZE)
+    add(world)
+    with Scope(), Loop(world) as loop:
+        loop.step()
+        snapshot = loop.snapshot()
+        times = fastest([loop.snapshot, lambda: loop.restore(snapshot), loop.checksum])
+    return f"| {title} | " + " | ".join(f"{each:.2f}" for each in times) + " |"
+
+
 def rewind_row(title: str, make: Maker) -> str:
     world, rows = populated(make, REWIND_SIZE)
     dice = random.Random(2)
@@ -191,6 +225,9 @@ def main() -> None:
     print("|---|---|---|---|")
     for title, make in WORLDS.items():
         print(timing_row(title, make))
+    print(f"\n| {REWIND_SIZE:,} positions: ms | Snapshot | Restore | Checksum |\n|---|---|---|---|")
+    for title, add in EXTRAS.items():
+        print(extras_row(title, add))
     print(
         f"\n| A rewind of {REWIND_STEPS} steps: {REWIND_SIZE:,} entities, a tenth moving "
         "| MB (and a pickle for each step) |\n|---|---|"

@@ -1,8 +1,10 @@
 """Games made at random from every feature whose state a loop keeps."""
 
 import random
+from collections import Counter
 from dataclasses import dataclass, field
 from enum import Enum
+from functools import partial
 
 from mini_ecs import (
     F64,
@@ -84,7 +86,27 @@ class Stats:
     spawned: int = 0
 
 
-SAVES = SaveFormat({"health": Health, "armour": Armour, "spark": Spark, "journal": Journal})
+class Item:
+    def __init__(self, worth):
+        self.worth = worth
+
+
+POTION, ELIXIR = Item(3), Item(5)
+
+
+@dataclass
+class Bag:
+    items: list[Item]
+    counts: dict[str, int] = field(default_factory=Counter)
+    is_open: bool = False
+
+    def toggle(self):
+        self.is_open = not self.is_open
+
+
+SAVES = SaveFormat(
+    {"health": Health, "armour": Armour, "spark": Spark, "journal": Journal, "bag": Bag}
+)
 
 
 def note(ctx, *numbers):
@@ -167,6 +189,61 @@ class Scorer:
             self.journal.note(self.hits, hit.damage)
 
 
+class Looter:
+    """A plain class: a state machine that holds a component, and tells constants by identity."""
+
+    def __init__(self, seed, with_calls):
+        self.dice = random.Random(seed)
+        self.with_calls = with_calls
+        self.state = self.search
+        self.bag = None
+
+    def update(self, ctx):
+        self.state(ctx)
+
+    def search(self, ctx):
+        self.bag = Bag([self.dice.choice([POTION, ELIXIR])])
+        self.entity = ctx.world.spawn(self.bag)
+        if self.with_calls:
+            ctx.after(self.dice.random() / 20, self.bag.toggle)
+        self.state = self.fill
+
+    def fill(self, ctx):
+        self.bag.items.append(self.dice.choice([POTION, ELIXIR]))
+        self.bag.counts.update(self.dice.choice("abc"))
+        bag = ctx.world.get(self.entity, Bag)
+        note(ctx, bag.items.count(POTION), bag.is_open, *bag.counts.values())
+        if len(bag.items) > 3:
+            ctx.world.despawn(self.entity)
+            self.state = self.search
+
+
+def countdown(start):
+    left, history = start, []
+
+    def count(ctx):
+        nonlocal left
+        left = left - 1 or start
+        history[:] = [*history[-2:], left]
+        note(ctx, *history)
+
+    return count
+
+
+def tally(counts, ctx):
+    counts[ctx.tick % 3] = counts.pop(ctx.tick % 3, 0) + 1
+    note(ctx, *counts, *counts.values())
+
+
+class Listener:
+    def __init__(self, journal):
+        self.journal, self.heard = journal, 0
+
+    def hear(self, hit):
+        self.heard += 1
+        self.journal.note(self.heard)
+
+
 def clock_watcher():
     def watch(ctx):
         input = ctx.input
@@ -196,7 +273,8 @@ def glow(ctx):
 def build(seed, *, with_calls):
     """Return the started loop of game number `seed`."""
     dice, world, stats = random.Random(seed), World(), Stats()
-    world.set_unique(Journal())
+    world.set_unique(journal := Journal())
+    world.subscribe(Hit, Listener(journal).hear)
     others = dice.sample([Phase(Slow, dice.choice([7, 20, 60])), Phase(Fast, 100)], seed % 3)
     fixed = [Phase(Fixed, 60), *others]
     queries = world.query(Entity, Health, Armour | None), world.query(Spark)
@@ -208,6 +286,9 @@ def build(seed, *, with_calls):
         lambda: reactive(queries, react),
         Scorer,
         clock_watcher,
+        lambda: Looter(dice.random(), with_calls),
+        lambda: countdown(dice.randrange(2, 6)),
+        lambda: partial(tally, {}),
     ]
     with Scope():
         loop, batches = Loop(world, [*fixed, Phase(Base)]), []

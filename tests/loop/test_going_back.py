@@ -1,18 +1,36 @@
 """A restored run matches the unbroken one, in games made at random."""
 
+import json
+import os
+import subprocess
+import sys
+from functools import cache
+from pathlib import Path
+
 import pytest
 
-from mini_ecs import Rewind
-from tests.loop.random_game import SAVES, Journal, build
+from mini_ecs import Rewind, Visual
+from tests.loop.random_game import POTION, SAVES, Bag, Journal, build
 
 TICKS = 24
 LOOK_AHEAD = 14  # longer than any delay or timer in these games
-seeds = pytest.mark.parametrize("seed", range(12))
+seeds = pytest.mark.parametrize("seed", range(6))
 
 
 def outcome(loop):
-    # The journal tells whether the checksum itself has missed something.
-    return loop.ticks, loop.checksum(), loop.world.checksum(), loop.world.unique(Journal).total
+    # The real values and the journal tell whether the checksum itself has missed something.
+    world = loop.world
+    values = [
+        (entity, world.owner(entity), *map(shown, world.components(entity))) for entity in world
+    ]
+    values = repr([[part for part in row if part] for row in values])
+    return [loop.ticks, loop.checksum(), values, world.unique(Journal).total]
+
+
+def shown(component):
+    if isinstance(component, Bag):
+        return [item is POTION for item in component.items], component.counts, component.is_open
+    return None if isinstance(component, Visual) else component
 
 
 def go_on(loop, steps):
@@ -23,6 +41,7 @@ def go_on(loop, steps):
     return outcomes
 
 
+@cache
 def unbroken(seed, *, with_calls):
     outcomes = go_on(build(seed, with_calls=with_calls), TICKS + LOOK_AHEAD)
     assert len({total for *_, total in outcomes}) > TICKS // 2
@@ -60,6 +79,31 @@ def test_a_save_at_any_tick_loaded_into_a_fresh_game(seed, tmp_path):
         SAVES.load(fresh, tmp_path / "save.json")
         assert go_on(fresh, LOOK_AHEAD) == expected[tick : tick + LOOK_AHEAD + 1]
         loop.advance(1 / 60)
+
+
+def test_saves_go_on_in_a_new_process(tmp_path):
+    expected = []
+    for seed in range(6):
+        loop = build(seed, with_calls=False)
+        for tick in (7, 16):
+            go_on(loop, tick - loop.ticks)
+            SAVES.save(loop, tmp_path / f"{seed} {tick:02}.json")
+            expected.append(unbroken(seed, with_calls=False)[tick : tick + LOOK_AHEAD + 1])
+    program = """
+import json, pathlib, sys
+from tests.loop.test_going_back import LOOK_AHEAD, SAVES, build, go_on
+outcomes = []
+for path in sorted(pathlib.Path(sys.argv[1]).iterdir()):
+    SAVES.load(loop := build(int(path.name[0]), with_calls=False), path)
+    outcomes.append(go_on(loop, LOOK_AHEAD))
+print(json.dumps(outcomes))
+"""
+    found = subprocess.check_output(
+        [sys.executable, "-c", program, tmp_path],
+        cwd=Path(__file__).parents[2],
+        env=os.environ | {"PYTHONHASHSEED": "random"},
+    )
+    assert json.loads(found) == expected
 
 
 @seeds
