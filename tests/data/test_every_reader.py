@@ -13,9 +13,11 @@ from hypothesis import strategies as st
 from mini_ecs import Scope, World
 from mini_ecs._files._reading import MAX_FILE_BYTES
 from mini_ecs.data import FileError, SaveFile, load_config, load_prefabs, load_replay
-from tests.data import arena, test_config, test_prefabs, test_save_file, walker
+from tests.data import arena, walker
+from tests.data.configs import test_config
 from tests.data.parts import FORMAT, KINDS
-from tests.data.saves import market
+from tests.data.prefabs import test_prefabs
+from tests.data.saves import market, test_save_file
 
 FIXTURES = Path(__file__).parent / "fixtures"
 

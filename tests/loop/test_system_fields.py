@@ -12,7 +12,7 @@ import pygame
 import pytest
 
 from mini_ecs import Fixed, Loop, Reader, Scope, Systems, World, on_event
-from mini_ecs.data import FileError, SaveError, SaveFormat
+from mini_ecs.data import FileError, SaveFormat
 
 
 @dataclass
@@ -334,20 +334,23 @@ class Waves:
         self.kind = Team
 
 
-def test_a_save_refuses_a_field_that_has_changed_to_another_class(tmp_path):
-    loop = started(lambda world: add(Waves()))
-    SAVES.save(loop, tmp_path / "save.json")
-    loop.step()
-    with pytest.raises(SaveError, match=r"Waves\.kind has changed to Team"):
-        SAVES.save(loop, tmp_path / "save.json")
+def test_a_save_keeps_a_field_that_has_changed_to_another_class(tmp_path):
+    old, waves = started(lambda world: add(Waves())), Waves()
+    old.step()
+    SAVES.save(old, tmp_path / "save.json")
+    SAVES.load(started(lambda world: add(waves)), tmp_path / "save.json")
+    assert waves.kind is Team
 
 
-def test_a_save_refuses_a_changed_list_that_holds_a_system(tmp_path):
-    counter = Counter()
-    loop = started(lambda world: add(counter, Group([counter, Counter()])))
-    loop.step()
-    with pytest.raises(SaveError, match=r"Group\.members has changed and holds the system Counter"):
-        SAVES.save(loop, tmp_path / "save.json")
+def test_a_save_keeps_a_changed_list_that_holds_a_system(tmp_path):
+    ours, theirs = Counter(), Counter()
+    group = Group([theirs, other := Counter()])
+    old = started(lambda world: add(ours, Group([ours, Counter()])))
+    old.step()
+    SAVES.save(old, tmp_path / "save.json")
+    SAVES.load(new := started(lambda world: add(theirs, group)), tmp_path / "save.json")
+    assert list(map(id, group.members)) == [id(theirs), id(other)]
+    assert new.checksum() == old.checksum()
 
 
 def test_a_new_system_does_not_reset_an_object_that_the_save_holds(tmp_path):

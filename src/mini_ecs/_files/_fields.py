@@ -85,7 +85,8 @@ def other_attributes(value: object, keys: Iterable[str]) -> dict[str, object]:
         held = {n: each for n, (each,) in found.split([value]).items() if each is not UNSET}
         for name in (*found.contents.readers, "default_factory") if found.contents else ():
             held.pop(name, None)
-    for name in (*(attribute_names(type(value))[key] for key in keys), *found.caches):
+    notes = (name for name in found.caches if name.startswith("__"))
+    for name in (*(attribute_names(type(value))[key] for key in keys), *notes):
         held.pop(name, None)
     # A model has None for private attributes, and for extra ones, that its class does not have.
     return {

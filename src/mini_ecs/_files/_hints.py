@@ -111,8 +111,8 @@ def concrete_class(hint: Any) -> type:
 def item_hints(hint: Any) -> tuple[Any, Any]:
     """Return the annotations of a container's items, or of its keys and its values."""
     arguments: tuple[object, ...] = get_args(hint) if is_standard(class_of(hint).__module__) else ()
-    first, second, *_ = (*arguments, Any, Any)
-    return first, Any if second is ... else second
+    first, second, *_ = (*(each for each in arguments if each is not ...), Any, Any)
+    return first, second
 
 
 def tuple_hints(hint: Any) -> tuple[Any, ...] | None:

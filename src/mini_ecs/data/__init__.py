@@ -1,13 +1,12 @@
 """Configs, prefabs, saves and replays, validated by pydantic. Needs no pygame."""
 
 from mini_ecs._files import FileError, recovering, set_aside, user_data_folder
-from mini_ecs.data._config import Config, Window
-from mini_ecs.data._config_file import load_config
-from mini_ecs.data._config_schema import config_schema
-from mini_ecs.data._config_watcher import ConfigWatcher
-from mini_ecs.data._prefab import Prefab
-from mini_ecs.data._prefab_file import load_prefabs
-from mini_ecs.data._save_file import SaveFile
+from mini_ecs.data.configs._config import Config, Window
+from mini_ecs.data.configs._file import load_config
+from mini_ecs.data.configs._schema import config_schema
+from mini_ecs.data.configs._watcher import ConfigWatcher
+from mini_ecs.data.prefabs._file import load_prefabs
+from mini_ecs.data.prefabs._prefab import Prefab
 from mini_ecs.data.replays._playback import Playback
 from mini_ecs.data.replays._player import DivergenceError
 from mini_ecs.data.replays._recorder import Recorder
@@ -15,6 +14,7 @@ from mini_ecs.data.replays._replay import RecordedRun, Replay, load_replay
 from mini_ecs.data.saves._data import SaveData, SavedEntity
 from mini_ecs.data.saves._errors import SaveError
 from mini_ecs.data.saves._format import SaveFormat
+from mini_ecs.data.saves._value_file import SaveFile
 
 __all__ = [
     "Config",

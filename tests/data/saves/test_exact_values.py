@@ -3,12 +3,14 @@
 import datetime
 import json
 import random
+import re
 from collections import Counter, OrderedDict, defaultdict, deque
 from collections.abc import Sequence
 from dataclasses import dataclass, make_dataclass
 from decimal import Decimal
 from enum import IntFlag
 from fractions import Fraction
+from functools import cached_property
 from pathlib import Path
 from types import SimpleNamespace
 from typing import Annotated, Any
@@ -156,6 +158,28 @@ def test_what_a_constructor_would_change_or_leave_out_comes_back(tmp_path):
     assert reloaded(wallet, tmp_path)._coins == 5
     guard = reloaded(Guard("chase"), tmp_path)
     assert guard.state == guard.chase
+
+
+@dataclass
+class Route:
+    points: list[int]
+
+    @cached_property
+    def first_look(self):
+        return [len(self.points), self.points]
+
+    @cached_property
+    def finder(self):
+        return re.compile("a")
+
+
+def test_a_cached_value_is_kept_if_a_file_can_hold_it(tmp_path):
+    route = Route([])
+    assert (route.first_look, route.finder.pattern) == ([0, []], "a")
+    route.points.append(1)
+    loaded = reloaded(route, tmp_path)
+    assert vars(loaded) == {"points": [1], "first_look": [0, [1]]}
+    assert loaded.first_look[1] is loaded.points
 
 
 def test_a_plain_class_gains_the_attributes_of_its_newer_constructor(tmp_path):

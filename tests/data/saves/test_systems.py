@@ -179,6 +179,12 @@ def test_the_librarys_values_and_numpys_generators_are_saved_in_a_system(path):
     assert first.checksum() == second.checksum()
 
 
+def test_a_generator_is_saved_through_the_method_that_a_system_keeps_of_it(path):
+    old, new = Holding(random.Random(1).uniform), Holding(random.Random(2).uniform)
+    carry(path, [old], [new])
+    assert new.held(0, 1) == old.held(0, 1)
+
+
 @dataclass
 class Spawner:
     kind: str

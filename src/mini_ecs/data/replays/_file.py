@@ -16,8 +16,8 @@ from mini_ecs._files import (
     validate,
     write_atomically,
 )
-from mini_ecs.data._config import Side
-from mini_ecs.data._config_file import LoopSection
+from mini_ecs.data.configs._config import Side
+from mini_ecs.data.configs._file import LoopSection
 from mini_ecs.data.replays._input import MAX_STEPS, InputReader, InputSpan
 from mini_ecs.data.replays._packing import unpack
 

@@ -6,8 +6,8 @@ from typing import Any
 
 from mini_ecs._errors import LifecycleError
 from mini_ecs._files import StrPath, locate, to_data
-from mini_ecs.data._config import Config, action_names, tags_of
-from mini_ecs.data._config_file import LoopSection, PhaseEntry
+from mini_ecs.data.configs._config import Config, action_names, tags_of
+from mini_ecs.data.configs._file import LoopSection, PhaseEntry
 from mini_ecs.data.replays._file import ReplayFile, Run, write_replay
 from mini_ecs.data.replays._replay import Replay, replay_from
 from mini_ecs.data.replays._run_recorder import RunRecorder

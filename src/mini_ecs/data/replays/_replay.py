@@ -10,8 +10,8 @@ from typing import TypeVar
 from mini_ecs._control_names import plain
 from mini_ecs._errors import LifecycleError
 from mini_ecs._files import FileError, Place, StrPath, field_names, locate, show, suggest
-from mini_ecs.data._config import Config, actions_of, tags_of
-from mini_ecs.data._config_file import match_tags, with_phases, with_tuning
+from mini_ecs.data.configs._config import Config, actions_of, tags_of
+from mini_ecs.data.configs._file import match_tags, with_phases, with_tuning
 from mini_ecs.data.replays._file import OldReplayFile, ReplayFile, Run, read_replay
 from mini_ecs.data.replays._history import StepCursor
 from mini_ecs.data.replays._input import InputReader

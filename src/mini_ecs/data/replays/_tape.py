@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from mini_ecs._files import FileError, Place
-from mini_ecs.data._config import Config, action_names, actions_of
+from mini_ecs.data.configs._config import Config, action_names, actions_of
 from mini_ecs.data.replays._file import Run
 from mini_ecs.data.replays._input import InputSpan
 from mini_ecs.data.replays._playback import Playback

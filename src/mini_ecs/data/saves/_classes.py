@@ -3,7 +3,7 @@
 import sys
 from collections.abc import Iterable, Mapping
 from functools import cached_property
-from types import SimpleNamespace
+from types import MethodType, SimpleNamespace
 from typing import Any
 
 from mini_ecs._files import Listing, is_table, with_subclasses
@@ -106,3 +106,12 @@ class SaveListing(Listing):
         if is_own and [found] != self._known.get(found.__name__):
             self.strangers.add(found)
         return found if is_own or layout(found).role == "atom" else None
+
+
+def games_method(owner: object, name: str) -> MethodType | None:
+    """Return a method, if a save may name it. Python's own could delete a file, for one."""
+    method = None if name.startswith("__") else getattr(owner, name, None)
+    if not isinstance(method, MethodType) or isinstance(owner, type):
+        return None
+    package = (method.__module__ or "").partition(".")[0]
+    return None if is_standard(package) or package in (*_LIBRARIES, "pydantic") else method

@@ -1,7 +1,7 @@
 """Reading the values of a save. It changes none of the game's objects, but lists their contents."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from types import CellType, MethodType
+from types import CellType
 from typing import Any, Final
 
 from mini_ecs._files import (
@@ -19,11 +19,11 @@ from mini_ecs._files import (
     reading_at,
     show,
 )
-from mini_ecs.data.saves._classes import SaveListing
+from mini_ecs.data.saves._classes import SaveListing, games_method
 from mini_ecs.data.saves._schema import ObjectTable
 from mini_ecs.data.saves._set_up import GameSetUp, has_index
 from mini_ecs.data.saves._visuals import IMAGE_FORMS
-from mini_ecs.state import Copier, Image, Stateful, Table, difference, is_standard, layout
+from mini_ecs.state import Copier, Image, Stateful, Table, difference, layout
 
 # Objects that are reached through more references than this are filled in later.
 _DEEPEST: Final = 4
@@ -197,10 +197,7 @@ def entries_of(value: object) -> dict[str, Any]:
 
 def method_of(owner: object, name: str) -> object:
     """Return a method that the game has written, or raise `ValueError`."""
-    method = None if name.startswith("__") else getattr(owner, name, None)
-    module = getattr(method, "__module__", None) or ""
-    is_foreign = is_standard(module) or module.partition(".")[0] in ("numpy", "pydantic")
-    if not isinstance(method, MethodType) or is_foreign:
+    if (method := games_method(owner, name)) is None:
         raise ValueError(f"a {type(owner).__name__} has no method {show(name)}")
     return method
 

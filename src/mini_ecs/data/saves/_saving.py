@@ -12,7 +12,7 @@ from mini_ecs.data.saves._loading import Load, Target
 from mini_ecs.data.saves._loop_writer import LoopWriter
 from mini_ecs.data.saves._reader import entries_of
 from mini_ecs.data.saves._visuals import VISUAL_FORMS
-from mini_ecs.data.saves._writer import SaveWriter, shared_ids
+from mini_ecs.data.saves._writer import SaveWriter
 from mini_ecs.loop import Loop
 from mini_ecs.loop._internal import capture_for_save
 from mini_ecs.state import (
@@ -67,7 +67,7 @@ class _Save:
     def text(self, version: int) -> str:
         target, walk = self._target, self._walked(self._roots)
         listing = SaveListing(self._names.kinds, target.set_up, target.heard, exact=True)
-        writer = SaveWriter(listing, shared_ids(walk, self._roots))
+        writer = SaveWriter(listing, walk, self._roots)
         writer.elsewhere = self._entities.apart()
         data = SaveData(next_entity(target.world) - 1, [], objects=writer.objects)
         if target.systems is not None and self._state is not None:

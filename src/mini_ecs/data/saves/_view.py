@@ -54,13 +54,14 @@ class View:
         is_decorated = isinstance(data, dict) and _DECORATED in data
         if is_decorated:
             data = {name: each for name, each in data.items() if name != _DECORATED}
+        component = fresh
         with only_warning(), reading_at(place, form.record, data):
             saved = read_fields(form.record, data)
             try:
-                return form.make(usual | saved if is_decorated else saved, usual)
+                component = form.make(usual | saved if is_decorated else saved, usual)
             except TypeError as error:
                 raise ValueError(error) from None
-        return fresh
+        return component
 
 
 @contextmanager

@@ -1,7 +1,7 @@
 """Writing the values of a save. What is shared or has a place is written once, in `objects`."""
 
-from collections import Counter
-from collections.abc import Callable, Collection, Iterable, Mapping
+from collections import Counter, deque
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from types import CellType, MethodType, NoneType
 from typing import Any, Final
 
@@ -10,10 +10,11 @@ from mini_ecs._files import (
     UnwritableError,
     Writer,
     expected,
+    form_of,
     is_table,
     required_names,
 )
-from mini_ecs.data.saves._classes import SaveListing
+from mini_ecs.data.saves._classes import SaveListing, games_method
 from mini_ecs.data.saves._errors import unsavable
 from mini_ecs.data.saves._schema import ObjectTable
 from mini_ecs.data.saves._set_up import is_tuning
@@ -31,7 +32,8 @@ class SaveWriter(Writer):
 
     Args:
         listing: The classes that the save may name.
-        shared: The ids of the objects that are held in several places.
+        walk: A walk of all that is to be written.
+        roots: Where that began.
 
     Attributes:
         objects: The file's table of objects.
@@ -39,14 +41,19 @@ class SaveWriter(Writer):
         elsewhere: By id, what stands for the objects whose contents another part of the file has.
     """
 
-    def __init__(self, listing: SaveListing, shared: Collection[int]) -> None:
+    def __init__(self, listing: SaveListing, walk: Fingerprint, roots: Iterable[Root]) -> None:
         super().__init__(listing)
         self.objects: list[ObjectTable] = []
         self.placed: list[object] = []
         self.elsewhere: dict[int, ObjectTable] = {}
         self.set_up = listing.set_up
         self._listing = listing
-        self._shared = shared
+        columns = [*(root.values for root in roots), *_columns(walk)]
+        self._cached = set()  # Any other is worked out again after a load.
+        for value, inside in _caches(walk):
+            self._cached.add(id(value))
+            columns += inside
+        self._shared = _met_twice(columns)
         self._numbers: dict[int, int] = {}
         self._values: list[object] = []  # kept alive, so that no id is used again
         self._hints: list[Any] = []
@@ -91,6 +98,8 @@ class SaveWriter(Writer):
         return ids.isdisjoint(self._shared) and ids.isdisjoint(self.set_up.ids(kind))
 
     def keeps(self, owner: object, name: str, value: object) -> bool:
+        if name in layout(type(owner)).caches:
+            return id(value) in self._cached
         is_filled_in_place = _is_mutable(owner) or id(owner) in self.elsewhere
         start = self.set_up.entries(owner) if is_filled_in_place else None
         if start is not None and start.get(name, start) is value:
@@ -135,7 +144,11 @@ class SaveWriter(Writer):
 
     def _has_form(self, value: object) -> bool:
         if isinstance(value, MethodType):
-            return self._has_form(value.__self__) and not isinstance(value.__self__, type)
+            owner = value.__self__
+            return (
+                self._has_form(owner)
+                and games_method(owner, getattr(value, "__name__", "")) == value
+            )
         return layout(type(value)).role in ("atom", "value", "object") or type(value) in IMAGE_FORMS
 
     def _is_referred_to(self, value: object) -> bool:
@@ -205,11 +218,32 @@ class SaveWriter(Writer):
         return {"value": super().write(value, hint)}
 
 
-def shared_ids(walk: Fingerprint, roots: Iterable[Root]) -> set[int]:
-    """Return the ids of the values, other than atoms, that a walk met more than once."""
-    columns = [flat(name, each) for group in walk.groups for name, each in group.columns.items()]
+def _columns(walk: Fingerprint) -> list[Sequence[object]]:
+    return [flat(name, each) for group in walk.groups for name, each in group.columns.items()]
+
+
+def _caches(walk: Fingerprint) -> Iterator[tuple[object, list[Sequence[object]]]]:
+    """Yield each value of a `cached_property` that is plain data, with the columns in it."""
+    for group in walk.groups:
+        for name in (each for each in group.layout.caches if not each.startswith("__")):
+            for value in (vars(each)[name] for each in group.objects if name in vars(each)):
+                inside = Fingerprint(None)
+                inside.digest([Root([value])])
+                columns = [[value], *_columns(inside)]
+                if all(_is_data(kind) for each in columns for kind in classes_in(each)):
+                    yield value, columns
+
+
+def _is_data(kind: type) -> bool:
+    is_container = issubclass(kind, dict | list | tuple | set | frozenset | deque)
+    has_form = is_container or is_table(kind) or form_of(kind) is not None
+    return layout(kind).role == "atom" or (has_form and not layout(kind).is_leaf)
+
+
+def _met_twice(columns: Iterable[Sequence[object]]) -> set[int]:
+    """Return the ids of the values, other than atoms, that are in several places."""
     met: list[int] = []
-    for values in (*(root.values for root in roots), *columns):
+    for values in columns:
         if not all(layout(kind).is_leaf for kind in classes_in(values)):
             met += map(id, values)
     if len(set(met)) == len(met):

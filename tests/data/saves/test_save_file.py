@@ -10,7 +10,7 @@ from mini_ecs import World
 from mini_ecs.data import FileError, SaveError, SaveFile, SaveFormat, recovering, set_aside
 from tests.data.parts import Health, Mood
 
-FIXTURE = Path(__file__).parent / "fixtures" / "value_v1.json"
+FIXTURE = Path(__file__).parents[1] / "fixtures" / "value_v1.json"
 
 
 @dataclass

@@ -6,8 +6,8 @@ from pydantic import JsonValue, PydanticUserError, TypeAdapter
 
 from mini_ecs._control_names import CONTROLS
 from mini_ecs._files import field_names, spell_floats, to_data
-from mini_ecs.data._config import Config, action_names, tags_of
-from mini_ecs.data._config_file import ConfigFile
+from mini_ecs.data.configs._config import Config, action_names, tags_of
+from mini_ecs.data.configs._file import ConfigFile
 
 
 def config_schema(defaults: Config[object] | None = None) -> dict[str, JsonValue]:

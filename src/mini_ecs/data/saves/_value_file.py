@@ -29,8 +29,8 @@ from mini_ecs._files import (
     validate,
     write_atomically,
 )
-from mini_ecs.data._merging import merge
 from mini_ecs.data.saves._errors import SaveError, require_loadable_size, would_not_load
+from mini_ecs.data.saves._merging import merge
 from mini_ecs.data.saves._versions import Versions
 from mini_ecs.state import difference
 

@@ -23,7 +23,7 @@ from mini_ecs._files import (
     validate,
     with_fields,
 )
-from mini_ecs.data._config import Config, Window, action_names, actions_of, tags_of
+from mini_ecs.data.configs._config import Config, Window, action_names, actions_of, tags_of
 from mini_ecs.loop import Phase
 from mini_ecs.loop._internal import MAX_HZ, check_phases
 from mini_ecs.systems import SystemsType

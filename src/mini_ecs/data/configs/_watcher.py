@@ -4,8 +4,8 @@ from pathlib import Path
 from typing import Generic, TypeVar
 
 from mini_ecs._files import FileError, StrPath, locate
-from mini_ecs.data._config import Config
-from mini_ecs.data._config_file import load_config
+from mini_ecs.data.configs._config import Config
+from mini_ecs.data.configs._file import load_config
 
 T = TypeVar("T")
 

@@ -23,7 +23,7 @@ from mini_ecs._files import (
     using,
     validate,
 )
-from mini_ecs.data._prefab import Prefab
+from mini_ecs.data.prefabs._prefab import Prefab
 
 # In one spawn. Children multiply at each level, so a short file could otherwise ask for billions.
 MAX_ENTITIES = 10_000

@@ -196,7 +196,7 @@ def test_a_games_schema_has_its_own_names():
 
 def test_the_published_schema_is_current():
     """To renew it: mini-ecs schema > docs/game.schema.json"""
-    published = json.loads((Path(__file__).parents[2] / "docs" / "game.schema.json").read_text())
+    published = json.loads((Path(__file__).parents[3] / "docs" / "game.schema.json").read_text())
 
     def outline(schema):  # pydantic's versions differ in how they word the rest
         tables = [schema, *schema["$defs"].values()]

@@ -1,0 +1,1 @@
+"""A game's settings, and the file that overrides them."""

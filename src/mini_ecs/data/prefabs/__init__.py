@@ -1,0 +1,1 @@
+"""Entities to spawn again and again, and the files that describe them."""
