@@ -142,6 +142,8 @@ def test_a_move_made_after_the_sensors_looked_survives_a_restore():
         loop.step()
         snapshot = loop.snapshot()
         loop.step(2)
+        assert log == [1]
         loop.restore(snapshot)
+        assert log == []
         loop.step(2)
-    assert log == [1, 1]
+        assert log == [1]
