@@ -14,7 +14,8 @@ from mini_ecs.cli import _new
 
 def python(line, folder):
     command = [sys.executable, "-m", *line.split()]
-    env = os.environ | {"PYTHONPATH": "src"}
+    paths = filter(None, ["src", os.environ.get("PYTHONPATH")])
+    env = os.environ | {"PYTHONPATH": os.pathsep.join(paths)}
     return subprocess.run(command, cwd=folder, env=env, capture_output=True, text=True)
 
 

@@ -69,10 +69,13 @@ def test_a_repository_above_counts_but_cannot_ignore_the_whole_project(files, fo
     assert list(find_project(folder / "game").files) == ["a.json", "solo.py"]
 
 
-@pytest.mark.parametrize(("encoding", "cause"), [("utf-16", "not UTF-8"), ("utf-8-sig", "mark")])
-def test_a_gitignore_that_would_be_misread_is_refused(files, folder, encoding, cause):
+@pytest.mark.parametrize(
+    ("content", "cause"),
+    [("a.json".encode("utf-16"), "not UTF-8"), (b"\xef\xbb\xbfa", "mark"), (b"a\rb", "CR alone")],
+)
+def test_a_gitignore_that_would_be_misread_is_refused(files, folder, content, cause):
     files({"solo.py": game_source(), "art/a.json": ""})
-    (folder / "art/.gitignore").write_text("a.json", encoding)
+    (folder / "art/.gitignore").write_bytes(content)
     with pytest.raises(FileError, match=cause):
         find_project(folder)
 

@@ -44,4 +44,6 @@ def _read(file: Path) -> bytes:
         raise FileError(file, "", f"cannot read it: {error.strerror}") from error
     if b"\0" in content:
         raise FileError(file, "", "it is not UTF-8, so git cannot read it either; save it as that")
+    if b"\r" in content and b"\n" not in content:
+        raise FileError(file, "", "its lines end in CR alone, which git cannot read; use LF")
     return content
