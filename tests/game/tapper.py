@@ -40,8 +40,21 @@ def script(*steps):
     return [path]
 
 
+class Rules:
+    """Reaches the tapper through static data, which is no part of the run's state."""
+
+    def init(self, ctx):
+        ctx.data(Tapper).init(ctx)
+
+    def update(self, ctx):
+        ctx.data(Tapper).update(ctx)
+
+    def destroy(self, ctx):
+        ctx.data(Tapper).closed = True
+
+
 class Tapper:
-    """Not a dataclass, so that what it notes for the tests is no part of the run's state."""
+    """Starts the game, and notes what the tests look at."""
 
     launch: object = None
     tally: Tally = None
@@ -60,9 +73,12 @@ class Tapper:
         world.set_unique(tally)
         loop = launch.config.loop(world)
         Systems[Fixed].set_data(launch.config.tuning)
-        Systems[Fixed].add_update(self)
+        Systems[Fixed].set_data(self)
+        Systems[Fixed].add_update(Rules())
         Systems[Late].add_update(self.draw)
         return Session(loop, lambda: Status("won" if tally.taps >= 10 else "playing", tally.taps))
+
+    def init(self, ctx): ...
 
     def update(self, ctx):
         if ctx.input.pressed(Action.TAP):
@@ -76,6 +92,3 @@ class Tapper:
         self.launch.screen.fill((self.tally.taps, 0, 0))
         if self.each_frame:
             self.each_frame(ctx)
-
-    def destroy(self, ctx):
-        self.closed = True

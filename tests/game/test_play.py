@@ -157,7 +157,7 @@ def test_profiling_writes_a_trace_and_lists_the_slowest_systems(play):
     run = play("tapper --demo --headless --profile trace.json")
     events = json.loads(Path("trace.json").read_text())["traceEvents"]
     assert sum(event["cat"] == "Fixed" for event in events) == 19
-    assert "Fixed: Tapper" in run.out
+    assert "Fixed: Rules" in run.out
     assert run.result == WON
 
 
