@@ -24,6 +24,8 @@ if TYPE_CHECKING:
         Scene,
         SceneStack,
         Viewpoint,
+        in_state,
+        on_state,
     )
     from mini_ecs.systems import (
         Base,
@@ -146,7 +148,9 @@ __all__ = [
     "WorldChange",
     "WorldStats",
     "default",
+    "in_state",
     "on_event",
+    "on_state",
     "reactive",
     "systems_for",
 ]

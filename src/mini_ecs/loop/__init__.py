@@ -6,6 +6,7 @@ from mini_ecs.loop._phase import Phase
 from mini_ecs.loop._rewind import Rewind
 from mini_ecs.loop._scenes import Scene, SceneStack
 from mini_ecs.loop._state import LoopSnapshot
+from mini_ecs.loop._states import in_state, on_state
 
 __all__ = [
     "InputFeed",
@@ -16,4 +17,6 @@ __all__ = [
     "Scene",
     "SceneStack",
     "Viewpoint",
+    "in_state",
+    "on_state",
 ]

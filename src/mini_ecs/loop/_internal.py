@@ -5,6 +5,7 @@ from dataclasses import replace
 from enum import Enum
 
 from mini_ecs.loop._feed import InputFeed, report_unbound, view_of
+from mini_ecs.loop._flow import REQUESTS, FlowState, kind_name, latest
 from mini_ecs.loop._loop import Loop, State
 from mini_ecs.loop._matching import match_systems
 from mini_ecs.loop._phase import DEFAULT_PHASES, MAX_HZ, check_phases, with_statics
@@ -12,12 +13,14 @@ from mini_ecs.loop._scenes import SceneStack
 from mini_ecs.loop._start import Start
 from mini_ecs.loop._state import DeferredSnapshot, LoopSnapshot, RunState, StateKeeper
 from mini_ecs.loop._stepper import Stepper, step_closers
-from mini_ecs.world import Snapshot
+from mini_ecs.world import Snapshot, World
+from mini_ecs.world._internal import event_classes as classes_heard
 
 __all__ = [
     "DEFAULT_PHASES",
     "MAX_HZ",
     "DeferredSnapshot",
+    "FlowState",
     "RunState",
     "Start",
     "State",
@@ -25,10 +28,13 @@ __all__ = [
     "active_feed",
     "capture_for_save",
     "check_phases",
+    "event_classes",
     "held_actions",
     "histories_of",
     "input_checkpoint",
     "keeper_of",
+    "kind_name",
+    "latest",
     "lifecycle",
     "match_systems",
     "max_frame_time",
@@ -93,6 +99,11 @@ def held_actions(feed: InputFeed) -> list[Enum]:
 
 
 # ---- the state as plain parts, for saves and tools
+
+
+def event_classes(world: World) -> list[type]:
+    """Return the classes of the events that can be sent: those heard in a world, and a loop's."""
+    return [*classes_heard(world), *REQUESTS]
 
 
 def state_of(snapshot: LoopSnapshot) -> RunState:

@@ -1,17 +1,19 @@
 """The loop: turns the length of each frame into updates of its phases."""
 
+import warnings
 from collections.abc import Callable, Collection, Sequence
 from enum import Enum
 from itertools import chain
-from typing import Self, TypeGuard, TypeVarTuple
+from typing import Final, Self, TypeGuard, TypeVar, TypeVarTuple
 
 from mini_ecs._errors import LifecycleError
 from mini_ecs.loop._feed import InputFeed, InputView, Viewpoint
+from mini_ecs.loop._flow import FreezeCall, Request
 from mini_ecs.loop._phase import DEFAULT_PHASES, Phase, check_phases
 from mini_ecs.loop._state import LoopSnapshot, StateKeeper
 from mini_ecs.loop._stepper import RunningPhase, Stepper
 from mini_ecs.state import attributes
-from mini_ecs.systems import Fixed, InputState, Scope, SystemsType
+from mini_ecs.systems import Context, Fixed, InputState, Scope, SystemsType
 from mini_ecs.systems._internal import (
     Stage,
     create_registry,
@@ -24,7 +26,11 @@ from mini_ecs.systems._internal import (
 from mini_ecs.world import Subscription, World
 from mini_ecs.world._internal import editor_of, require_instance
 
+E = TypeVar("E", bound=Enum)
 Ts = TypeVarTuple("Ts")
+
+_SLOW_HZ: Final = 8  # below this, the default `max_frame_time` has no room for two steps
+_MAX_STALLS: Final = 5  # so many frames in a row of a second or more are not stalls
 
 
 class State(Enum):
@@ -52,6 +58,7 @@ class Loop:
         phases: The phases, in running order. The default is `Fixed` at 60 Hz, `Base`, `Late`.
         max_frame_time: A longer frame is cut to this many seconds. The default keeps true speed
             down to four frames a second, and stops a stall from being followed by a flood of steps.
+            A loop that is slower than 8 Hz always has room for two steps.
 
     Raises:
         LifecycleError: The current scope already has a registry for one of the tags.
@@ -80,6 +87,9 @@ class Loop:
         self._max_frame_time = require_number(
             "Loop", "max_frame_time", max_frame_time, positive=True
         )
+        if 0 < (fastest := max(phase.hz or 0 for phase in self._phases)) < _SLOW_HZ:
+            self._max_frame_time = max(self._max_frame_time, 2 / fastest)
+        self._stalls = 0
         self._world = world
         self.effects: World = World()
         """A second world, for entities that are only for show, such as sparks and floating text.
@@ -97,6 +107,7 @@ class Loop:
         try:
             for phase in self._phases:
                 registry = create_registry(self._scope, phase.tag, world, phase.static, self)
+                registry.run_if, registry.real_time = phase.run_if, phase.real_time
                 dt = 0.0 if phase.hz is None else 1 / phase.hz
                 view = InputView(self._feed, registry.ctx.input, fixed=bool(dt))
                 self._running.append(RunningPhase(registry, view, dt))
@@ -145,7 +156,7 @@ class Loop:
 
     @property
     def ticks(self) -> int:
-        """How many steps the first fixed phase has finished. A restore turns it back."""
+        """How many steps the first fixed phase has had, frozen or not. A restore turns it back."""
         return self._stepper.ticks
 
     @property
@@ -156,7 +167,7 @@ class Loop:
 
     @property
     def paused(self) -> bool:
-        """While true, no fixed step runs, and the other phases run with `dt == 0`."""
+        """While true, no fixed step runs, and frame phases have `dt == 0` unless `real_time`."""
         return self._paused
 
     @paused.setter
@@ -183,6 +194,30 @@ class Loop:
             self._stepper.ruled_scale = scale
         else:
             self._time_scale, self._stepper.ruled_scale = scale, None
+
+    @property
+    def frozen(self) -> bool:
+        """Whether the latest step was one that `ctx.freeze` held."""
+        return self._stepper.flow.is_frozen(self._stepper.clock.reached)
+
+    def state(self, kind: type[E]) -> E:
+        """Return the member of an enum that the game is in, as `ctx.state` does in a system."""
+        return self._stepper.flow.current("ctx.state", kind)
+
+    def _set_state(self, ctx: Context, state: Enum) -> None:
+        self._request(ctx, self._stepper.flow.to_state("ctx.set_state", state))
+
+    def _freeze(self, ctx: Context, seconds: float) -> None:
+        self._require_fixed("ctx.freeze")
+        self._request(ctx, FreezeCall(require_number("ctx.freeze", "seconds", seconds)))
+
+    def _request(self, ctx: Context, request: Request) -> None:
+        """Grant what the rules or the set-up ask for. What the view asks for is input."""
+        is_view = self._fixed and all(phase.registry.ctx is not ctx for phase in self._fixed)
+        if is_view and self._keeper.started and self._subscriptions.actor != "rules":
+            self._stepper.sent.append(request)
+        else:
+            self._stepper.flow.grant(request, self._stepper.clock.reached)
 
     def alpha(self, tag: type[SystemsType] = Fixed) -> float:
         """Return how much of a fixed phase's next step has passed, in [0, 1)."""
@@ -386,20 +421,43 @@ class Loop:
     def _run_frame(
         self, seconds: float, *, with_input: bool, stop: Callable[[], bool] = bool
     ) -> None:
+        if self._stalls < _MAX_STALLS:
+            self._notice_milliseconds(seconds)
         self._run("Loop.advance", self._run_phases, seconds, with_input, stop)
+
+    def _notice_milliseconds(self, seconds: float) -> None:
+        is_stall = seconds >= 1 and seconds > self._max_frame_time
+        self._stalls = self._stalls + 1 if is_stall else 0
+        if self._stalls == _MAX_STALLS:
+            warnings.warn(
+                f"Loop.advance: frame after frame is as long as {seconds:g} seconds, and is cut to "
+                f"{self._max_frame_time:g}. If those are milliseconds, divide them by 1000. If "
+                "not, raise max_frame_time, or use loop.step.",
+                RuntimeWarning,
+                stacklevel=4,
+            )
 
     def _run_phases(self, seconds: float, with_input: bool, stop: Callable[[], bool]) -> None:
         stepper = self._stepper
-        game_dt = min(seconds, self._max_frame_time) * self.time_scale
+        real_dt = min(seconds, self._max_frame_time)
+        game_dt = real_dt * self.time_scale
         game_span = to_units(game_dt)
+        if not self._fixed and stepper.flow.state.coming:
+            stepper.flow.change_states()
         for phase in self._running:
             if not phase.dt:
-                dt, span = (0.0, 0) if self._paused else (game_dt, game_span)
+                if phase.registry.real_time:
+                    dt, span = real_dt, to_units(real_dt)
+                else:
+                    dt, span = (0.0, 0) if self._stands_still() else (game_dt, game_span)
                 alpha = stepper.clock.alpha(0) if self._fixed else 0.0
                 state = phase.view.take(stepper.camera) if with_input else phase.view.idle()
                 phase.registry.update(dt, span, seconds, alpha, state)
             elif phase is self._fixed[0] and not self._paused:
-                stepper.run(game_span, lambda: self._paused or stop())
+                stepper.run(game_span, lambda: self._stands_still() or stop())
+
+    def _stands_still(self) -> bool:
+        return self._paused or not self.time_scale
 
     def _run(self, operation: str, work: Callable[[*Ts], None], *arguments: *Ts) -> None:
         """Do `work` as the loop's one call at a time, in its scope."""

@@ -1,11 +1,11 @@
 """Phases: which registries a loop runs, in what order and how often."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, field
-from typing import Final
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any, Final
 
-from mini_ecs.systems import Base, Fixed, Late, SystemsType
-from mini_ecs.systems._internal import require_number, require_static, require_tag
+from mini_ecs.systems import Base, Context, Fixed, Late, SystemsType
+from mini_ecs.systems._internal import check_call, require_number, require_static, require_tag
 
 # Python cannot step faster than this, so a higher rate could only freeze the game.
 MAX_HZ: Final = 100_000
@@ -20,6 +20,9 @@ class Phase:
         hz: Steps a second, for a fixed phase. Without it, the phase runs once a frame.
         static: The tag's instance, if the phase has one. `Phase(Physics(900))` is short for
             `Phase(Physics, static=Physics(900))`.
+        run_if: Asked before each update. While it says no, the phase's time, delays and tasks
+            stand still, its events wait, and its presses are dropped.
+        real_time: Whether a frame phase's time goes on through a pause and slow motion.
 
     Example:
         >>> from dataclasses import dataclass
@@ -35,6 +38,8 @@ class Phase:
     tag: type[SystemsType]
     hz: float | None = None
     static: SystemsType | None = field(default=None, hash=False, repr=False, kw_only=True)
+    run_if: Callable[[Context[Any]], object] | None = field(default=None, hash=False, kw_only=True)
+    real_time: bool = field(default=False, kw_only=True)
 
     def __init__(
         self,
@@ -42,6 +47,8 @@ class Phase:
         hz: float | None = None,
         *,
         static: SystemsType | None = None,
+        run_if: Callable[[Context[Any]], object] | None = None,
+        real_time: bool = False,
     ) -> None:
         if isinstance(tag, SystemsType):
             static, tag = tag, type(tag)
@@ -50,8 +57,14 @@ class Phase:
         require_static(operation, tag, static)
         if hz is not None and require_number(operation, "hz", hz, positive=True) > MAX_HZ:
             raise ValueError(f"{operation}: hz must be at most {MAX_HZ:,}, not {hz!r}.")
-        for name, value in (("tag", tag), ("hz", hz), ("static", static)):
-            object.__setattr__(self, name, value)
+        if run_if is not None:
+            check_call(operation, tag, "run_if", run_if)
+        if real_time and hz is not None:
+            raise ValueError(
+                f"{operation}: a fixed phase cannot run on real time, or no run could be repeated. "
+                "Leave out hz or real_time; to keep a menu going, stop the others with run_if."
+            )
+        vars(self).update(tag=tag, hz=hz, static=static, run_if=run_if, real_time=bool(real_time))
 
 
 # Simulate at the rate of most displays, then animate, then draw.
@@ -68,6 +81,10 @@ def check_phases(phases: Sequence[Phase]) -> None:
         if any(earlier.tag is phase.tag for earlier in phases[:index]):
             raise ValueError(
                 f"Loop: {phase.tag.__name__} is listed twice. Give each phase a tag of its own."
+            )
+        if phase.hz is None and issubclass(phase.tag, Fixed):
+            raise ValueError(
+                f"Loop: {phase.tag.__name__} runs at a fixed rate; give it one, such as hz = 60"
             )
     fixed = [index for index, phase in enumerate(phases) if phase.hz is not None]
     for phase in phases[fixed[0] : fixed[-1]] if fixed else ():
@@ -98,5 +115,5 @@ def with_statics(phases: Sequence[Phase], statics: Sequence[object]) -> list[Pha
                 f"Config.loop: {placed[index].tag.__name__} and {name} would both replace the "
                 f"phase {tags[index].__name__}. List a phase for each in the config."
             )
-        placed[index] = Phase(static, phases[index].hz)
+        placed[index] = replace(phases[index], tag=type(static), static=static)
     return [placed.get(index, phase) for index, phase in enumerate(phases)]

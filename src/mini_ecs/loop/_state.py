@@ -7,7 +7,9 @@ from typing import Any
 
 from mini_ecs._errors import LifecycleError
 from mini_ecs.loop._callbacks import Callbacks
+from mini_ecs.loop._flow import FlowState
 from mini_ecs.loop._start import Start, holder_of
+from mini_ecs.loop._states import skip_visits
 from mini_ecs.loop._stepper import Stepper
 from mini_ecs.state import Copier, Fingerprint, Root, Table, attributes, is_inert
 from mini_ecs.systems._internal import Delay, PhaseKeeper, PhaseState, Registry, holders, name_of
@@ -41,6 +43,7 @@ class RunState:
         time_scale: What the rules have set it to, unless something else has set it since.
         sent: In a save, the events from `Loop.send` that wait. A load replaces those.
         tables: In a save, what the loop's own objects hold, where that is not as at its start.
+        flow: The states and the freeze; None stands for those at the start.
     """
 
     world: Snapshot
@@ -52,6 +55,7 @@ class RunState:
     time_scale: float | None = None
     sent: Sequence[object] | None = None
     tables: Sequence[Table] = ()
+    flow: FlowState | None = None
 
 
 class LoopSnapshot:
@@ -121,6 +125,7 @@ class StateKeeper:
         self.last_restored: LoopSnapshot | None = None
         self.snapshot_watchers: Callbacks[Callable[[LoopSnapshot], object]] = Callbacks()
         self.interceptors: Callbacks[Callable[[LoopSnapshot], LoopSnapshot | None]] = Callbacks()
+        self.flow = stepper.flow
         self._world = world
         self._editor = editor_of(world)
         self._stepper = stepper
@@ -144,6 +149,7 @@ class StateKeeper:
             for registry in self._registries
             for each in (*attributes(registry.static).values(), *registry.static_data.values())
         }
+        self._first_flow = self._stepper.flow.state
         self.start = Start(self._world, self.phases.values(), self._registries, self.subscribers())
 
     def close(self) -> None:
@@ -216,6 +222,7 @@ class StateKeeper:
             {name: keeper.capture() for name, keeper in self.phases.items()},
             dict(self._editor.subscriptions.ruled),
             stepper.ruled_scale,
+            flow=stepper.flow.state,
         )
 
     def fingerprint(self, operation: str, ignore: Collection[type]) -> tuple[Fingerprint, str]:
@@ -233,6 +240,8 @@ class StateKeeper:
         changes = sorted(ruled, key=lambda each: (ruled[each], each.serial))
         roots = [each.counted_root() for each in self.phases.values()]
         roots += [_root(counted), Root([each.call for each in changes], (), "a subscription's {}")]
+        if flow := self._stepper.flow.counted(self._stepper.clock.reached):
+            roots.append(Root(list(flow.values()), list(flow), "the loop's {}"))
         # A snapshot refuses what cannot be read, but a game that takes none must still be checked.
         return walk, world[:16] + walk.digest(roots, lenient=True)[:16]
 
@@ -278,6 +287,7 @@ class StateKeeper:
         stepper.ticks = state.ticks
         stepper.clock.go_to(state.reached, [state.ends.get(name) for name in keepers])
         stepper.ruled_scale = state.time_scale
+        stepper.flow.go_to(state.flow or self._first_flow)
         if state.sent is not None:
             stepper.sent.clear()
             stepper.sent.extend(state.sent)
@@ -287,6 +297,7 @@ class StateKeeper:
         for registry in self._registries:
             if registry not in fixed:
                 registry.tasks.follow_owners()
+                skip_visits(registry, stepper.flow)
 
     def drop_waiting_events(self) -> None:
         """Forget the events that were sent, and those that frame phases have yet to read."""

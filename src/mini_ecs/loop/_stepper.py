@@ -8,8 +8,9 @@ from itertools import chain
 from mini_ecs.loop._callbacks import Callbacks
 from mini_ecs.loop._clock import Clock
 from mini_ecs.loop._feed import InputView, Viewpoint
+from mini_ecs.loop._flow import REQUESTS, Flow
 from mini_ecs.systems import InputState
-from mini_ecs.systems._internal import NO_INPUT, Registry, aim_was_read, name_of
+from mini_ecs.systems._internal import NO_INPUT, TOLERANCE, Registry, aim_was_read, name_of
 from mini_ecs.world import World
 from mini_ecs.world._internal import attached, editor_of
 
@@ -38,6 +39,7 @@ class Stepper:
     ) -> None:
         self.phases = phases
         self.clock = Clock(rates)
+        self.flow = Flow(min(self.clock.spans, default=1))
         self.closers = attached(world, step_closers)
         self._editor = editor_of(world)
         self.camera: Viewpoint | None = None
@@ -115,28 +117,40 @@ class Stepper:
             state = replace(state, events=tuple(self.sent.popleft() for _ in range(len(self.sent))))
         if self.interceptors:
             state = self._intercepted(state)
+        before = self.clock.reached
         self.clock.take_step(index)
         if index != 0:
-            self._update(index, state)
+            self._update(index, state, before)
             return
         self.step_input = state
         if self.replacers and any(replacer(state) for replacer in self.replacers):
             self.sent.extendleft(reversed(state.events))  # they wait for a real step
         else:
-            self._update(0, state)
+            self._update(0, state, before)
             self.ticks += 1
         if self.after_step or self.watchers:
             for callback in chain(self.after_step, self.watchers):
                 callback()
 
-    def _update(self, index: int, state: InputState) -> None:
-        phase = self.phases[index]
+    def _update(self, index: int, state: InputState, before: int) -> None:
+        """Run a step that has been taken. `before` is when the last one, of any phase, ended."""
+        phase, flow, now = self.phases[index], self.flow, self.clock.reached
         editor, subscriptions = self._editor, self._editor.subscriptions
         actor, subscriptions.actor, editor.half_done = subscriptions.actor, "rules", True
         try:
             for event in state.events:
-                phase.registry.ctx.world.emit(event)
-            phase.registry.update(phase.dt, self.clock.spans[index], phase.dt, 0.0, state)
+                if isinstance(event, REQUESTS):
+                    flow.grant(event, before)
+            # Steps that end together see the same states, so a menu's key is not the game's too.
+            if flow.state.coming and now > before + TOLERANCE:
+                flow.change_states()
+            for event in state.events:
+                if not isinstance(event, REQUESTS):
+                    phase.registry.ctx.world.emit(event)
+            if flow.state.freeze and flow.still_frozen(now):
+                phase.registry.hold_input(state)
+            else:
+                phase.registry.update(phase.dt, self.clock.spans[index], phase.dt, 0.0, state)
             for closer in self.closers:
                 closer()
         finally:

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple, TypeAlias
 from mini_ecs.systems._admission import Member
 from mini_ecs.systems._callables import name_of
 from mini_ecs.systems._fuse import Call, failed_call, fuse
+from mini_ecs.systems._input import InputState
 from mini_ecs.systems._reacting import Listener
 from mini_ecs.systems._tags import SystemsType
 from mini_ecs.systems._time import SECOND, TOLERANCE, UpdateClock, to_units
@@ -110,7 +111,7 @@ def probed(probes: Sequence[Probe], tag: type[SystemsType], name: str, call: Cal
 
 
 class Timer(NamedTuple):
-    """What an `every` batch has gathered since it last ran. Times are in exact units."""
+    """What an `every` batch, or a frozen phase, has gathered. Times are in exact units."""
 
     progress: int = 0  # towards the next run; it keeps the remainder, so the rate is exact
     span: int = 0
@@ -118,6 +119,21 @@ class Timer(NamedTuple):
     pressed: tuple[Enum, ...] = ()
     released: tuple[Enum, ...] = ()
     text: str = ""
+
+    def gathering(self, state: InputState, span: int = 0, real_dt: float = 0.0) -> "Timer":
+        """Return it with one more update's time, presses, releases and text."""
+        return Timer(
+            self.progress + span,
+            self.span + span,
+            self.real_dt + real_dt,
+            _joined(self.pressed, state.pressed),
+            _joined(self.released, state.released),
+            self.text + state.text,
+        )
+
+    def given(self, state: InputState) -> InputState:
+        """Return an input with the presses, releases and text that were gathered."""
+        return replace(state, pressed=self.pressed, released=self.released, text=self.text)
 
 
 class Interval:
@@ -132,15 +148,8 @@ class Interval:
 
     def run(self, ctx: Any, call: Call) -> None:
         """Count the running update, and make `call` if it is due."""
-        clock, state, timer = self._clock, ctx.input._state, self.timer
-        self.timer = timer = Timer(
-            timer.progress + clock.span,
-            timer.span + clock.span,
-            timer.real_dt + clock.real_dt,
-            _joined(timer.pressed, state.pressed),
-            _joined(timer.released, state.released),
-            timer.text + state.text,
-        )
+        clock, state = self._clock, ctx.input._state
+        self.timer = timer = self.timer.gathering(state, clock.span, clock.real_dt)
         if timer.progress + TOLERANCE < self.period:
             return
         # Whole periods that a long frame jumped over are not made up: `dt` covers them.
@@ -149,9 +158,7 @@ class Interval:
         usual = ctx.dt, clock.real_dt, state
         ctx.dt = timer.span / SECOND
         clock.real_dt = timer.real_dt
-        ctx.input._state = replace(
-            state, pressed=timer.pressed, released=timer.released, text=timer.text
-        )
+        ctx.input._state = timer.given(state)
         try:
             call(ctx)
         finally:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Coroutine
+from enum import Enum
 from typing import TYPE_CHECKING, Any, Generic, TypeVar, cast
 
 from mini_ecs._errors import LifecycleError, MissingDataError
@@ -20,6 +21,7 @@ if TYPE_CHECKING:
     from mini_ecs.loop import Loop
 
 A = TypeVar("A")
+E = TypeVar("E", bound=Enum)
 
 
 class Context(Generic[Tag_co]):
@@ -141,6 +143,47 @@ class Context(Generic[Tag_co]):
                 f"by exact type: call {title}.set_data(value), with key={name} for a subclass. "
                 "The tag's own fields are in ctx.static."
             ) from None
+
+    def state(self, kind: type[E]) -> E:
+        """Return the member of an enum that the game is in: its first, until `set_state`.
+
+        Raises:
+            LifecycleError: No loop runs the registry.
+        """
+        return self._require_loop("ctx.state").state(kind)
+
+    def set_state(self, state: Enum) -> None:
+        """Put the game in a state, from the next step on. Of two for one enum, the later wins.
+
+        From a frame phase it counts as input, as `Loop.send` does, so replays hold it.
+
+        Raises:
+            LifecycleError: No loop runs the registry.
+        """
+        self._require_loop("ctx.set_state")._set_state(self, state)
+
+    def freeze(self, seconds: float) -> None:
+        """Hit-stop: run no fixed system for `seconds`, rounded up to whole steps.
+
+        Presses wait until it is over, and frame phases go on. Of two freezes, the one that ends
+        later wins. From a frame phase it counts as input, as `set_state` does.
+
+        Raises:
+            LifecycleError: No loop with a fixed phase runs the registry.
+
+        Example:
+            >>> from mini_ecs import Fixed, Loop, Systems, World
+            >>> def hit(ctx):
+            ...     print(ctx.tick, ctx.loop.ticks)
+            ...     ctx.freeze(0.1)
+            >>> loop = Loop(World())
+            >>> _ = Systems[Fixed].add_update(hit)
+            >>> with loop:
+            ...     loop.step(8)
+            0 0
+            1 7
+        """
+        self._require_loop("ctx.freeze")._freeze(self, seconds)
 
     def emit_after(self, seconds: float, event: object, owner: Entity | None = None) -> None:
         """Emit `event` when `seconds` have passed. This is the delay that rewinds and saves.

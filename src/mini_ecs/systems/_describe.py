@@ -18,4 +18,4 @@ def describe(registry: Registry) -> str:
             rows.append((str(member.order), number, member.name, ", ".join(member.methods), when))
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
     lines = ["  ".join(map(str.ljust, row, widths)).rstrip() for row in rows]
-    return "\n".join([str(registry), *lines])
+    return "\n".join([", ".join([str(registry), *registry.conditions()]), *lines])

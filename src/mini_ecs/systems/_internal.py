@@ -1,6 +1,6 @@
 """What the library's other packages need from `systems`, and users do not."""
 
-from mini_ecs.systems._admission import tag_of
+from mini_ecs.systems._admission import check_call, tag_of
 from mini_ecs.systems._batch import Timer, constraints_of
 from mini_ecs.systems._callables import name_of
 from mini_ecs.systems._cleanup import run_all
@@ -39,6 +39,7 @@ __all__ = [
     "actions_read",
     "aim_was_read",
     "callees",
+    "check_call",
     "connect_input",
     "constraints_of",
     "create_registry",

@@ -33,12 +33,14 @@ class PhaseState:
         now: `ctx.time`, in exact units.
         batches: Under the name of each of their systems, those that are not as at the start.
         delays: What `ctx.emit_after` and `ctx.after` have waiting, in the order started.
+        waiting: The presses that are waiting out a freeze.
     """
 
     tick: int = 0
     now: int = 0
     batches: Mapping[str, BatchState] = field(default_factory=dict)
     delays: tuple[Delay[Any], ...] = ()
+    waiting: Timer | None = None
 
 
 class PhaseKeeper:
@@ -102,7 +104,7 @@ class PhaseKeeper:
             for name in batch.names
         }
         clock = self.registry.clock
-        return PhaseState(clock.tick, clock.now, batches, self._delays())
+        return PhaseState(clock.tick, clock.now, batches, self._delays(), self.registry.waiting)
 
     def root(self) -> Root:
         """Return what a snapshot walks from."""
@@ -112,6 +114,8 @@ class PhaseKeeper:
         """Return what a checksum walks from. A system that holds nothing may come and go."""
         clock = self.registry.clock
         held: dict[str, object] = {"clock": (clock.tick, clock.now)}
+        if self.registry.waiting is not None:
+            held["waiting input"] = self.registry.waiting
         for batch in self.registry.batches:
             if not batch.enabled or batch._interval:
                 held[f"batch of {batch.names[0]}"] = _batch_state(batch)
@@ -132,6 +136,7 @@ class PhaseKeeper:
         """Put back what the image does not, once that is back and no task is left."""
         registry = self.registry
         registry.clock.tick, registry.clock.now = state.tick, state.now
+        registry.waiting = state.waiting
         for batch, start in self._start.items():
             saved = next((state.batches[n] for n in batch.names if n in state.batches), start)
             batch.enabled = saved.enabled
@@ -151,17 +156,18 @@ def holders(registry: Registry) -> dict[str, object]:
 
 def callees(registry: Registry) -> Iterator[tuple[str, object]]:
     """Yield the object or the function behind each name in a registry, unless it is a handle."""
+    called: list[tuple[str, object]] = [("run_if", registry.run_if)]
     for group in registry.arranged():
-        called = [(each.name, each.system) for each in group.members]
+        called += [(each.name, each.system) for each in group.members]
         called += [(f"{each.name}()", each.methods.get("update")) for each in group.members]
         if group.batch is not None and group.batch._run_if is not None:
             called.append((f"run_if of {group.members[0].name}", group.batch._run_if))
-        for name, system in called:
-            system = system.handler if isinstance(system, Listener) else system
-            if isinstance(system, MethodType):  # A decorator may have given its function variables.
-                system = system.__func__ if name.endswith("()") else system.__self__
-            if not layout(type(system)).is_leaf:
-                yield name, system
+    for name, system in called:
+        system = system.handler if isinstance(system, Listener) else system
+        if isinstance(system, MethodType):  # A decorator may have given its function variables.
+            system = system.__func__ if name.endswith("()") else system.__self__
+        if not layout(type(system)).is_leaf:
+            yield name, system
 
 
 def any_waiting(queue: Queue) -> bool:

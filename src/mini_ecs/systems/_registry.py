@@ -7,7 +7,8 @@ from typing import Any, Final, Protocol, cast
 
 from mini_ecs._errors import InvalidSystemError, LifecycleError, MissingDataError
 from mini_ecs.systems._admission import Member, check_call, methods_of
-from mini_ecs.systems._batch import Batch, Interval, Probe, probed
+from mini_ecs.systems._batch import Batch, Interval, Probe, Timer, probed
+from mini_ecs.systems._callables import name_of
 from mini_ecs.systems._cleanup import run_all
 from mini_ecs.systems._context import Context
 from mini_ecs.systems._fuse import Call
@@ -66,6 +67,10 @@ class Registry:
         self.ctx: Context[Any] = Context(self.tasks, self.static_data, loop)
         self.members: list[Member] = []  # in running order from `initialize` on
         self.batches: list[Batch] = []  # likewise
+        self.run_if: Call | None = None  # its phase's
+        self.real_time = False  # likewise
+        self.stopped = False  # whether `run_if` said no when it was last asked
+        self.waiting: Timer | None = None  # the presses that are waiting out a freeze
         self.checked_dt, self.checked_span = 0.0, 0  # spares `Systems.update` checking a dt twice
         self._writable_ctx = cast(_WritableContext, self.ctx)
         self._groups: list[Group] = []  # in the order added
@@ -187,11 +192,15 @@ class Registry:
             self.require(f"{self}.update", _READY)
         ctx, clock = self._writable_ctx, self.clock
         ctx.dt = dt
+        if self.waiting is not None:
+            state, self.waiting = self.waiting.gathering(state).given(state), None
         ctx.input._state = state
-        clock.span = span
-        clock.now += span
         clock.real_dt = real_dt
         clock.alpha = alpha
+        if self.run_if is not None and not self._may_run(self.run_if):
+            return
+        clock.span = span
+        clock.now += span
         clock.updates_begun += 1
         self.stage = _UPDATING
         try:
@@ -209,6 +218,26 @@ class Registry:
         finally:
             self.stage = _READY
         clock.tick += 1
+
+    def _may_run(self, run_if: Call) -> bool:
+        self.stage = _UPDATING
+        try:
+            self.stopped = not run_if(self.ctx)
+        except BaseException as error:
+            error.add_note(f"in the run_if of the phase {self.tag.__name__}")
+            raise
+        finally:
+            self.stage = _READY
+        return not self.stopped
+
+    def hold_input(self, state: InputState) -> None:
+        """In place of an update, keep the presses, releases and text for the next one."""
+        self.waiting = (self.waiting or Timer()).gathering(state)
+
+    def conditions(self) -> list[str]:
+        """Return what its phase says of when it runs, such as "if playing"."""
+        conditions = [] if self.run_if is None else [f"if {name_of(self.run_if)}"]
+        return conditions + ["on real time"] * self.real_time
 
     def destroy(self) -> None:
         """Cancel the tasks, run every `destroy` if initialized, and leave the scope."""

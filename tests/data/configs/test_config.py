@@ -226,3 +226,20 @@ def test_a_models_alias_is_honoured_and_its_value_kept(write):
     defaults = Config(tuning=Model(top=7))
     assert load_config(write("tuning.lives = 2"), defaults).tuning.top_speed == 7
     assert load_config(write("tuning.top = 2"), defaults).tuning.top_speed == 2
+
+
+def test_a_file_keeps_a_phases_condition_and_may_set_real_time(tmp_path):
+    def playing(ctx):
+        return True
+
+    phases = [Phase(Fixed, hz=60, run_if=playing), Phase(Base, real_time=True), Phase(Late)]
+    path = tmp_path / "game.toml"
+    path.write_text(
+        '[loop]\nphases = [{tag = "fixed", hz = 30}, "base", {tag = "late", real_time = true}]'
+    )
+    loop = load_config(path, Config(phases=phases)).loop(World(), Fixed())
+    loaded = [(phase.hz, phase.run_if, phase.real_time) for phase in loop.phases]
+    assert loaded == [(30, playing, False), (None, None, True), (None, None, True)]
+    path.write_text('[loop]\nphases = [{tag = "fixed", hz = 30, real_time = true}, "base", "late"]')
+    with pytest.raises(FileError, match="cannot run on real time"):
+        load_config(path, Config(phases=phases))

@@ -386,3 +386,28 @@ def test_reloads_leave_no_old_code_but_what_a_rewind_needs_and_flat_memory(bench
     assert min(index for index, each in enumerate(classes) if each()) >= 2 * (30 - 4)
     assert used[1] - used[0] < 20 * 100  # An import of this game takes over 1,000 blocks.
     assert (bench.loop.ticks, bench.module.SPEED) == (60, 31)
+
+
+def test_a_state_a_freeze_and_the_presses_that_wait_for_it_are_carried(bench):
+    rules = """
+def stun(ctx):
+    if ctx.tick == 2:
+        ctx.set_state(Mood.KEEN)
+    if ctx.input.pressed(Action.BACK):
+        ctx.world.unique(Hero).steps += 1
+
+def wake(ctx):
+    ctx.world.unique(Hero).steps += 100
+    ctx.freeze(0.5)
+"""
+    bench.write(
+        "# definitions", rules, "(walk, counter)", "(stun, on_state(Mood.KEEN, enter=wake))"
+    )
+    bench.open().frames(10)
+    bench.key(pygame.K_r, 2)
+    before = bench.loop.checksum()
+    bench.save("SPEED = 1", "SPEED = 5")
+    assert (bench.loop.checksum(), bench.loop.frozen) == (before, True)
+    assert bench.loop.state(bench.module.Mood) is bench.module.Mood.KEEN
+    bench.frames(30)
+    assert bench.part("Hero").steps == 101

@@ -1,9 +1,10 @@
 from dataclasses import dataclass
+from enum import Enum
 
 import pygame
 import pytest
 
-from mini_ecs import Base, Fixed, Late, Loop, Phase, SceneStack, Systems, World
+from mini_ecs import Base, Fixed, Late, Loop, Phase, SceneStack, Systems, World, in_state
 from mini_ecs.collision import Box, PackedBox
 from mini_ecs.motion import Position
 from mini_ecs.pygame import App, Camera, Sprite, _panel, show_inspector
@@ -186,3 +187,15 @@ def test_it_picks_through_the_camera_that_the_loop_was_given(monkeypatch):
         viewer = Viewer(loop, (900, 600), monkeypatch)
         viewer.frame(key(pygame.K_F3))
         assert "Entity 1" in viewer.frame(click(505, 105))
+
+
+def test_it_shows_states_a_freeze_and_a_stopped_phase(monkeypatch):
+    mode = Enum("Mode", "PLAY BAG")
+    loop = Loop(World(), [Phase(Fixed, hz=60), Phase(Base, run_if=in_state(mode.PLAY))])
+    Systems[Fixed].add_update(lambda ctx: ctx.set_state(mode.BAG) or ctx.freeze(1))
+    Systems[Base].add_update(heal)
+    with loop:
+        viewer = Viewer(loop, (900, 600), monkeypatch)
+        viewer.frame(key(pygame.K_F3))
+        rows = viewer.frame()
+    assert (rows["Mode"], rows["if in_state(Mode.PLAY)"], "Frozen" in rows) == ("BAG", "stopped", 1)

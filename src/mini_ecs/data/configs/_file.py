@@ -41,6 +41,9 @@ class PhaseEntry(Strict):
     hz: Annotated[float, Field(ge=0.001, le=MAX_HZ)] | None = Field(
         default=None, description="Steps a second. Without it, the phase runs once a frame."
     )
+    real_time: bool | None = Field(
+        default=None, description="Whether a frame phase's time ignores pause and slow motion."
+    )
 
 
 class LoopSection(Strict):
@@ -105,7 +108,7 @@ def read_config(path: Path) -> ConfigFile:
     if file.loop.phases is not None:
         names = [plain(entry.tag) for entry in file.loop.phases]
         stand_ins = {name: type(name, (SystemsType,), {}) for name in names if name.isprintable()}
-        _phases(file.loop.phases, stand_ins, place / "loop.phases")
+        _phases(file.loop.phases, stand_ins, (), place / "loop.phases")
     _normalize_keys(file.bindings, [plain(action) for action in file.bindings], place / "bindings")
     for action, controls in file.bindings.items():
         try:
@@ -120,11 +123,7 @@ def with_phases(config: Config[T], entries: Sequence[PhaseEntry] | None, place: 
     if entries is None:
         return config
     place /= "loop.phases"
-    statics = {phase.tag: phase.static for phase in config.phases}
-    phases = [
-        Phase(phase.tag, phase.hz, static=statics.get(phase.tag))
-        for phase in _phases(entries, match_tags(entries, tags_of(config)), place)
-    ]
+    phases = _phases(entries, match_tags(entries, tags_of(config)), config.phases, place)
     rates = {phase.tag: phase.hz for phase in phases}
     for needed in (phase for phase in config.phases if phase.tag not in config.optional_tags):
         name = needed.tag.__name__
@@ -180,14 +179,23 @@ def _normalize_fields(table: object, record: object, place: Place) -> object:
 
 
 def _phases(
-    entries: Sequence[PhaseEntry], tags: Mapping[str, type[SystemsType]], place: Place
+    entries: Sequence[PhaseEntry],
+    tags: Mapping[str, type[SystemsType]],
+    defaults: Sequence[Phase],
+    place: Place,
 ) -> list[Phase]:
+    """Return each as the game defines it, with its data and its `run_if`, at the entry's pace."""
     for entry in entries:
         if plain(entry.tag) not in tags:
             fix = suggest(entry.tag, list(dict.fromkeys(tag.__name__ for tag in tags.values())))
             raise place.error(f"unknown phase {show(entry.tag)}; {fix}")
-    phases = [Phase(tags[plain(entry.tag)], entry.hz) for entry in entries]
+    defined, phases = {phase.tag: phase for phase in defaults}, []
     try:
+        for entry in entries:
+            phase = defined.get(tag := tags[plain(entry.tag)]) or Phase(tag)
+            inherited = phase.real_time and entry.hz is None
+            real_time = inherited if entry.real_time is None else entry.real_time
+            phases.append(replace(phase, hz=entry.hz, real_time=real_time))
         check_phases(phases)
     except ValueError as error:
         raise place.error(str(error).removeprefix("Loop: ")) from None

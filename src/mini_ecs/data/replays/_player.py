@@ -14,9 +14,9 @@ from mini_ecs.data.replays._history import StepCursor
 from mini_ecs.data.replays._input import InputReader, InputSpan
 from mini_ecs.data.saves._format import SaveFormat, read_snapshot
 from mini_ecs.loop import LoopSnapshot
+from mini_ecs.loop._internal import event_classes
 from mini_ecs.systems import InputState
 from mini_ecs.systems._internal import NO_INPUT
-from mini_ecs.world._internal import event_classes
 
 
 class DivergenceError(EcsError):

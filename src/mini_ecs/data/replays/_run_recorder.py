@@ -11,10 +11,9 @@ from mini_ecs.data.replays._history import HistoryRecorder, StepCursor
 from mini_ecs.data.replays._input import InputSpan, pack_spans
 from mini_ecs.data.replays._player import RunPlayer
 from mini_ecs.loop import Loop, LoopSnapshot
-from mini_ecs.loop._internal import State, lifecycle, stepper_of
+from mini_ecs.loop._internal import State, event_classes, lifecycle, stepper_of
 from mini_ecs.systems import InputState
 from mini_ecs.world import Subscription
-from mini_ecs.world._internal import event_classes
 
 # A moving pointer makes a span of a kilobyte at every step, so older spans are compressed.
 _PACK_SIZE = 256

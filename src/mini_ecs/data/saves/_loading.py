@@ -13,10 +13,10 @@ from mini_ecs.data.saves._systems import Systems
 from mini_ecs.data.saves._view import View
 from mini_ecs.data.saves._visuals import load_forms
 from mini_ecs.loop import Loop
-from mini_ecs.loop._internal import RunState, State, keeper_of, lifecycle
+from mini_ecs.loop._internal import RunState, State, event_classes, keeper_of, lifecycle
 from mini_ecs.state import Copier
 from mini_ecs.world import World
-from mini_ecs.world._internal import decoration_makers, event_classes
+from mini_ecs.world._internal import decoration_makers
 
 
 class Target:

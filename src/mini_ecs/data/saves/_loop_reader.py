@@ -11,7 +11,6 @@ from mini_ecs.data.saves._reader import SaveReader, method_of
 from mini_ecs.data.saves._schema import (
     START,
     ActionTable,
-    BatchTable,
     ChangesTable,
     EventTable,
     FieldTable,
@@ -19,11 +18,12 @@ from mini_ecs.data.saves._schema import (
     PhaseTable,
     RowTable,
     SystemsTable,
+    TimerTable,
 )
 from mini_ecs.data.saves._set_up import is_tuning
 from mini_ecs.data.saves._systems import QUEUE, Systems, field_hints_of, root_of
 from mini_ecs.data.saves._view import View
-from mini_ecs.loop._internal import RunState, match_systems
+from mini_ecs.loop._internal import FlowState, RunState, kind_name, latest, match_systems
 from mini_ecs.systems._internal import BatchState, Delay, PhaseState, Timer
 from mini_ecs.world import Collector, Entity, Reader, Snapshot
 from mini_ecs.world._internal import Attachment, PendingChanges, Queue, queue_classes
@@ -77,6 +77,7 @@ class LoopReader:
         } | self._paired
         self._require_claimed()
         reader.renamed = self._renamed
+        self._flow = self._read_flow()
 
     # ---- today's names
 
@@ -176,6 +177,24 @@ class LoopReader:
                     elif kind is not None:
                         self._read(f"{label}, {own}", kind, data)
 
+    def _read_flow(self) -> FlowState:
+        if (table := self._table.get("flow")) is None:
+            return FlowState()
+        used = self._systems.keeper.flow.kinds
+        for state in (*latest(table["visits"]).values(), *table["coming"]):
+            name = kind_name(state)
+            module = table["modules"].get(name)
+            kind = used.get(name) or (module and self._reader.find(f"{module}:{name}"))
+            members = getattr(kind, "__members__", ())
+            if (kind or module) and state.removeprefix(f"{name}.") not in members:
+                raise (self._place / "flow").error(
+                    f"the game no longer has the state {show(state)}; raise the SaveFormat's "
+                    'version, and give it a migration that renames it in data.loop["flow"]'
+                )
+        freeze = table.get("freeze")
+        times = None if freeze is None else (freeze[0], freeze[1])
+        return FlowState(dict(table["visits"]), tuple(table["coming"]), times)
+
     def _read(self, label: str, hint: Any, data: object) -> None:
         self.values[label] = value_from_data(hint, data, self._place / label)
 
@@ -222,12 +241,15 @@ class LoopReader:
         for old, phase in phases.items():
             for name, batch in phase["batches"].items():
                 new, own = self._systems.split(self._today(f"{old}, {name}"))
-                batches.setdefault(new, {})[own] = self._batch(batch)
+                batches.setdefault(new, {})[own] = BatchState(
+                    batch["enabled"], self._timer(batch.get("timer"))
+                )
         states = {name: PhaseState(batches=each) for name, each in batches.items() if name}
         for old, new in self._phases.items():
             delays = tuple(self._delays(old, phases[old]))
+            waiting = self._timer(phases[old].get("waiting"))
             states[new] = PhaseState(
-                phases[old]["tick"], phases[old]["time"], batches.get(new, {}), delays
+                phases[old]["tick"], phases[old]["time"], batches.get(new, {}), delays, waiting
             )
         cancelled = map(self._reader.set_up.at, table.get("cancelled", ()))
         return RunState(
@@ -240,6 +262,7 @@ class LoopReader:
             table.get("time_scale"),
             self._events("sent", table.get("sent", [])),
             self._reader.tables,
+            self._flow,
         )
 
     def _component(self, entity: int, name: str) -> object:
@@ -265,12 +288,12 @@ class LoopReader:
         entered, count = map(Entity, changes.get("entered", ())), len(changes.get("previous", ()))
         return PendingChanges(tuple(entered), tuple(rows[:count]), tuple(rows[count:]))
 
-    def _batch(self, table: BatchTable) -> BatchState:
-        if (timer := table.get("timer")) is None:
-            return BatchState(table["enabled"])
+    def _timer(self, timer: TimerTable | None) -> Timer | None:
+        if timer is None:
+            return None
         pressed, released = self._actions(timer["pressed"]), self._actions(timer["released"])
         times = timer["progress"], timer["span"], timer["real_dt"]
-        return BatchState(table["enabled"], Timer(*times, pressed, released, timer["text"]))
+        return Timer(*times, pressed, released, timer["text"])
 
     def _actions(self, tables: list[ActionTable]) -> tuple[Enum, ...]:
         """Return the actions that the game still has."""

@@ -16,10 +16,12 @@ from mini_ecs.data.saves._schema import (
     DelayTable,
     EventTable,
     FieldTable,
+    FlowTable,
     LoopTable,
     PhaseTable,
     RowTable,
     SystemsTable,
+    TimerTable,
 )
 from mini_ecs.data.saves._systems import (
     QUEUE,
@@ -31,9 +33,9 @@ from mini_ecs.data.saves._systems import (
 )
 from mini_ecs.data.saves._view import View
 from mini_ecs.data.saves._writer import SaveWriter
-from mini_ecs.loop._internal import RunState
+from mini_ecs.loop._internal import FlowState, RunState, kind_name
 from mini_ecs.state import layout
-from mini_ecs.systems._internal import BatchState, Delay, name_of
+from mini_ecs.systems._internal import BatchState, Delay, Timer, name_of
 from mini_ecs.world import Entity, Reader, World
 from mini_ecs.world._internal import PendingChanges, Queue, queue_classes
 
@@ -68,18 +70,37 @@ class LoopWriter:
             table["sent"] = [self._event("a sent", each) for each in state.sent]
         if state.time_scale is not None:
             table["time_scale"] = float(state.time_scale)
+        if state.flow is not None and state.flow != FlowState():
+            table["flow"] = self._flow(state.flow)
         return table
+
+    def _flow(self, flow: FlowState) -> FlowTable:
+        kinds = self._systems.keeper.flow.kinds.items()
+        set_kinds = set(map(kind_name, [*flow.visits, *flow.coming]))
+        table: FlowTable = {
+            "visits": dict(flow.visits),
+            "coming": list(flow.coming),
+            "modules": {
+                name: kind.__module__
+                for name, kind in sorted(kinds)
+                if name in set_kinds and self._writer.find(f"{kind.__module__}:{name}") is kind
+            },
+        }
+        return table if flow.freeze is None else table | {"freeze": list(flow.freeze)}
 
     def _phase(self, name: str, state: RunState) -> PhaseTable:
         phase = state.phases[name]
-        return {
+        table: PhaseTable = {
             "tick": phase.tick,
             "time": phase.now,
             "step_ends": state.ends[name],
             "batches": {system: _batch(each) for system, each in phase.batches.items()},
-            **self._held_by(name),
+            **self._held_by(name),  # type: ignore[typeddict-item]  # it has no "waiting"
             "delays": [self._delay(each) for each in phase.delays if is_event(each)],
         }
+        if phase.waiting is not None:
+            table["waiting"] = _timer(phase.waiting)
+        return table
 
     def _held_by(self, phase: str) -> SystemsTable:
         """Return what the systems of a phase hold, or with "" what the subscribers do."""
@@ -168,16 +189,18 @@ class LoopWriter:
 
 def _batch(batch: BatchState) -> BatchTable:
     table: BatchTable = {"enabled": batch.enabled}
-    if (timer := batch.timer) is not None:
-        table["timer"] = {
-            "progress": timer.progress,
-            "span": timer.span,
-            "real_dt": timer.real_dt,
-            "pressed": list(map(_action, timer.pressed)),
-            "released": list(map(_action, timer.released)),
-            "text": timer.text,
-        }
-    return table
+    return table if batch.timer is None else table | {"timer": _timer(batch.timer)}
+
+
+def _timer(timer: Timer) -> TimerTable:
+    return {
+        "progress": timer.progress,
+        "span": timer.span,
+        "real_dt": timer.real_dt,
+        "pressed": list(map(_action, timer.pressed)),
+        "released": list(map(_action, timer.released)),
+        "text": timer.text,
+    }
 
 
 def _action(action: Enum) -> ActionTable:

@@ -129,6 +129,17 @@ class PhaseTable(SystemsTable):
     step_ends: _Count
     batches: dict[str, BatchTable]
     delays: list[DelayTable]
+    waiting: NotRequired[TimerTable]  # the presses that are waiting out a freeze
+
+
+@_strict
+class FlowTable(TypedDict):
+    """States go by names such as "Mode.BAG"."""
+
+    visits: dict[str, _Count]
+    coming: list[str]
+    modules: dict[str, str]  # where each enum was, so that a load notices one that has gone
+    freeze: NotRequired[Annotated[list[_Count], Field(min_length=2, max_length=2)]]
 
 
 @_strict
@@ -140,6 +151,7 @@ class LoopTable(TypedDict):
     subscribers: NotRequired[SystemsTable]
     cancelled: NotRequired[list[str]]  # the places of the subscriptions that the rules have ended
     sent: NotRequired[list[EventTable]]
+    flow: NotRequired[FlowTable]
     time_scale: NotRequired[Annotated[float, Field(ge=0, allow_inf_nan=False)]]
 
 

@@ -79,6 +79,7 @@ class Systems:
         for name in self.keeper.phases:
             phase = state.phases[name]
             waiting[f"{name}, batches"] = tuple(sorted(phase.batches.items()))
+            waiting[f"{name}, waiting input"] = phase.waiting
             waiting[f"{name}, delays"] = tuple(delay_parts(d) for d in phase.delays if is_event(d))
         for path in self.queues:
             waiting[path] = _comparable(pending[path], is_apart)

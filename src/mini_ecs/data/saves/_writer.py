@@ -47,6 +47,7 @@ class SaveWriter(Writer):
         self.placed: list[object] = []
         self.elsewhere: dict[int, ObjectTable] = {}
         self.set_up = listing.set_up
+        self.find = listing.find
         self._listing = listing
         columns = [*(root.values for root in roots), *_columns(walk)]
         self._cached = set()  # Any other is worked out again after a load.

@@ -188,6 +188,7 @@ class Migration:
             phases[ours] = replace(
                 phase,
                 batches=batches,
+                waiting=carrier.value(phase.waiting),
                 delays=tuple(carrier.memo[id(d)] for d in phase.delays if id(d) in carrier.memo),
             )
         return phases

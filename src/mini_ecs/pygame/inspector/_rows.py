@@ -5,11 +5,12 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import partial
 
 from mini_ecs.loop import Loop
+from mini_ecs.loop._internal import keeper_of
 from mini_ecs.pygame._panel import ACCENT, ALERT, DIM, HEADING, TEXT, Row
 from mini_ecs.pygame.inspector._fields import Field, is_number, parts
 from mini_ecs.state import layout
 from mini_ecs.systems import Batch, SystemsType
-from mini_ecs.systems._internal import constraints_of
+from mini_ecs.systems._internal import constraints_of, registries
 from mini_ecs.world import Entity, World
 
 _BUDGET = 1 / 60  # The line across the graph; a system's bar is full at a tenth of it.
@@ -34,6 +35,10 @@ def frame_rows(loop: Loop, frames: Sequence[float]) -> Iterator[Row]:
     yield Row(f"Tick {loop.ticks}", rate, HEADING)
     worst = f"worst {max(frames, default=0) * 1e3:.0f} ms"
     yield Row(worst, color=DIM, graph=[seconds / (2 * _BUDGET) for seconds in frames])
+    for name, kind in keeper_of(loop).flow.kinds.items():
+        yield Row(name, loop.state(kind).name)
+    if loop.frozen:
+        yield Row("Frozen", color=ALERT)
 
 
 def system_rows(
@@ -43,6 +48,7 @@ def system_rows(
 ) -> Iterator[Row]:
     """Each registry's systems in order, with their constraints. A click switches its batch."""
     rates = {phase.tag: f"{phase.hz:g} Hz" if phase.hz else "each frame" for phase in loop.phases}
+    phases = {registry.tag: registry for registry in registries(loop.scope)}
     tag = None
     for batch in loop.scope.batches():
         if batch.tag is not tag:
@@ -50,6 +56,9 @@ def system_rows(
             total = sum(mean for (owner, _), mean in means.items() if owner is tag)
             yield Row()
             yield Row(f"{tag.__name__}  {rates.get(tag, '')}", f"{total * 1e3:.2f} ms", HEADING)
+            if conditions := ", ".join(phases[tag].conditions()):
+                stopped = phases[tag].stopped
+                yield Row(conditions, "stopped" if stopped else "", ALERT if stopped else DIM)
         for index, name in enumerate(batch.names):
             mark = "  ·  " if index else "[x] " if batch.enabled else "[  ] "
             mean = means.get((tag, name)) if batch.enabled else None
