@@ -58,7 +58,8 @@ def test_an_import_of_a_private_module_is_named():
 
 
 def test_no_modules_import_each_other_in_a_circle(imports):
-    # The one exception: the annotation of `Context.loop`.
+    # The exceptions are annotations: of `Context.loop`, and of a script's actions.
+    imports["mini_ecs.systems.scripts._script"].remove("mini_ecs.systems._context")
     imports["mini_ecs.systems._context"].remove("mini_ecs.loop")
     found = list(circles(imports))
     assert not found, "\n".join(found)

@@ -86,6 +86,13 @@ def parameter_hint(function: Callable[..., object], parameter: inspect.Parameter
     return unalias(_resolve(parameter.annotation, names, _NO_NAMES))
 
 
+def return_hint(function: Callable[..., object]) -> Any:
+    """Return what a function is annotated to return, as `parameter_hint` does for a parameter."""
+    returned = signature(function).return_annotation
+    kind = inspect.Parameter.POSITIONAL_ONLY
+    return parameter_hint(function, inspect.Parameter("result", kind, annotation=returned))
+
+
 def unalias(hint: Any) -> Any:
     """Return what a `type` alias stands for, with its arguments put in. Other hints pass through.
 

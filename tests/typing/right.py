@@ -25,6 +25,7 @@ from mini_ecs import (
     Packed,
     Phase,
     Query,
+    Script,
     Systems,
     SystemsType,
     Task,
@@ -221,3 +222,17 @@ def tag_fields(ctx: Context[Rules]) -> None:
     Systems[Rules].create(World(), Rules(900))
     batch = Systems[Rules].add_update(any_fixed, before=tag_fields)
     Systems[Rules].add_update(tag_fields, after=[batch, any_fixed])
+
+
+def charge(ctx: Context[Fixed], price: int) -> bool:
+    return price > 0
+
+
+async def sell(s: Script, price: int) -> None:
+    assert_type(await s.do(charge, price), bool)
+    assert_type(await s.event(int), int)
+    await s.until(charge, price=1)
+
+
+def open_shop(ctx: Context[Fixed], keeper: Entity) -> None:
+    assert_type(ctx.play(sell, 10, owner=keeper), Entity)

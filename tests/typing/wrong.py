@@ -15,6 +15,7 @@ from mini_ecs import (
     Loop,
     Packed,
     Phase,
+    Script,
     Systems,
     World,
     on_event,
@@ -178,3 +179,20 @@ def packed(world: World) -> None:
     for chunk in world.query(Spark).chunks():
         chunk["x"]  # error: a string for a field
         chunk.despawn(chunk[Spark.x])  # error: numbers for a mask
+
+
+def charge(ctx: Context[Fixed], price: int) -> bool:
+    return price > 0
+
+
+async def sell(s: Script, price: int) -> None:
+    s.world.spawn()  # error: a script has no world
+    await s.do(charge, "ten")  # error: the wrong argument for the action
+    await s.until(charge)  # error: an argument is missing
+    s.wait(0.5)  # error: a forgotten await
+    (await s.event(Hit)).points += 1  # error: the event has no such field
+
+
+def open_shop(ctx: Context[Fixed]) -> None:
+    ctx.play(sell, "ten")  # error: the wrong argument for the script
+    ctx.play(charge, 10)  # error: not a script

@@ -1,6 +1,6 @@
 """Making new objects from an image: for clones, for prefabs, and for another world."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Container, Iterable, Sequence
 from operator import is_
 from types import CellType
 from typing import Any
@@ -104,12 +104,16 @@ class Copier:
 class _CloningWalk(Walk):
     """Stops where a clone shares: a callback goes on calling the object that it was made for."""
 
-    def __init__(self, operation: str) -> None:
+    def __init__(self, operation: str, shared: Container[int]) -> None:
         super().__init__(operation)
+        self._shared = shared
         self.copying_themselves: list[Any] = []
 
     def _follows(self, found: Layout) -> bool:
         return found.role in ("value", "object") and not found.copies_itself
+
+    def _unseen(self, kind: type, objects: Sequence[Any]) -> Sequence[Any]:
+        return super()._unseen(kind, [each for each in objects if id(each) not in self._shared])
 
     def _meet(self, source: Any, via: str, values: Sequence[Any]) -> None:
         super()._meet(source, via, values)
@@ -119,10 +123,13 @@ class _CloningWalk(Walk):
 
 
 class Template:
-    """Some values as they are now, of which any number of separate copies can be made."""
+    """Some values as they are now, of which any number of separate copies can be made.
 
-    def __init__(self, operation: str, values: Sequence[Any]) -> None:
-        walk = _CloningWalk(operation)
+    The copies hold the very objects whose ids are in `shared`.
+    """
+
+    def __init__(self, operation: str, values: Sequence[Any], shared: Container[int] = ()) -> None:
+        walk = _CloningWalk(operation, shared)
         walk.run([Root(values)])
         self._values = tuple(values)
         self._copying_themselves = walk.copying_themselves

@@ -10,6 +10,7 @@ from mini_ecs.systems._scope import Scope
 from mini_ecs.systems._systems import Systems, systems_for
 from mini_ecs.systems._tags import Base, Fixed, Late, SystemsType
 from mini_ecs.systems._tasks import Task
+from mini_ecs.systems.scripts._script import Script
 
 __all__ = [
     "Base",
@@ -23,6 +24,7 @@ __all__ = [
     "Late",
     "Profiler",
     "Scope",
+    "Script",
     "Systems",
     "SystemsType",
     "Task",

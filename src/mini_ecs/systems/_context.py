@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Coroutine
 from enum import Enum
-from typing import TYPE_CHECKING, Any, Generic, TypeVar, cast
+from typing import TYPE_CHECKING, Any, Generic, TypeVar, TypeVarTuple, cast
 
 from mini_ecs._errors import LifecycleError, MissingDataError
 from mini_ecs.systems._callables import is_resumable, name_of
@@ -12,8 +12,10 @@ from mini_ecs.systems._input import Input
 from mini_ecs.systems._tags import Tag_co
 from mini_ecs.systems._tasks import Delay, Task, Tasks, next_update
 from mini_ecs.systems._time import SECOND
+from mini_ecs.systems.scripts._playing import ScriptStage
+from mini_ecs.systems.scripts._script import Script
 from mini_ecs.world import Entity, World
-from mini_ecs.world._internal import require_instance
+from mini_ecs.world._internal import attached, require_instance
 
 if TYPE_CHECKING:
     from typing_extensions import TypeForm
@@ -22,6 +24,7 @@ if TYPE_CHECKING:
 
 A = TypeVar("A")
 E = TypeVar("E", bound=Enum)
+Ts = TypeVarTuple("Ts")
 
 
 class Context(Generic[Tag_co]):
@@ -67,6 +70,7 @@ class Context(Generic[Tag_co]):
             "_clock": None,
             "_data": None,
             "_loop": None,
+            "_phase": None,
             "_tasks": None,
             "dt": "The seconds of game time that this update covers.",
             "input": "The player's input, as this phase sees it.",
@@ -74,8 +78,9 @@ class Context(Generic[Tag_co]):
             "world": "The registry's world.",
         }
 
-    def __init__(self, tasks: Tasks, data: dict[object, object], loop: Any) -> None:
+    def __init__(self, tasks: Tasks, data: dict[object, object], loop: Any, phase: str) -> None:
         self._tasks = tasks
+        self._phase = phase
         self._clock = tasks.clock
         self._data = data
         self._loop: Loop | None = loop
@@ -245,6 +250,31 @@ class Context(Generic[Tag_co]):
             "ctx.after", Delay(self._tasks, due, action, None, owner, droppable)
         )
 
+    def play(
+        self,
+        script: Callable[[Script, *Ts], Coroutine[Any, Any, object]],
+        /,
+        *arguments: *Ts,
+        owner: Entity | None = None,
+    ) -> Entity:
+        """Play a `Script`, which rewinds and saves. It begins after this update's systems.
+
+        Args:
+            script: The function, which is called with a `Script` and copies of `arguments`.
+            *arguments: Values that a save can hold.
+            owner: An entity whose despawning ends it, and whose disabling holds it.
+
+        Returns:
+            The script's own entity. It is in the world while the script runs, and despawning it
+            cancels the script, whose `finally` blocks may still `do` things.
+
+        Raises:
+            LifecycleError: This is a frame phase, which must not change the state.
+            DeadEntityError: `owner` is not alive.
+        """
+        self._tasks._require_alive("ctx.play")
+        return attached(self.world, ScriptStage).play(self._phase, script, arguments, owner)
+
     def start(
         self,
         routine: Coroutine[Any, Any, A],
@@ -255,7 +285,7 @@ class Context(Generic[Tag_co]):
         """Run a coroutine as a task. It takes its first step after this update's systems.
 
         Python cannot copy a coroutine, so a loop refuses snapshots and saves while a fixed phase
-        has one that is not `droppable`.
+        has one that is not `droppable`. There, `play` a script instead.
 
         Args:
             routine: The coroutine, such as `blink(ctx)`.

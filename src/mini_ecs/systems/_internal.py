@@ -22,6 +22,8 @@ from mini_ecs.systems._static import replace_static, static_values
 from mini_ecs.systems._tags import require_static, require_tag
 from mini_ecs.systems._tasks import Delay
 from mini_ecs.systems._time import SECOND, TOLERANCE, require_number, to_units
+from mini_ecs.systems.scripts._playing import Playing, hints_of, misfit
+from mini_ecs.systems.scripts._script import Record as ScriptRecord
 
 __all__ = [
     "NO_INPUT",
@@ -32,7 +34,9 @@ __all__ = [
     "Listener",
     "PhaseKeeper",
     "PhaseState",
+    "Playing",
     "Registry",
+    "ScriptRecord",
     "Stage",
     "Timer",
     "action_name",
@@ -44,7 +48,9 @@ __all__ = [
     "constraints_of",
     "create_registry",
     "current_scope",
+    "hints_of",
     "holders",
+    "misfit",
     "name_of",
     "pressed_among",
     "probe",

@@ -89,7 +89,7 @@ class PhaseKeeper:
                 fix = "Use ctx.emit_after with an event"
             else:
                 problem = f"the task {task._name} is running, and Python cannot copy a coroutine"
-                fix = "Keep its progress in a component or use ctx.emit_after, wait until it ends"
+                fix = "Write it as a script for ctx.play, wait until it ends"
             raise LifecycleError(
                 f"{operation}: in {self.registry}, {problem} (started at {task._origin}). {fix}, "
                 "or pass droppable=True if the game can do without it."

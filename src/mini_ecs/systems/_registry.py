@@ -18,8 +18,9 @@ from mini_ecs.systems._reacting import Listener
 from mini_ecs.systems._tags import SystemsType, required_fields
 from mini_ecs.systems._tasks import Tasks
 from mini_ecs.systems._time import UpdateClock, require_number
+from mini_ecs.systems.scripts._playing import ScriptStage
 from mini_ecs.world import World
-from mini_ecs.world._internal import add_restore_listener
+from mini_ecs.world._internal import add_restore_listener, attached
 
 
 class Stage(Enum):
@@ -64,7 +65,9 @@ class Registry:
         self.tasks = Tasks(str(self), world, self.clock, self.require_alive)
         self.static = tag() if static is None and not required_fields(tag) else static
         self.static_data: dict[object, object] = {}  # what `set_data` was given
-        self.ctx: Context[Any] = Context(self.tasks, self.static_data, loop)
+        self.ctx: Context[Any] = Context(self.tasks, self.static_data, loop, tag.__name__)
+        self._scripts = attached(world, ScriptStage)
+        self._scripts.contexts.setdefault(tag.__name__, self.ctx)
         self.members: list[Member] = []  # in running order from `initialize` on
         self.batches: list[Batch] = []  # likewise
         self.run_if: Call | None = None  # its phase's
@@ -215,6 +218,8 @@ class Registry:
                     raise
             if self.tasks.live:
                 self._resume_tasks(ctx)
+            if self._scripts.playing:
+                self._resume_scripts(ctx)
         finally:
             self.stage = _READY
         clock.tick += 1
@@ -247,6 +252,8 @@ class Registry:
         finally:
             self.stage = Stage.DESTROYED
             self._on_destroyed()
+            if self._scripts.contexts.get(self.tag.__name__) is self.ctx:
+                del self._scripts.contexts[self.tag.__name__]
             for listener in _listeners(self.members):
                 listener.close()
             self.members, self.batches, self._groups, self._running_order = [], [], [], []
@@ -274,6 +281,8 @@ class Registry:
         """Rebuild the calls that `update` makes, inside these probes."""
         self._probes = probes
         self._resume_tasks = probed(probes, self.tag, "(tasks)", self.tasks.resume_all)
+        update_scripts = partial(self._scripts.update, self.tag.__name__)
+        self._resume_scripts = probed(probes, self.tag, "(scripts)", update_scripts)
         for batch in self.batches:
             batch._fuse(probes)
 

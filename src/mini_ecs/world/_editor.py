@@ -42,6 +42,7 @@ class Editor:
         self.subscriptions = Subscriptions()
         self.watchers: list[Handler] = []
         self.disabled: dict[Entity, Disabled] = self.graph.store(Disabled)
+        self.after_restore: list[Callable[[], object]] = []
         self.half_done = False  # whether an error has cut the latest step or restore short
 
     def spawn(self, components: Sequence[object], owner: Entity | None, operation: str) -> Entity:

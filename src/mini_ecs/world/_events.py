@@ -85,6 +85,7 @@ class EventBus:
         self._serials = count()
         self._readers: dict[tuple[type, ...], _Queues] = {}
         self._handlers: dict[Handler, tuple[tuple[int, int], tuple[type, ...]]] = {}
+        self.tap: Callable[[object], object] | None = None  # is told of every event, at once
         self._routes: dict[type, _Route] = {}
 
     def emit(self, event: object) -> None:
@@ -94,6 +95,8 @@ class EventBus:
         for queues in route.readers:
             for queue in queues.copy().values():  # the garbage collector may drop a reader
                 queue.append(event)
+        if self.tap is not None:
+            self.tap(event)
         if route.handlers:
             self._dispatcher.post(route.handlers, event)
             self._dispatcher.drain()
@@ -101,7 +104,7 @@ class EventBus:
     def reader(self, kind: object, maxlen: int | None) -> Reader[Any]:
         if maxlen is not None and maxlen < 1:
             raise ValueError(f"reader: maxlen is {maxlen}. Pass 1 or more, or None for no limit.")
-        kinds = _classes("reader", kind)
+        kinds = classes_of_events("reader", kind)
         if kinds not in self._readers:
             self._readers[kinds] = {}
             self._routes.clear()
@@ -113,7 +116,7 @@ class EventBus:
         return list(dict.fromkeys(kind for kinds in asked for kind in kinds))
 
     def subscribe(self, kind: object, call: Callable[[Any], object], order: int) -> Subscription:
-        kinds = _classes("subscribe", kind)
+        kinds = classes_of_events("subscribe", kind)
         require_handler("subscribe", call)
         if not isinstance(order, int):
             raise TypeError(f"subscribe: order is {order!r}. Pass an int; lower runs first.")
@@ -143,7 +146,7 @@ class EventBus:
         return route
 
 
-def _classes(operation: str, form: object) -> tuple[type, ...]:
+def classes_of_events(operation: str, form: object) -> tuple[type, ...]:
     kinds = tuple(require_class(operation, member) for member in union_members(form))
     # A protocol that is not runtime-checkable fails here, rather than in some later `emit`.
     isinstance(None, kinds)

@@ -10,7 +10,7 @@ from mini_ecs.world._collector import Collector, PendingChanges
 from mini_ecs.world._dispatch import Handler, Subscription
 from mini_ecs.world._editor import Editor
 from mini_ecs.world._entity import Bookkeeping, Disabled, Entity
-from mini_ecs.world._events import Reader
+from mini_ecs.world._events import Reader, classes_of_events
 from mini_ecs.world._query import Query
 from mini_ecs.world._renumbering import Renumbering, hints_in, is_an_id
 from mini_ecs.world._subscriptions import Attachment
@@ -42,6 +42,7 @@ __all__ = [
     "add_restore_listener",
     "all_or_nothing",
     "attached",
+    "classes_of_events",
     "components_of",
     "decoration_makers",
     "editor_of",
@@ -64,6 +65,7 @@ __all__ = [
     "snapshot_of",
     "tables_of",
     "take",
+    "tap_events",
     "with_tables",
 ]
 
@@ -160,6 +162,11 @@ def queue_classes(queue: Queue) -> tuple[type, ...]:
     if isinstance(queue, Reader):
         return queue._kinds
     return tuple(term.kind for term in queue._selection.terms if term.kind)
+
+
+def tap_events(world: World, tap: Callable[[object], object]) -> None:
+    """Have the world's scripts told of each event as it is emitted."""
+    world._events.tap = tap
 
 
 def event_classes(world: World) -> list[type]:

@@ -75,8 +75,13 @@ class SaveData:
                 yield fields
 
     def rename(self, component: str, to: str) -> None:
-        """Give a class another saved name, as a component, an event, or a value in a field."""
+        """Give a class another saved name, as a component, an event, or a value in a field.
+
+        It renames a script too.
+        """
         self._refuse_misspelling(component)
+        for script in self._scripts(component).values():
+            script["script"] = to
         for entity in self.entities:
             if component in entity.components:
                 if to in entity.components:
@@ -117,6 +122,22 @@ class SaveData:
         for part in self._by_system():
             for name in [each for each in part if system in (each, each.rpartition(".")[0])]:
                 del part[name]
+
+    def restart_script(self, script: str) -> None:
+        """Have each script that is saved under this name start again, with the same arguments."""
+        for fields in self._scripts(script).values():
+            fields.update(awaits=[], answers=[], left=0.0, heard=None)
+
+    def drop_script(self, script: str) -> None:
+        """Leave out each script that is saved under this name."""
+        dropped = self._scripts(script)
+        self.entities[:] = [entity for entity in self.entities if entity.id not in dropped]
+
+    def _scripts(self, name: str) -> dict[int, dict[str, JsonValue]]:
+        held = ((entity.id, entity.components.get("$script")) for entity in self.entities)
+        return {
+            id: each for id, each in held if isinstance(each, dict) and each.get("script") == name
+        }
 
     def _by_system(self) -> Iterator[dict[str, Any]]:
         for table in self._systems():

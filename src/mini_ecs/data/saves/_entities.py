@@ -9,6 +9,7 @@ from mini_ecs._files import Place, find_kind, from_data, read_all, write_all
 from mini_ecs.data.saves._data import SaveData, SavedEntity, damaged
 from mini_ecs.data.saves._errors import SaveError
 from mini_ecs.data.saves._schema import ObjectTable
+from mini_ecs.data.saves._scripts import SavedScript, Scripts, loaded_script
 from mini_ecs.data.saves._view import View, only_warning
 from mini_ecs.data.saves._visuals import PREFIX, VISUAL_FORMS
 from mini_ecs.data.saves._writer import SaveWriter
@@ -24,6 +25,7 @@ _BUILT_IN = {
     "$tweens": Tweens,
     "$visual_tweens": VisualTweens,
     "$disabled": Disabled,
+    "$script": SavedScript,
 }
 
 
@@ -37,7 +39,10 @@ class Column(NamedTuple):
 class ComponentNames:
     """What a `SaveFormat` calls each class, and which it leaves out."""
 
-    def __init__(self, listed: Mapping[str, type], skip: Collection[type]) -> None:
+    def __init__(
+        self, listed: Mapping[str, type], skip: Collection[type], scripts: Scripts
+    ) -> None:
+        self.scripts = scripts
         self.listed = dict(listed)
         self.kinds: dict[str, type] = {**_BUILT_IN, **listed}
         self.skip = skip
@@ -131,7 +136,9 @@ class EntityWriter:
                     return cast("list[Any]", plain)
         return [
             writer.labelled(
-                f"entity {self.ids[index]}'s {kind.__name__}",
+                f"the script {each.script}"
+                if kind is SavedScript
+                else f"entity {self.ids[index]}'s {kind.__name__}",
                 partial(self._one, index, each, writer),
             )
             for index, each in zip(holders, components, strict=True)
@@ -209,8 +216,11 @@ class EntityReader:
         """Return the world that the components make, or raise `FileError`."""
         entities: list[Any] = self._data.entities
         held: list[list[object]] = [[] for _ in entities]
-        for holders, components in self.columns.values():
+        for kind, (holders, components) in self.columns.items():
             for index, component in zip(holders, components, strict=True):
+                if kind is SavedScript:
+                    place = self._place / f"entity {self.ids[index]}"
+                    component = loaded_script(component, self._names.scripts, place)
                 held[index].append(component)
         records = [
             Record(e.id, e.owner, tuple(each)) for e, each in zip(entities, held, strict=True)

@@ -1,9 +1,11 @@
 """Saving a loop or a world to a file, and loading it back."""
 
 import gc
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Coroutine, Iterable, Iterator, Mapping
 from contextlib import contextmanager
+from inspect import iscoroutinefunction
 from pathlib import Path
+from typing import Any
 
 from mini_ecs._files import (
     Place,
@@ -31,7 +33,7 @@ class SaveFormat:
     """What a game's saves hold, and how old ones are brought up to date.
 
     Args:
-        components: The classes to save, each under a name that must never change.
+        components: The classes and the scripts to save, each under a name that must never change.
         skip: The classes to leave out. A `Visual` needs no listing, and any other class that is
             in neither list is an error.
         version: The game's own number for this format. Raise it with each migration.
@@ -57,7 +59,7 @@ class SaveFormat:
 
     def __init__(
         self,
-        components: Mapping[str, type],
+        components: Mapping[str, type | Callable[..., Coroutine[Any, Any, object]]],
         *,
         skip: Iterable[type] = (),
         version: int = 1,
@@ -68,10 +70,13 @@ class SaveFormat:
         skipped = list(skip)
         listed = [*components.values(), *skipped]
         for kind in listed:
-            require_listed_class("SaveFormat", kind)
+            if not iscoroutinefunction(kind):
+                require_listed_class("SaveFormat", kind)
             if listed.count(kind) > 1:
                 raise ValueError(f"SaveFormat: {kind.__name__} is listed twice. List it once.")
-        self._names = ComponentNames(components, skipped)
+        classes = {name: each for name, each in components.items() if isinstance(each, type)}
+        scripts = {name: each for name, each in components.items() if name not in classes}
+        self._names = ComponentNames(classes, skipped, scripts)
         self._versions = Versions("SaveFormat", version, migrations)
 
     def save(self, world: Loop | World, path: StrPath) -> None:

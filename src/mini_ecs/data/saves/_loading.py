@@ -30,7 +30,9 @@ class Target:
         self.names = names
         self.world = source if isinstance(source, World) else source.world
         self.systems = None if keeper is None else Systems(keeper)
-        self.set_up = GameSetUp(self.world, keeper, names.kinds.values())
+        self.set_up = GameSetUp(
+            self.world, keeper, [*names.kinds.values(), *names.scripts.values()]
+        )
         self.view = View(decoration_makers(self.world))
         self.heard = event_classes(self.world)
 

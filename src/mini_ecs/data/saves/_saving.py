@@ -11,6 +11,7 @@ from mini_ecs.data.saves._errors import SaveError, require_loadable_size, unsava
 from mini_ecs.data.saves._loading import Load, Target
 from mini_ecs.data.saves._loop_writer import LoopWriter
 from mini_ecs.data.saves._reader import entries_of
+from mini_ecs.data.saves._scripts import with_saved_scripts
 from mini_ecs.data.saves._visuals import VISUAL_FORMS
 from mini_ecs.data.saves._writer import SaveWriter
 from mini_ecs.loop import Loop
@@ -26,7 +27,7 @@ from mini_ecs.state import (
     layout,
 )
 from mini_ecs.world import World
-from mini_ecs.world._internal import editor_of, next_entity, records, snapshot_of
+from mini_ecs.world._internal import editor_of, next_entity, snapshot_of
 
 
 def save_text(source: Loop | World, names: ComponentNames, version: int, place: Place) -> str:
@@ -56,7 +57,7 @@ class _Save:
         self._names = names
         self._place = place
         self._target = target = Target(source, names)
-        self._entities = EntityWriter(names, target.view, records(world))
+        self._entities = EntityWriter(names, target.view, with_saved_scripts(world, names.scripts))
         self._roots = list(names.roots(self._entities.columns, self._entities.ids))
         if (systems := target.systems) is not None and self._state is not None:
             pending = {path: entries_of(each)["_pending"] for path, each in systems.queues.items()}

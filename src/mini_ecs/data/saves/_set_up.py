@@ -38,7 +38,7 @@ class GameSetUp:
         is_complete: False until every system's `init` has run.
     """
 
-    def __init__(self, world: World, keeper: StateKeeper | None, kinds: Iterable[type]) -> None:
+    def __init__(self, world: World, keeper: StateKeeper | None, kinds: Iterable[object]) -> None:
         start = None if keeper is None else keeper.start
         self.is_complete = keeper is None or keeper.started
         self.state = Places({}) if start is None else start.state

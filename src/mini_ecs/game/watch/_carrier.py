@@ -17,6 +17,7 @@ from mini_ecs.game.watch._renaming import CarryError, Renaming
 from mini_ecs.pygame import Clip
 from mini_ecs.pygame._internal import image_named, name_of_image
 from mini_ecs.state import UNSET, Rows, Table, layout
+from mini_ecs.systems._internal import ScriptRecord, hints_of
 from mini_ecs.world._internal import hints_in, is_an_id
 
 # The objects of these packages are tied to the old loop, or hold the old classes.
@@ -192,6 +193,14 @@ class Carrier:
         if isinstance(old, pygame.Surface) and (name := name_of_image(old)):
             with suppress(ValueError):  # Its file or its frame is gone, so it stays as it was.
                 return image_named(name)
+        if isinstance(old, ScriptRecord):
+            arguments, answers = hints_of(old) if self._ids else (repeat(None), repeat(None))
+            return ScriptRecord(
+                self.value(old.function),
+                tuple(map(self.value, old.arguments, arguments)),
+                old.awaits,
+                tuple(map(self.value, old.answers, answers)),
+            )
         if isinstance(old, Clip):
             return replace(old, frames=tuple(map(self.value, old.frames)))
         if self.names.kind(kind) is not kind or kind.__module__.startswith(_TIED) or kind is Space:

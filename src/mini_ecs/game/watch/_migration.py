@@ -30,7 +30,7 @@ from mini_ecs.loop._internal import (
     state_of,
 )
 from mini_ecs.state import Rows, Table, layout
-from mini_ecs.systems._internal import Delay, PhaseState
+from mini_ecs.systems._internal import Delay, PhaseState, Playing, misfit
 from mini_ecs.world import Collector, Entity, Reader
 from mini_ecs.world._internal import (
     PendingChanges,
@@ -51,6 +51,7 @@ class Migration:
     Attributes:
         ids: The entities' new ids.
         pairs: By the id of each object of the old start, the one in its place in the new.
+        restarted: The names of the scripts that start again, as their awaits have changed.
     """
 
     def __init__(self, old: Origin, new: Origin) -> None:
@@ -66,6 +67,7 @@ class Migration:
         kept = set(matched.values())
         self._added = [each for each in records[1] if each.entity not in kept]
         self.pairs: dict[int, Any] = {}
+        self.restarted: set[str] = set()
         self._cells: dict[str, CellType] = {}
         self._pair_objects()
 
@@ -125,6 +127,10 @@ class Migration:
         held = {r.entity: self._components(r, carrier, merge) for r in records}
         tables = [*self._new.tables, *map(self._told_of_added, carrier.finish())]
         for record in records:
+            script = held[record.entity].get(Playing)
+            if isinstance(script, Playing) and misfit(script.record):
+                held[record.entity][Playing] = Playing(script.record.restarted(), script.phase)
+                self.restarted.add(script.record.name)
             if record.entity not in self._before:
                 tables += self._redecorated(_by_kind(record), held[record.entity], moment)
         new_id = self.ids.of

@@ -76,6 +76,10 @@ class Rebuilder:
             with suppress(CarryError):  # `problem` says so.
                 restart.carrier.memo |= move.migration().pairs
                 picked = picked and move.migration().ids.of(picked)
+                scripts = [
+                    f"the script {n} starts again" for n in sorted(move.migration().restarted)
+                ]
+                restart.notice = "; ".join(filter(None, [restart.notice, *scripts]))
             for history in keeper_of(old.loop).histories:
                 history.clear()  # or each import would keep the one before it alive
         self._untidy = True

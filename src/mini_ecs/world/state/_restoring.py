@@ -60,6 +60,8 @@ def restore(
                     listener.restart()
             for log, selection, known in logs:
                 log.compare(known, storage.matches(selection), rest_changed=for_loop)
+        for catch_up in editor.after_restore:
+            catch_up()
         editor.dispatcher.drain()  # the errors of index keys, if any
 
 

@@ -1,0 +1,359 @@
+"""Scripts: what each await does, and that a game can go back to the middle of any."""
+
+import asyncio
+import json
+import random
+import traceback
+from dataclasses import dataclass, field
+
+import pytest
+
+from mini_ecs import (
+    Base,
+    Entity,
+    Fixed,
+    InvalidSystemError,
+    LifecycleError,
+    Loop,
+    Scope,
+    Systems,
+    Unique,
+    World,
+)
+from mini_ecs.data import FileError, SaveError, SaveFormat
+from mini_ecs.motion import Position, Tween, run_tweens
+from mini_ecs.systems._internal import Playing
+
+
+@dataclass
+class Log(Unique):
+    lines: list = field(default_factory=list)
+    dice: random.Random = field(default_factory=lambda: random.Random(1))
+
+
+@dataclass
+class Choice:
+    buy: bool
+
+
+class Item:
+    pass
+
+
+POTION = Item()
+SLIDE = Tween.by(Position, lambda p: p.x, 10, seconds=0.1)
+
+
+def say(ctx, *words):
+    ctx.world.unique(Log).lines.append([ctx.tick, *words])
+
+
+def roll(ctx):
+    return ctx.world.unique(Log).dice.random()
+
+
+def is_late(ctx, tick):
+    return ctx.tick >= tick
+
+
+def where(ctx, entity: Entity) -> Position:
+    return ctx.world.get(entity, Position)
+
+
+async def haggle(s, prices):
+    while (await s.event(Choice)).buy:
+        await s.do(say, "sold", prices.pop(), await s.do(roll))
+    return len(prices)
+
+
+async def shop(s, keeper: Entity, prices: list[int], item: Item):
+    before = await s.do(where, keeper)
+    await s.tween(SLIDE, keeper)
+    await s.do(say, before.x, (await s.do(where, keeper)).x, item is POTION)
+    await s.do(say, "left", await haggle(s, prices))
+    await s.until(is_late, 25)
+    await s.emit(Choice(True))
+    await s.wait(0.05)
+    await s.do(say, "bye")
+
+
+SAVES = SaveFormat({"log": Log, "position": Position, "shop": shop})
+
+
+def game(script, *arguments):
+    """A started loop, in which entity 2 has played a script as entity 3."""
+
+    def direct(ctx):
+        if ctx.tick == 0:
+            ctx.play(script, *arguments, owner=2)
+        if ctx.tick in (10, 14, 18):
+            ctx.world.emit(Choice(ctx.tick < 18))
+
+    with Scope():
+        loop = Loop(World())
+        loop.world.set_unique(Log())
+        loop.world.spawn(Position(0, 0))
+        Systems[Fixed].add_update(run_tweens)
+        Systems[Fixed].set_data(direct, key=object)
+        Systems[Fixed].add_update(lambda ctx: ctx.data(object)(ctx))
+    loop.start()
+    return loop
+
+
+def shopping():
+    return game(shop, 2, [1, 2, 3], POTION)
+
+
+def lines(loop):
+    return loop.world.unique(Log).lines
+
+
+def go_on(loop, until=40):
+    loop.step(until - loop.ticks)
+    return list(lines(loop)), loop.checksum()
+
+
+def test_each_await_ends_when_it_should_and_then_the_script_is_gone():
+    loop, dice = shopping(), random.Random(1)
+    loop.step(28)
+    assert 3 in loop.world
+    assert go_on(loop)[0] == [
+        [6, 0, 10, True],
+        [10, "sold", 3, dice.random()],
+        [14, "sold", 2, dice.random()],
+        [18, "left", 1],
+        [28, "bye"],
+    ]
+    assert list(loop.world) == [1, 2]
+
+
+@pytest.mark.parametrize("way", ["restore", "another loop", "save"])
+def test_a_game_goes_on_from_the_middle_of_any_await(way, tmp_path):
+    unbroken, loop = go_on(shopping()), shopping()
+    for tick in range(30):
+        other, snapshot = loop if way == "restore" else shopping(), loop.snapshot()
+        if way == "save":
+            SAVES.save(loop, tmp_path / "save.json")
+            SAVES.load(other, tmp_path / "save.json")
+        else:
+            other.step(3)
+            other.restore(snapshot)
+        assert go_on(other) == unbroken, tick
+        loop.restore(snapshot)
+        loop.step()
+
+
+def test_an_event_that_is_sent_straight_after_a_load_is_heard(tmp_path):
+    loop, other = shopping(), shopping()
+    loop.step(8)
+    SAVES.save(loop, tmp_path / "save.json")
+    SAVES.load(other, tmp_path / "save.json")
+    other.send(Choice(False))
+    other.step()
+    assert lines(other)[-1] == [8, "left", 3]
+
+
+async def locked(s):
+    try:
+        await s.wait(0.5)
+    finally:
+        await s.do(say, "unlock")
+
+
+@pytest.mark.parametrize("entity", [2, 3])
+def test_despawning_it_or_its_owner_runs_its_finally_but_a_restore_does_not(entity):
+    loop = game(locked)
+    start = loop.snapshot()
+    loop.step(5)
+    middle = loop.snapshot()
+    loop.restore(start)
+    loop.restore(middle)
+    assert lines(loop) == []
+    loop.world.despawn(entity)
+    assert go_on(loop)[0] == [[5, "unlock"]]
+
+
+def test_a_script_that_despawns_its_owner_runs_on_to_its_next_wait():
+    async def leave(s):
+        await s.do(lambda ctx: ctx.world.despawn(2))
+        await s.do(say, "gone")
+        await locked(s)
+
+    assert go_on(game(leave))[0] == [[0, "gone"], [0, "unlock"]]
+
+
+def test_disabling_its_owner_holds_it_and_it_hears_nothing():
+    loop = shopping()
+    loop.step(8)
+    loop.world.disable(2)
+    loop.step(4)
+    loop.world.enable(2)
+    assert [line[:2] for line in go_on(loop)[0]][1:3] == [[14, "sold"], [18, "left"]]
+
+
+def test_a_restore_rebuilds_only_the_scripts_that_moved():
+    async def sleeper(s, seconds):
+        started.append(seconds)
+        while True:
+            await s.wait(seconds)
+
+    started, loop = [], Loop(World())
+    Systems[Fixed].add_update(lambda ctx: ctx.tick or [ctx.play(SLEEPER[0], n) for n in (0, 9)])
+    SLEEPER[:] = [sleeper]
+    with loop:
+        loop.step(2)
+        snapshot = loop.snapshot()
+        loop.step(2)
+        loop.restore(snapshot)
+    assert started == [0, 9, 0]
+
+
+SLEEPER = []
+
+
+async def patrol(s):
+    while True:
+        for point in [1, 2, 1, 3, 1]:
+            for _ in range(2):
+                await s.wait()
+            await s.do(say, point)
+
+
+async def wander(s):
+    while True:
+        goal = await s.do(roll)
+        await s.wait()
+        await s.do(say, goal)
+
+
+async def count(s):
+    for number in range(10_000):
+        await s.wait()
+        await s.do(say, number)
+
+
+@pytest.mark.parametrize(("script", "longest"), [(patrol, 60), (wander, 60), (count, 1200)])
+def test_a_script_that_repeats_keeps_a_short_record_and_still_goes_back(script, longest):
+    unbroken, loop = go_on(game(script), 600), game(script)
+    for _ in range(40):
+        loop.step(14)
+        assert len(loop.world.get(3, Playing).record.awaits) <= longest
+        snapshot = loop.snapshot()
+        loop.step()
+        loop.restore(snapshot)
+    assert go_on(loop, 600) == unbroken
+
+
+def test_an_error_shows_the_scripts_own_line_and_cannot_be_caught():
+    async def careless(s):
+        try:
+            await s.do(where, 99)
+        except Exception:
+            await s.do(say, "carried on")
+
+    loop = game(careless)
+    with pytest.raises(Exception, match="entity 99") as caught:
+        loop.step()
+    text = "".join(traceback.format_exception(caught.value))
+    assert ("await s.do(where, 99)" in text, "in the script careless" in text) == (True, True)
+    assert (lines(loop), 3 in loop.world) == ([], False)
+
+
+async def foreign(s):
+    await asyncio.sleep(0)
+
+
+async def endless(s):
+    while True:
+        await s.do(is_late, 0)
+
+
+async def nested(s):
+    await s.do(locked)
+
+
+@pytest.mark.parametrize(
+    ("script", "arguments", "error", "message"),
+    [
+        (foreign, (), InvalidSystemError, "foreign awaited something that is not"),
+        (endless, (), LifecycleError, r"Put `await s.wait\(\)` in its loop"),
+        (nested, (), InvalidSystemError, "To run another script, await it"),
+        (say, (), InvalidSystemError, "say is not an `async def`"),
+        (locked, (1,), TypeError, "locked cannot take these arguments"),
+        (haggle, (World(),), TypeError, "haggle is given a World"),
+    ],
+)
+def test_misuse_is_named(script, arguments, error, message):
+    with pytest.raises(error, match=message):
+        game(script, *arguments).step()
+
+
+def test_a_frame_phase_cannot_play_one():
+    loop = Loop(World())
+    Systems[Base].add_update(lambda ctx: ctx.play(locked))
+    with loop, pytest.raises(LifecycleError, match="Base is a frame phase"):
+        loop.advance(0)
+
+
+async def rewritten(s, keeper: Entity, prices: list[int], item: Item):
+    await s.do(say, "new", prices)
+    await s.wait(9)
+
+
+@pytest.mark.parametrize(
+    ("migration", "said"), [("restart_script", [[8, "new", [1, 2, 3]]]), ("drop_script", [])]
+)
+def test_a_script_that_has_changed_fails_the_load_and_shows_the_migration(
+    migration, said, tmp_path
+):
+    loop, path = shopping(), tmp_path / "save.json"
+    loop.step(8)
+    SAVES.save(loop, path)
+    listed = {"log": Log, "position": Position, "shop": rewritten}
+    with pytest.raises(
+        FileError, match=rf"was `do where`, and is now `do say`.*{migration}\('shop"
+    ):
+        SaveFormat(listed).load(loop, path)
+    migrations = {1: lambda data: getattr(data, migration)("shop")}
+    SaveFormat(listed, version=2, migrations=migrations).load(loop, path)
+    assert go_on(loop)[0][1:] == said
+
+
+def test_a_save_names_only_listed_scripts(tmp_path):
+    loop, path = shopping(), tmp_path / "save.json"
+    loop.step(8)
+    with pytest.raises(SaveError, match="the script shop is playing, and the SaveFormat does not"):
+        SaveFormat({"log": Log, "position": Position}).save(loop, path)
+    SAVES.save(loop, path)
+    data = json.loads(path.read_text())
+    data["entities"][2]["components"]["$script"]["script"] = "locked"
+    path.write_text(json.dumps(data))
+    with pytest.raises(FileError, match="unknown script 'locked'"):
+        SAVES.load(loop, path)
+
+
+def test_an_answer_that_no_file_can_hold_is_refused_by_name(tmp_path):
+    async def keeps_a_function(s):
+        await s.do(lambda ctx: lambda: None)
+        await s.wait(1)
+
+    loop = game(keeps_a_function)
+    loop.step()
+    saves = SaveFormat({"log": Log, "position": Position, "keeps": keeps_a_function})
+    with pytest.raises(SaveError, match=r"the script keeps\.answers cannot be saved"):
+        saves.save(loop, tmp_path / "save.json")
+
+
+def test_a_script_that_reads_the_game_behind_its_back_is_refused_by_a_restore():
+    async def peek(s):
+        if not lines(loop):
+            await s.do(say, "first")
+        await s.wait()
+        await s.wait(1)
+
+    loop = game(peek)
+    loop.step()
+    snapshot = loop.snapshot()
+    loop.step()
+    with pytest.raises(LifecycleError, match="peek cannot be rebuilt: its await number 1 was"):
+        loop.restore(snapshot)
