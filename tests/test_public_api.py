@@ -1,7 +1,9 @@
-"""The public API keeps every promise of the last release, which public_api.txt lists."""
+"""The public API allows all that the last release's did, but for breaks with an upgrade step.
+
+public_api.txt lists that release's API. A break takes its line out, until the next release.
+"""
 
 import ast
-import importlib
 import subprocess
 import sys
 
@@ -11,21 +13,22 @@ from tests.api.compatibility import Comparison, loaded_classes
 from tests.api.listing import PACKAGES, RELEASED, exports, find, listing, members
 
 
-def test_no_released_line_has_gone_or_narrowed():
+def test_no_released_line_has_gone_or_narrowed_without_an_upgrade_step():
     released, current = RELEASED.read_text(encoding="utf-8").splitlines(), listing()
     assert len(released) > 600
     broken = Comparison(loaded_classes()).broken(released, current)
     names = {line.split()[0] for line in broken}
     now = [line for line in current if line.split()[0] in names]
-    assert not broken, "\n".join(["Released:", *broken, "Now:", *now])
+    remedy = "Mend it or, if users gain, put the upgrade step in the changelog and drop the line."
+    assert not broken, "\n".join(["Released:", *broken, "Now:", *now, remedy])
 
 
-@pytest.mark.parametrize(("old", "new"), [("pygame", "motion")])
-def test_an_old_import_gives_the_same_object_as_the_new_home(old, new):
-    old, new = (importlib.import_module(f"mini_ecs.{name}") for name in (old, new))
-    moved = [name for name in new.__all__ if name in old.__all__]
-    assert len(moved) >= 2
-    assert [name for name in moved if getattr(old, name) is not getattr(new, name)] == []
+def test_each_public_class_and_function_has_one_home():
+    homes = {}
+    for package, name, thing in exports():
+        if callable(thing):
+            homes.setdefault((name, id(thing)), []).append(package)
+    assert {name: each for (name, _), each in homes.items() if len(each) > 1} == {}
 
 
 def test_every_public_class_function_and_method_has_a_docstring():

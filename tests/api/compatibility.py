@@ -135,7 +135,11 @@ class Comparison:
         return all(
             each.default is not each.empty or each.kind in (each.VAR_POSITIONAL, each.VAR_KEYWORD)
             for each in left.values()
-        ) and self.includes(old.return_annotation, new.return_annotation)
+        ) and self.returns_as_before(old.return_annotation, new.return_annotation)
+
+    def returns_as_before(self, old, new):
+        """No caller used the result of a function that had none."""
+        return ast.unparse(old) == "None" or self.includes(old, new)
 
     @staticmethod
     def counterpart(was, place, parameters):

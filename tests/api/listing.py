@@ -28,7 +28,7 @@ PACKAGES = ["mini_ecs"] + [
 ]
 UNLISTED = {
     *("__post_init__", "__repr__", "__str__", "__reduce__", "__deepcopy__", "__slots__"),
-    *("__init_subclass__", "__class_getitem__", "model_config"),
+    *("__init_subclass__", "__class_getitem__", "__getstate__", "__setstate__", "model_config"),
 }
 
 

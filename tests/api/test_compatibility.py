@@ -30,6 +30,7 @@ WIDENINGS = [
     ("def (a: int, /) -> None", "def (b: int) -> None"),
     ("def () -> int | None", "def () -> int"),
     ("def () -> object", "def () -> T"),
+    ("def () -> None", "def () -> bool"),
     ("def () -> None", "classmethod () -> None"),
     ("class ()", "class (LookupError, Exception)"),
     ("readable int", "writable int"),
