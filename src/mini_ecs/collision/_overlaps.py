@@ -5,11 +5,11 @@ from dataclasses import dataclass
 from typing import Generic, TypeVar
 
 from mini_ecs.collision._trails import Trails
-from mini_ecs.loop._internal import step_closers
+from mini_ecs.loop._internal import automatic, step_closers
 from mini_ecs.systems import Context, SystemsType, UpdateSystem, on_event
 from mini_ecs.systems._internal import name_of
 from mini_ecs.world import Entity, World
-from mini_ecs.world._internal import add_restore_listener, attached, components_of
+from mini_ecs.world._internal import add_restore_listener, attached, components_of, holds_any
 
 A = TypeVar("A")
 B = TypeVar("B")
@@ -49,11 +49,15 @@ class Touch(Generic[A, B]):
     second_entity: Entity
 
 
+@automatic(lambda ctx: holds_any(ctx.world, Sensor), repeatable=True)
 def detect_overlaps(source: Context | World) -> None:
     """Compare every sensor with every other box, and emit what changed since the last call.
 
-    Add it as a system after everything has moved, or call it with a world. Events come by sensor in
-    spawn order, those that ended first. Every sensor is up to date before the first is emitted.
+    A `Loop` runs it after the rules, so they hear of a touch in the next step. To hear in the same
+    step, add it after everything has moved. Without a loop, call it with a world.
+
+    Events come by sensor in spawn order, those that ended first. Every sensor is up to date before
+    the first is emitted.
     """
     attached(source if isinstance(source, World) else source.world, Sensing).detect()
 

@@ -19,11 +19,13 @@ class FlowState:
             in the one with the highest.
         coming: The states that were set for the next step.
         freeze: The steps that end after the first time, and by the second, run no system.
+        called: The automatic systems that the game has called, and so taken over.
     """
 
     visits: Mapping[str, int] = field(default_factory=dict)
     coming: tuple[str, ...] = ()
     freeze: tuple[int, int] | None = None
+    called: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True, slots=True)
@@ -116,6 +118,7 @@ class Flow:
             "states": tuple(sorted(state.visits.items())),
             "next states": state.coming,
             "freeze": tuple(time - now for time in state.freeze or ()),
+            "systems that the game calls": state.called,
         }
         return {name: part for name, part in parts.items() if part}
 

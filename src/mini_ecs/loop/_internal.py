@@ -4,6 +4,7 @@ from collections.abc import Callable
 from dataclasses import replace
 from enum import Enum
 
+from mini_ecs.loop._automatic import automatic
 from mini_ecs.loop._feed import InputFeed, report_unbound, view_of
 from mini_ecs.loop._flow import REQUESTS, FlowState, kind_name, latest
 from mini_ecs.loop._loop import Loop, State
@@ -26,6 +27,7 @@ __all__ = [
     "State",
     "StateKeeper",
     "active_feed",
+    "automatic",
     "capture_for_save",
     "check_phases",
     "event_classes",

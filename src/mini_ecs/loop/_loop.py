@@ -7,6 +7,7 @@ from itertools import chain
 from typing import Final, Self, TypeGuard, TypeVar, TypeVarTuple
 
 from mini_ecs._errors import LifecycleError
+from mini_ecs.loop._automatic import AutomaticSystems
 from mini_ecs.loop._feed import InputFeed, InputView, Viewpoint
 from mini_ecs.loop._flow import FreezeCall, Request
 from mini_ecs.loop._phase import DEFAULT_PHASES, Phase, check_phases
@@ -117,7 +118,9 @@ class Loop:
         self._stepper = Stepper(
             world, self._fixed, [phase.hz for phase in self._phases if phase.hz]
         )
-        self._keeper = StateKeeper(world, self._stepper, [each.registry for each in self._running])
+        registries = [each.registry for each in self._running]
+        self._keeper = StateKeeper(world, self._stepper, registries)
+        self._automatic = AutomaticSystems(self._phases, registries, self._stepper.flow)
 
     @property
     def world(self) -> World:
@@ -359,6 +362,7 @@ class Loop:
                 for phase in self._running:
                     self._subscriptions.actor = "set-up" if phase.dt else "view"
                     phase.registry.initialize()
+                self._automatic.start(self._scope)
                 self._keeper.note_start()
                 self._keeper.started = True
                 if self.camera is None:
@@ -381,6 +385,7 @@ class Loop:
             self._state = State.CLOSED
             self._stepper.drop_hooks()
             self._keeper.close()
+            self._automatic.close()
             self._restore_at_start = None
             registries = (phase.registry for phase in self._running)
             with self._scope:

@@ -6,6 +6,7 @@ from math import isfinite
 from typing import Any, TypeVar, overload
 
 from mini_ecs._errors import MissingComponentError
+from mini_ecs.loop._internal import automatic
 from mini_ecs.motion._easing import CURVES, Easing
 from mini_ecs.motion._tracks import (
     TOLERANCE,
@@ -21,6 +22,7 @@ from mini_ecs.motion._worlds import loop_of
 from mini_ecs.systems import Context, Fixed
 from mini_ecs.systems._internal import require_number
 from mini_ecs.world import Entity, Visual, World
+from mini_ecs.world._internal import holds_any
 
 C = TypeVar("C")
 Numbers = tuple[float, ...]
@@ -30,20 +32,17 @@ Numbers = tuple[float, ...]
 class Tween:
     """A plan for changing fields over time. Make one with `to` or `by`, and `start` it anywhere.
 
-    A started tween is plain data on its entity, so it rewinds and saves. `run_tweens` plays the
-    changes to state, and `run_visual_tweens` those to the view.
+    A started tween is plain data on its entity, so it rewinds and saves. A `Loop` plays it.
 
     Example:
-        >>> from mini_ecs import Fixed, Loop, Systems, World
-        >>> from mini_ecs.motion import Position, Tween, run_tweens
+        >>> from mini_ecs import Loop, World
+        >>> from mini_ecs.motion import Position, Tween
         >>> right = Tween.to(Position, lambda p: p.x, 100, seconds=1, ease="out_quad")
         >>> down = Tween.by(Position, lambda p: p.y, 50, seconds=0.5)
         >>> world = World()
         >>> door = world.spawn(Position(0, 0))
         >>> right.then(down).start(world, door)
-        >>> loop = Loop(world)
-        >>> _ = Systems[Fixed].add_update(run_tweens)
-        >>> with loop:
+        >>> with Loop(world) as loop:
         ...     loop.step(90)
         >>> world.get(door, Position)
         Position(x=100.0, y=50.0)
@@ -177,22 +176,29 @@ class Tween:
 
 @dataclass(slots=True)
 class Lifetime:
-    """Despawns its entity when `seconds` have run out.
-
-    `run_tweens` counts it down in the game's world, and `run_visual_tweens` in the loop's effects.
-    """
+    """Despawns its entity when `seconds` have run out, in the world or in the loop's effects."""
 
     seconds: float
 
 
+@automatic(lambda ctx: holds_any(ctx.world, Tweens, Lifetime))
 def run_tweens(ctx: Context[Fixed]) -> None:
-    """The system that plays tweens of state and counts lifetimes down. Add it to `Fixed`."""
+    """The system that plays tweens of state and counts lifetimes down.
+
+    A `Loop` runs it after the rules. Add it yourself to give it another place.
+    """
     _play(ctx.world, Tweens, ctx.dt)
     _count_down(ctx.world, ctx.dt)
 
 
+def _has_visual_tweens(ctx: Context) -> bool:
+    effects = ctx.effects
+    return holds_any(ctx.world, VisualTweens) or holds_any(effects, VisualTweens, Tweens, Lifetime)
+
+
+@automatic(_has_visual_tweens, view=True)
 def run_visual_tweens(ctx: Context) -> None:
-    """The system that plays tweens of the view. Add it to `Base`.
+    """The system that plays tweens of the view. A `Loop` runs it each frame, unless you add it.
 
     Those are tweens of `Visual` components, and every tween and lifetime in the loop's effects.
     """

@@ -16,6 +16,7 @@ def describe(registry: Registry) -> str:
         )
         for member in group.members:
             rows.append((str(member.order), number, member.name, ", ".join(member.methods), when))
+    rows += [("-", "-", name, "update", "automatic") for name in registry.automatic_names()]
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
     lines = ["  ".join(map(str.ljust, row, widths)).rstrip() for row in rows]
     return "\n".join([", ".join([str(registry), *registry.conditions()]), *lines])

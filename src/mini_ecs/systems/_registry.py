@@ -1,6 +1,6 @@
 """A registry: the systems, data, tasks and clock of one tag in one scope."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from enum import Enum
 from functools import partial
 from typing import Any, Final, Protocol, cast
@@ -74,6 +74,8 @@ class Registry:
         self.real_time = False  # likewise
         self.stopped = False  # whether `run_if` said no when it was last asked
         self.waiting: Timer | None = None  # the presses that are waiting out a freeze
+        # Its loop's: names each of the library's systems that is to run after the game's.
+        self.automatic: Callable[[Registry], Iterable[tuple[str, Call]]] | None = None
         self.checked_dt, self.checked_span = 0.0, 0  # spares `Systems.update` checking a dt twice
         self._writable_ctx = cast(_WritableContext, self.ctx)
         self._groups: list[Group] = []  # in the order added
@@ -218,6 +220,13 @@ class Registry:
                     raise
             if self.tasks.live:
                 self._resume_tasks(ctx)
+            if self.automatic is not None:
+                for name, call in self.automatic(self):
+                    try:
+                        probed(self._probes, self.tag, name, call)(ctx)
+                    except BaseException as error:
+                        error.add_note(f"in system {name} of {self}, at tick {clock.tick}")
+                        raise
             if self._scripts.playing:
                 self._resume_scripts(ctx)
         finally:
@@ -244,6 +253,10 @@ class Registry:
         conditions = [] if self.run_if is None else [f"if {name_of(self.run_if)}"]
         return conditions + ["on real time"] * self.real_time
 
+    def automatic_names(self) -> list[str]:
+        """Return the names of the library's systems that have work to do here just now."""
+        return [name for name, _ in self.automatic(self)] if self.automatic else []
+
     def destroy(self) -> None:
         """Cancel the tasks, run every `destroy` if initialized, and leave the scope."""
         self.require(f"{self}.destroy", Stage.CREATED, Stage.FAILED, Stage.READY)
@@ -258,6 +271,7 @@ class Registry:
                 listener.close()
             self.members, self.batches, self._groups, self._running_order = [], [], [], []
             self.static_data.clear()
+            self.automatic = None
 
     def _wind_down(self, members: Sequence[Member], error: BaseException | None = None) -> None:
         self.stage = Stage.DESTROYING

@@ -51,6 +51,7 @@ __all__ = [
     "fingerprint",
     "gathered",
     "hints_in",
+    "holds_any",
     "is_an_id",
     "moved",
     "next_entity",
@@ -89,6 +90,11 @@ def attached(world: World, make: Callable[[World], A]) -> A:
 def components_of(world: World, kind: type[A]) -> Mapping[Entity, A]:
     """Return a live view of one class's components, less those of entities made in bulk."""
     return world._storage.graph.store(kind)
+
+
+def holds_any(world: World, *kinds: type) -> bool:
+    """Whether some entity has one of these classes, less those of entities made in bulk."""
+    return any(map(world._storage.stores.get, kinds))
 
 
 def gathered(query: Query[Any]) -> Iterator[Chunk]:

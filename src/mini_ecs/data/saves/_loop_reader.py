@@ -193,7 +193,9 @@ class LoopReader:
                 )
         freeze = table.get("freeze")
         times = None if freeze is None else (freeze[0], freeze[1])
-        return FlowState(dict(table["visits"]), tuple(table["coming"]), times)
+        return FlowState(
+            dict(table["visits"]), tuple(table["coming"]), times, tuple(table["called"])
+        )
 
     def _read(self, label: str, hint: Any, data: object) -> None:
         self.values[label] = value_from_data(hint, data, self._place / label)

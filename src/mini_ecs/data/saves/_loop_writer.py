@@ -80,6 +80,7 @@ class LoopWriter:
         table: FlowTable = {
             "visits": dict(flow.visits),
             "coming": list(flow.coming),
+            "called": list(flow.called),
             "modules": {
                 name: kind.__module__
                 for name, kind in sorted(kinds)

@@ -139,6 +139,7 @@ class FlowTable(TypedDict):
     visits: dict[str, _Count]
     coming: list[str]
     modules: dict[str, str]  # where each enum was, so that a load notices one that has gone
+    called: list[str]
     freeze: NotRequired[Annotated[list[_Count], Field(min_length=2, max_length=2)]]
 
 

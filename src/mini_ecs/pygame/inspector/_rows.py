@@ -48,29 +48,42 @@ def system_rows(
 ) -> Iterator[Row]:
     """Each registry's systems in order, with their constraints. A click switches its batch."""
     rates = {phase.tag: f"{phase.hz:g} Hz" if phase.hz else "each frame" for phase in loop.phases}
-    phases = {registry.tag: registry for registry in registries(loop.scope)}
-    tag = None
-    for batch in loop.scope.batches():
-        if batch.tag is not tag:
-            tag = batch.tag
-            total = sum(mean for (owner, _), mean in means.items() if owner is tag)
-            yield Row()
-            yield Row(f"{tag.__name__}  {rates.get(tag, '')}", f"{total * 1e3:.2f} ms", HEADING)
-            if conditions := ", ".join(phases[tag].conditions()):
-                stopped = phases[tag].stopped
-                yield Row(conditions, "stopped" if stopped else "", ALERT if stopped else DIM)
-        for index, name in enumerate(batch.names):
-            mark = "  ·  " if index else "[x] " if batch.enabled else "[  ] "
-            mean = means.get((tag, name)) if batch.enabled else None
-            yield Row(
-                mark + name,
-                "off" if not batch.enabled else "-" if mean is None else f"{mean * 1e3:.3f}",
-                TEXT if batch.enabled else ALERT,
-                partial(switch, batch),
-                bar=(mean or 0) / (_BUDGET / 10),
-            )
-        if constraints := constraints_of(batch):
-            yield Row(f"       {constraints}", color=DIM)
+    for registry in registries(loop.scope):
+        tag, automatic = registry.tag, registry.automatic_names()
+        if not (registry.batches or automatic):
+            continue
+        own = {name: mean for (owner, name), mean in means.items() if owner is tag}
+        total = f"{sum(own.values()) * 1e3:.2f} ms"
+        yield Row()
+        yield Row(f"{tag.__name__}  {rates.get(tag, '')}", total, HEADING)
+        if conditions := ", ".join(registry.conditions()):
+            stopped = registry.stopped
+            yield Row(conditions, "stopped" if stopped else "", ALERT if stopped else DIM)
+        for batch in registry.batches:
+            yield from _batch_rows(batch, own, partial(switch, batch))
+        for name in automatic:
+            yield Row(f"auto  {name}", _milliseconds(own.get(name)), DIM)
+
+
+def _batch_rows(
+    batch: Batch, means: Mapping[str, float], switch: Callable[[], object]
+) -> Iterator[Row]:
+    for index, name in enumerate(batch.names):
+        mark = "  ·  " if index else "[x] " if batch.enabled else "[  ] "
+        mean = means.get(name) if batch.enabled else None
+        yield Row(
+            mark + name,
+            _milliseconds(mean) if batch.enabled else "off",
+            TEXT if batch.enabled else ALERT,
+            switch,
+            bar=(mean or 0) / (_BUDGET / 10),
+        )
+    if constraints := constraints_of(batch):
+        yield Row(f"       {constraints}", color=DIM)
+
+
+def _milliseconds(seconds: float | None) -> str:
+    return "-" if seconds is None else f"{seconds * 1e3:.3f}"
 
 
 def component_rows(

@@ -8,13 +8,14 @@ from typing import Final
 
 import pygame
 
+from mini_ecs.loop._internal import automatic
 from mini_ecs.motion._internal import worlds_of
 from mini_ecs.pygame.sprites._sprite import PackedSprite, Sprite
 from mini_ecs.state import SetUp
 from mini_ecs.systems import Context
 from mini_ecs.systems._internal import require_number
 from mini_ecs.world import Visual
-from mini_ecs.world._internal import gathered
+from mini_ecs.world._internal import editor_of, gathered, holds_any
 
 # A sum of frame times can be a rounding error short of the next image's start.
 TOLERANCE: Final = 1e-9
@@ -66,7 +67,7 @@ class Clip(SetUp):
 
 @dataclass(slots=True)
 class Animation(Visual):
-    """Plays a `Clip` on the entity's `Sprite`, once `animate_sprites` is added as a system.
+    """Plays a `Clip` on the entity's `Sprite`.
 
     Attributes:
         clip: What is playing.
@@ -104,10 +105,19 @@ class Animation(Visual):
         return not self.clip.loop and left <= TOLERANCE
 
 
-def animate_sprites(ctx: Context) -> None:
-    """The system that plays animations and counts flashes down. Add it to `Base`.
+def _has_sprites(ctx: Context) -> bool:
+    return any(
+        holds_any(world, Sprite) or editor_of(world).storage.columns is not None
+        for world in (ctx.world, ctx.effects)
+    )
 
-    It covers ordinary and packed sprites, in the world and in the loop's effects.
+
+@automatic(_has_sprites, view=True)
+def animate_sprites(ctx: Context) -> None:
+    """The system that plays animations and counts flashes down.
+
+    It covers ordinary and packed sprites, in the world and in the loop's effects. A `Loop` runs it
+    each frame, unless you add it.
     """
     dt = ctx.dt
     for world in worlds_of(ctx):

@@ -36,7 +36,7 @@ class Sprite(Visual):
         tint: Multiplies the image's colours. White leaves them as they are.
         opacity: From 0, unseen, to 1.
         flash: Seconds for which the image is still filled with `flash_color`, as after a hit.
-            `animate_sprites` counts it down.
+            It counts down by itself.
         flash_color: The colour of the flash.
         teleported: Has the effect of `teleport` on the entity's position or box, for one step.
 
@@ -74,10 +74,9 @@ class PackedSprite(Packed, Visual):
     Attributes:
         clip: Which of the `clips` given to `draw_sprites` it plays, counted from 0.
         layer: As on a `Sprite`.
-        time: Seconds into the clip. `animate_sprites` advances it.
+        time: Seconds into the clip. It advances by itself.
         flip_x: Mirror the image left to right, about its anchor.
-        flash: Seconds for which the image is still filled with white. `animate_sprites` counts
-            it down.
+        flash: Seconds for which the image is still filled with white. It counts down by itself.
         visible: Whether to draw it.
         anchor_x: The point that the image and the box share, as a fraction of their widths.
         anchor_y: The same for their heights. 1 stands the image on the bottom of the box.
