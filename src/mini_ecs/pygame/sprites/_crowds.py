@@ -91,15 +91,10 @@ def _place(
     at = np.array([chunk[PackedBox.x], chunk[PackedBox.y]])
     x, y = at + ROUNDING - view.lags(PackedBox, ids, at)
     bottoms = y + chunk[PackedBox.height]
-    # Usually all have one anchor, and then the offsets are worked out once for each look.
-    across, down = (
-        _one_or_all(chunk[PackedSprite.anchor_x]),
-        _one_or_all(chunk[PackedSprite.anchor_y]),
-    )
-    shared = len(across) == len(down) == 1
-    widths, heights = sizes if shared else sizes.take(looks, axis=1)
-    mirrored = np.arange(len(images)) % 2 if shared else flipped
-    to_left, to_top = np.where(mirrored, across - 1, -across) * widths, -down * heights
+    across = chunk[PackedSprite.anchor_x].astype(np.float64)
+    down = chunk[PackedSprite.anchor_y].astype(np.float64)
+    widths, heights = sizes.take(looks, axis=1)
+    to_left, to_top = (flipped * (2 * across - 1) - across) * widths, -down * heights
     if projection.whole_offsets:
         to_left, to_top = np.floor(to_left + ROUNDING), np.floor(to_top + ROUNDING)
 
@@ -112,15 +107,11 @@ def _place(
         place += anchor * chunk[side]
         if zoom != 1:
             place *= zoom
-        place += (offset - scroll).take(looks) if shared else offset - scroll
+        place += offset - scroll
         np.floor(place, out=place)
         shown &= (place > -largest) & (place < screen)
     layers = chunk[PackedSprite.layer]
     return Blits(images, looks, x, y, layers, projection.keys(layers, bottoms, ids, view)), shown
-
-
-def _one_or_all(column: NDArray[np.float32]) -> NDArray[np.float64]:
-    return (column[:1] if (column == column[0]).all() else column).astype(np.float64)
 
 
 def _images_of(
