@@ -174,8 +174,8 @@ def test_a_games_own_slips_are_named(play, tapper):
         Status("win")
     with pytest.raises(TypeError, match="menus must take the host alone"):
         play("tapper", menus=lambda host, scenes: None)
-    with pytest.raises(TypeError, match=r"Return Session\(loop, status\)"):
-        play("tapper --headless", start=lambda launch: tapper.start(launch).loop)
+    with pytest.raises(TypeError, match=r"Return its Loop, or a Session"):
+        play("tapper --headless", start=lambda launch: None)
 
 
 @pytest.mark.skipif(not Path("/dev/full").exists(), reason="needs a device that is always full")

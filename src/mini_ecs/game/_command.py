@@ -32,7 +32,7 @@ _INTERRUPTED = 130  # What a shell reports for Ctrl+C.
 def run_game(game: Game[T], arguments: Sequence[str] | None = None) -> int:
     """Play one game with the flags of `mini-ecs play`.
 
-    A game's own `__main__` ends with `sys.exit(run_game(GAME))`.
+    A game's own `__main__` ends with `raise SystemExit(run_game(GAME))`.
 
     Args:
         game: The game.
@@ -48,11 +48,8 @@ def run_game(game: Game[T], arguments: Sequence[str] | None = None) -> int:
 
     Example:
         >>> from mini_ecs import World
-        >>> from mini_ecs.data import Config
-        >>> from mini_ecs.game import Game, Launch, Session, Status, run_game
-        >>> def start(launch: Launch) -> Session:
-        ...     return Session(launch.config.loop(World()), lambda: Status("playing"))
-        >>> game = Game(name="empty", config=Config(), start=start)
+        >>> from mini_ecs.game import Game, run_game
+        >>> game = Game(name="empty", start=lambda launch: launch.loop(World()))
         >>> run_game(game, ["--headless", "--frames", "10"])
         {"ticks": 10, "outcome": "playing", "score": 0, "checksum": "..."}
         0

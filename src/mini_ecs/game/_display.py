@@ -10,13 +10,13 @@ from typing import Any
 import pygame
 
 from mini_ecs.data import Config, FileError
+from mini_ecs.game._environment import environment, silence
 from mini_ecs.game._options import Options
 from mini_ecs.pygame import App, Assets
 from mini_ecs.pygame._internal import INVISIBLE_DRIVERS
 
 _NO_DEVICES = {
     "SDL_VIDEODRIVER": "dummy",
-    "SDL_AUDIODRIVER": "dummy",
     "SDL_GAMECONTROLLER_IGNORE_DEVICES_EXCEPT": "0x0000/0x0000",  # every real pad
 }
 
@@ -26,7 +26,7 @@ def has_display() -> bool:
     # Where this is unset, Wayland's library prints an error of its own as SDL tries it.
     quiet = {"XDG_RUNTIME_DIR": os.environ.get("XDG_RUNTIME_DIR") or os.devnull}
     try:
-        with _environment(quiet):
+        with environment(quiet):
             pygame.display.init()
         return pygame.display.get_driver() not in INVISIBLE_DRIVERS
     except pygame.error:
@@ -41,7 +41,8 @@ def open_window(config: Config[Any], icon: Path | None, options: Options) -> Ite
     window = config.window.model_copy(update={"fps": options.fps or config.window.fps})
     with ExitStack() as cleanup:
         if options.headless:
-            cleanup.enter_context(_environment(_NO_DEVICES))
+            cleanup.enter_context(environment(_NO_DEVICES))
+            cleanup.enter_context(silence())
             window = window.model_copy(update={"scale": 1, "fullscreen": False, "vsync": False})
         if options.watch or not options.headless:
             # What the imports made lives for ever, and would lengthen each collection's pause.
@@ -58,17 +59,3 @@ def open_window(config: Config[Any], icon: Path | None, options: Options) -> Ite
         if icon and not options.headless:
             pygame.display.set_icon(Assets(icon.parent, "").image(icon.name))
         yield app
-
-
-@contextmanager
-def _environment(values: dict[str, str]) -> Iterator[None]:
-    before = {name: os.environ.get(name) for name in values}
-    os.environ.update(values)
-    try:
-        yield
-    finally:
-        for name, value in before.items():
-            if value is None:
-                del os.environ[name]
-            else:
-                os.environ[name] = value

@@ -1,7 +1,9 @@
 """The types by which a game describes itself: `Game`, `Launch`, `Session`, `Status`, `Host`."""
 
-from collections.abc import Callable, Collection, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Callable, Collection, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from enum import Enum
+from functools import wraps
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Generic, Literal
 
@@ -9,14 +11,21 @@ from typing_extensions import TypeVar
 
 from mini_ecs._annotations import signature
 from mini_ecs.data import Config, SaveFormat
+from mini_ecs.game._button import Button
+from mini_ecs.game._draw import Draw
 from mini_ecs.game._folders import temporary_folder
-from mini_ecs.loop import Loop, Scene
+from mini_ecs.game._messages import say
+from mini_ecs.game._save_slot import SaveSlot
+from mini_ecs.loop import Loop, Scene, SceneStack
+from mini_ecs.loop._internal import with_statics
 from mini_ecs.state import Handle
+from mini_ecs.systems import Late, SystemsType
+from mini_ecs.world import World
 
 if TYPE_CHECKING:
     import pygame
 
-    from mini_ecs.pygame import Bindings
+    from mini_ecs.pygame import Bindings, Menu
 
 Tuning = TypeVar("Tuning", default=None)
 
@@ -32,12 +41,22 @@ class _Stage(Handle, Generic[Tuning]):
     config: Config[Tuning]
     bindings: "Bindings" = field(default=_FROM_CONFIG, compare=False)
     data_folder: Path = field(default_factory=temporary_folder, compare=False)
+    saves: SaveFormat | None = None
+    tell: Callable[[str], None] = field(default=say, compare=False)
 
     def __post_init__(self) -> None:
         if self.bindings is _FROM_CONFIG:
             from mini_ecs.pygame import Bindings  # Here, so that importing `Game` loads no pygame.
 
             object.__setattr__(self, "bindings", Bindings(self.config.bindings))
+
+    def slot(self, name: str = "save") -> SaveSlot:
+        """Return the saved game that is kept as `NAME.json` in the data folder."""
+        if self.saves is None:
+            raise ValueError(
+                "slot: the game has no save format. Give it Game(saves=SaveFormat(...))."
+            )
+        return SaveSlot(self.saves, self.data_folder / f"{name}.json", self.tell)
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -59,11 +78,20 @@ class Launch(_Stage[Tuning]):
         data_folder: Where to keep saves, settings and high scores. It is the player's own folder
             only for a player at a window. Demos, replays, headless runs and tests get an empty
             temporary one, so they neither read nor overwrite the player's files.
+        saves: The game's save format, which `slot` uses.
+        tell: Shows the player a message for a few seconds, and prints it on standard error.
     """
 
     level: Path = _NO_LEVEL
     seed: int = 0
     headless: bool = False
+
+    def loop(self, world: World, *statics: SystemsType) -> Loop:
+        """Make the run's loop as `Config.loop` does, with `Draw` in the place of a bare `Late`."""
+        phases = with_statics(self.config.phases, statics)
+        if any(phase.tag in (Draw, Late) and phase.static is None for phase in phases):
+            statics = (*statics, Draw(self.screen, self.bindings))
+        return self.config.loop(world, *statics)
 
 
 @dataclass(frozen=True, slots=True)
@@ -94,7 +122,7 @@ class Status:
 
 @dataclass(frozen=True, slots=True)
 class Session(Handle):
-    """What `Game.start` returns: one run, ready to play.
+    """One run, ready to play. `Game.start` returns one if the run has a score or an end.
 
     Attributes:
         loop: Its loop, not yet started. The command starts, runs and closes it.
@@ -119,6 +147,8 @@ class Host(_Stage[Tuning]):
             scene, and return the session's loop from that scene.
         bindings: As in `Launch`, and the same object.
         data_folder: As in `Launch`, and the same folder.
+        saves: As in `Launch`.
+        tell: As in `Launch`.
 
     Example:
         >>> from mini_ecs import Loop, Scene, SceneStack
@@ -131,6 +161,48 @@ class Host(_Stage[Tuning]):
 
     level: Path | None
     start: Callable[[int | Path | None], Session]
+
+    def menu(
+        self,
+        scenes: SceneStack,
+        items: "Mapping[str, Callable[[], object]] | Menu",
+        *,
+        title: str = "",
+        back: Callable[[], object] | None = None,
+        back_key: Enum = Button.BACK,
+    ) -> Loop:
+        """Make the loop of a scene that is one menu. As an overlay, it dims the scene beneath.
+
+        It has the phases `Base` and `Draw`. A drawing system that you add draws behind the menu
+        or, with `order=2`, over it.
+
+        Args:
+            scenes: What the scene was given.
+            items: Each label, with what to call when `Button`'s actions pick it. For other actions,
+                or another place or font, pass a `Menu`.
+            title: Drawn above the menu.
+            back: What the back key calls. By default it closes the scene, unless that is the last.
+            back_key: The action that goes back.
+        """
+        from mini_ecs.game._menu_scene import menu_loop  # These two load pygame.
+        from mini_ecs.pygame import Menu
+
+        if not isinstance(items, Menu):
+            if Button.CONFIRM not in self.config.bindings:
+                raise ValueError(
+                    "Host.menu: nothing binds Button. Add Button.bindings() to the config's "
+                    "bindings, or pass a Menu that has the game's own actions."
+                )
+            items = Menu(
+                items,
+                self.screen.get_rect().center,
+                up=Button.UP,
+                down=Button.DOWN,
+                confirm=Button.CONFIRM,
+                click=Button.CLICK,
+            )
+        back = back or (scenes.pop if scenes else None)
+        return menu_loop(Draw(self.screen, self.bindings), scenes, items, title, back, back_key)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -146,9 +218,11 @@ class Game(Handle, Generic[Tuning]):
             input, and says that its checksums were not compared.
         summary: One line for the list of games.
         icon: A picture for the window, and for the program that `mini-ecs build` makes.
-        config: Its default window, phases, bindings and tuning.
+        config: Its default window, phases, bindings and tuning. With no title, the window has the
+            game's name, and with no bindings, the game has `Button`'s.
         config_file: The file to lay over them, and to watch, unless `--config` names another.
-        start: Builds the world and the loop of one run. It is called in a fresh `Scope`.
+        start: Builds one run, in a fresh `Scope`, and returns its `Loop` or a `Session`. Called
+            as `GAME.start`, it always returns a `Session`.
         menus: Returns the first scene for a player at a window. Without it, a run starts at once.
         levels: The files that `--level 1`, `--level 2` and so on stand for.
         demos: The replays whose input `--demo` plays: one for each level, or just one.
@@ -160,7 +234,6 @@ class Game(Handle, Generic[Tuning]):
     Example:
         >>> from dataclasses import dataclass
         >>> from mini_ecs import Context, Fixed, Systems, Unique, World
-        >>> from mini_ecs.data import Config, SaveFormat
         >>> from mini_ecs.game import Game, Launch, Session, Status, run_game
         >>> @dataclass
         ... class Race(Unique):
@@ -170,13 +243,13 @@ class Game(Handle, Generic[Tuning]):
         >>> def start(launch: Launch) -> Session:
         ...     world = World()
         ...     world.set_unique(Race())
-        ...     loop = launch.config.loop(world)
+        ...     loop = launch.loop(world)
         ...     Systems[Fixed].add_update(run)
         ...     def status() -> Status:
         ...         metres = world.unique(Race).metres
         ...         return Status("won" if metres >= 100 else "playing", score=metres)
         ...     return Session(loop, status)
-        >>> run_game(Game(name="sprint", config=Config(), start=start), ["--headless"])
+        >>> run_game(Game(name="sprint", start=start), ["--headless"])
         {"ticks": 100, "outcome": "won", "score": 100, "checksum": "..."}
         0
     """
@@ -185,7 +258,7 @@ class Game(Handle, Generic[Tuning]):
     version: str = ""
     summary: str = ""
     icon: Path | None = None
-    config: Config[Tuning]
+    config: Config[Tuning] = field(default_factory=Config[Any])
     config_file: Path | None = None
     start: Callable[[Launch[Tuning]], Session]
     menus: Callable[[Host[Tuning]], Scene] | None = None
@@ -194,12 +267,52 @@ class Game(Handle, Generic[Tuning]):
     saves: SaveFormat | None = None
     visual: Collection[type] = ()
 
+    if TYPE_CHECKING:
+        # As generated, but `start` may return a loop.
+        def __init__(
+            self,
+            *,
+            name: str,
+            version: str = "",
+            summary: str = "",
+            icon: Path | None = None,
+            config: Config[Tuning] = ...,
+            config_file: Path | None = None,
+            start: Callable[[Launch[Tuning]], Session | Loop],
+            menus: Callable[[Host[Tuning]], Scene] | None = None,
+            levels: Sequence[Path] = (),
+            demos: Sequence[Path] = (),
+            saves: SaveFormat | None = None,
+            visual: Collection[type] = (),
+        ) -> None: ...
+
     def __post_init__(self) -> None:
         if not isinstance(self.version, str):
             raise TypeError(f"Game: version must be text, such as '1.2', not {self.version!r}.")
         object.__setattr__(self, "icon", self.icon and Path(self.icon))
         object.__setattr__(self, "levels", tuple(map(Path, self.levels)))
         object.__setattr__(self, "demos", tuple(map(Path, self.demos)))
+        object.__setattr__(self, "config", _completed(self.config, self.name))
+        object.__setattr__(self, "start", _giving_session(self.start, self.name))
+
+
+def _completed(config: Config[Tuning], name: str) -> Config[Tuning]:
+    if "title" not in config.window.model_fields_set:
+        config = replace(config, window=config.window.model_copy(update={"title": name}))
+    return config if config.bindings else replace(config, bindings=Button.bindings())
+
+
+def _giving_session(
+    start: Callable[[Launch[Tuning]], Session | Loop], name: str
+) -> Callable[[Launch[Tuning]], Session]:
+    @wraps(getattr(start, "func", start))  # for its module, which is the game's
+    def start_session(launch: Launch[Tuning]) -> Session:
+        run = start(launch)
+        if not isinstance(run, Session | Loop):
+            raise TypeError(f"{name}: start returned {run!r}. Return its Loop, or a Session.")
+        return Session(run, lambda: Status("playing")) if isinstance(run, Loop) else run
+
+    return start_session
 
 
 def level_file(game: Game[Tuning], level: int | Path | None) -> Path:
@@ -213,14 +326,6 @@ def level_file(game: Game[Tuning], level: int | Path | None) -> Path:
         known = counts.get(len(game.levels), f"levels 1 to {len(game.levels)}")
         raise ValueError(f"there is no level {level}: {game.name} has {known}")
     return game.levels[level - 1]
-
-
-def start_session(game: Game[Tuning], launch: Launch[Tuning]) -> Session:
-    """Call the game's `start`."""
-    session = game.start(launch)
-    if not isinstance(session, Session):
-        raise TypeError(f"{game.name}: start returned {session!r}. Return Session(loop, status).")
-    return session
 
 
 def first_scene(game: Game[Tuning], host: Host[Tuning]) -> Scene:

@@ -4,8 +4,9 @@ from typing import TYPE_CHECKING
 
 from mini_ecs.game._catalog import describe_games, find_game, is_installed, resolve
 from mini_ecs.game._command import exit_status, load_to_play, make_runner, play, printable_output
+from mini_ecs.game._environment import silence
 from mini_ecs.game._folders import temporary_folder
-from mini_ecs.game._game import first_scene, level_file, start_session
+from mini_ecs.game._game import first_scene, level_file
 from mini_ecs.game._messages import CommandError, say
 from mini_ecs.game._options import Options, add_flags, has_flags, read_options, require_writable
 from mini_ecs.game._outputs import save_png
@@ -40,7 +41,7 @@ __all__ = [
     "resolve",
     "save_png",
     "say",
-    "start_session",
+    "silence",
     "temporary_folder",
     "version_notice",
 ]

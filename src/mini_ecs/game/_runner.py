@@ -10,9 +10,10 @@ from pathlib import Path
 from typing import Any, Self
 
 from mini_ecs.data import Config, Recorder, recovering
+from mini_ecs.game._banner import Banner
 from mini_ecs.game._display import has_display, open_window
 from mini_ecs.game._folders import crash_folder, player_folder, save_crash, temporary_folder
-from mini_ecs.game._game import Game, Host, Launch, Session, first_scene, level_file, start_session
+from mini_ecs.game._game import Game, Host, Launch, Session, first_scene, level_file
 from mini_ecs.game._messages import CommandError, is_frozen, say
 from mini_ecs.game._options import Options
 from mini_ecs.game._outputs import write_trace
@@ -56,7 +57,8 @@ class GameRunner:
 
     def __init__(self, game: Game[Any], options: Options) -> None:
         """Read the config and the replay, or raise `FileError`. No window opens yet."""
-        self.settings = Settings(game, options)
+        self._banner = Banner()
+        self.settings = Settings(game, options, self._banner.tell)
         self._notices: list[str] = []
         if not options.headless and not has_display():
             demo = bool(game.demos) and not (options.replay or options.watch)
@@ -150,7 +152,9 @@ class GameRunner:
             with suppress(OSError):  # The game can be played without it, and a save will say why.
                 self.data_folder.mkdir(parents=True, exist_ok=True)
             path = self.data_folder / "bindings.json"
-            with recovering(path, lambda problem: say(f"{problem} (using the default controls)")):
+            with recovering(
+                path, lambda why: self._banner.tell(f"{why} (using the default controls)")
+            ):
                 self.settings.bindings.persist(path)
             if not path.exists():  # so that changes are kept after a damaged file too
                 self.settings.bindings.persist(path)
@@ -162,6 +166,8 @@ class GameRunner:
             config=self.config,
             bindings=self.settings.bindings,
             data_folder=self.data_folder,
+            saves=self.game.saves,
+            tell=self._banner.tell,
             level=self.options.level,
             start=self._build_run,
         )
@@ -197,11 +203,13 @@ class GameRunner:
             config=config,
             bindings=self.settings.bindings,
             data_folder=self.data_folder,
+            saves=game.saves,
+            tell=self._banner.tell,
             level=level_file(game, level),
             seed=seed if options.seed is None else options.seed,
             headless=options.headless,
         )
-        run = Run(game, launch, start_session(game, launch))
+        run = Run(game, launch, game.start(launch))
         if recording:
             run.play(recording)
         if earlier:
@@ -237,7 +245,7 @@ class GameRunner:
         before = dict(vars(self))
         try:
             if game is not self.game:
-                self.game, self.settings = game, Settings(game, self.options)
+                self.game, self.settings = game, Settings(game, self.options, self._banner.tell)
                 self._load_rebindings()
             self.loop = self.run = None
             yield
@@ -265,13 +273,13 @@ class GameRunner:
 
     def frame(self, seconds: float) -> None:
         """Run one frame. A tool may call its three parts itself."""
-        self.reload_config(seconds)
+        self.reload_config()
         self.advance(seconds)
         self.close_if_finished()
 
-    def reload_config(self, seconds: float) -> None:
+    def reload_config(self) -> None:
         """Apply the config file, if it was saved since the last frame."""
-        if self.settings.poll(seconds) and self.run:
+        if self.settings.poll() and self.run:
             self.run.retune(self.config.tuning)
 
     def advance(self, seconds: float) -> None:
@@ -279,10 +287,11 @@ class GameRunner:
         if self.loop is None:
             return
         self._frames += 1
+        self._banner.advance(seconds)
         if self.run:
             self.run.count_frame(seconds)
         bindings = None if self.run and self.run.playback else self.settings.bindings
-        overlays, headless = [self.settings.draw], self.options.headless
+        overlays, headless = [self._banner.draw, self.settings.draw], self.options.headless
         self.app.frame(self.loop, seconds, bindings, overlays=overlays, headless=headless)
 
     def close_if_finished(self) -> None:

@@ -34,6 +34,7 @@ __all__ = [
     "held_actions",
     "histories_of",
     "input_checkpoint",
+    "is_overlay",
     "keeper_of",
     "kind_name",
     "latest",
@@ -66,6 +67,11 @@ def keeper_of(loop: Loop) -> StateKeeper:
 def lifecycle(loop: Loop | SceneStack) -> State:
     """Return whether it is new, idle, busy or closed."""
     return loop._state
+
+
+def is_overlay(scenes: SceneStack, loop: Loop) -> bool:
+    """Return whether another scene is drawn beneath this one."""
+    return any(entry.overlay and entry.loop is loop for entry in scenes._entries[1:])
 
 
 def max_frame_time(loop: Loop) -> float:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable, Sequence
+from contextlib import ExitStack
 from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
@@ -53,20 +54,19 @@ class Harness:
 
     def __init__(self, phases: Sequence[Phase] = DEFAULT_PHASES) -> None:
         self._scope = Scope()
+        self._cleanup = ExitStack()
         self._added: list[object] = []
         self._screen: pygame.Surface | None = None
         with self._scope:
             self._game: Loop | SceneStack = Loop(World(), phases)
 
     def __enter__(self) -> Self:
-        self._scope.__enter__()
+        self._cleanup.enter_context(self._scope)
         return self
 
     def __exit__(self, *exc: object) -> None:
-        try:
+        with self._cleanup:
             self._game.close()
-        finally:
-            self._scope.__exit__()
 
     @property
     def world(self) -> World:
@@ -174,11 +174,12 @@ class Harness:
 
         from mini_ecs.data import load_config
         from mini_ecs.game import Host, Launch
-        from mini_ecs.game._internal import level_file, start_session
+        from mini_ecs.game._internal import level_file, silence
 
         config = load_config(game.config_file, game.config) if game.config_file else game.config
         config = config if tuning is None else replace(config, tuning=tuning)
         self._game.close()
+        self._cleanup.enter_context(silence())
         self._added = []
         self._screen = screen = pygame.Surface(config.window.size)
 
@@ -192,11 +193,17 @@ class Harness:
                 headless=True,
                 bindings=host.bindings,
                 data_folder=host.data_folder,
+                saves=game.saves,
             )
-            return start_session(game, launch)
+            return game.start(launch)
 
         host = Host(
-            screen=screen, config=config, level=None, start=start, data_folder=self.data_folder
+            screen=screen,
+            config=config,
+            level=None,
+            start=start,
+            data_folder=self.data_folder,
+            saves=game.saves,
         )
         return host
 

@@ -1,6 +1,7 @@
 """Saving a loop or a world to a file, and loading it back."""
 
 import gc
+import time
 from collections.abc import Callable, Coroutine, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from inspect import iscoroutinefunction
@@ -11,17 +12,16 @@ from mini_ecs._files import (
     Place,
     StrPath,
     locate,
-    read_text,
     require_listed_class,
     show,
     too_deep,
-    write_atomically,
 )
 from mini_ecs.data.saves._copies import shared_objects_copied
 from mini_ecs.data.saves._data import ParsedSave, SaveData, check_ids, check_loop, parse_save
 from mini_ecs.data.saves._entities import ComponentNames
 from mini_ecs.data.saves._loading import Load, Target
 from mini_ecs.data.saves._saving import save_text
+from mini_ecs.data.saves._slot import SlotFile
 from mini_ecs.data.saves._versions import Versions
 from mini_ecs.loop import Loop, LoopSnapshot
 from mini_ecs.loop._internal import RunState, State, keeper_of, lifecycle, snapshot_from
@@ -78,9 +78,13 @@ class SaveFormat:
         scripts = {name: each for name, each in components.items() if name not in classes}
         self._names = ComponentNames(classes, skipped, scripts)
         self._versions = Versions("SaveFormat", version, migrations)
+        self._made = time.time_ns()
+        self._files: dict[Path, SlotFile] = {}
 
     def save(self, world: Loop | World, path: StrPath) -> None:
         """Write a loop's whole state, or a world alone. If that fails, the old file is still whole.
+
+        What another copy of the game has saved there meanwhile is kept, as `NAME.other-1`.
 
         Args:
             world: A loop, between its fixed steps, or a world.
@@ -93,7 +97,7 @@ class SaveFormat:
             FileError: The file cannot be written.
         """
         _require_target("save", world)
-        write_atomically(locate(path), write_text(self, world, Path(path)))
+        self._file(path).write(world, write_text(self, world, Path(path)))
 
     def load(self, world: Loop | World, path: StrPath) -> None:
         """Replace the state with a save's, as `Loop.restore` or `World.restore` does.
@@ -108,7 +112,7 @@ class SaveFormat:
         """
         _require_target("load", world)
         place = Place(locate(path))
-        text = read_text(place.path)
+        text = self._file(path).read(world)
         with _garbage_collection_paused():
             if isinstance(world, World):
                 state = self._read(world, text, place)
@@ -117,6 +121,18 @@ class SaveFormat:
                 self._load_at_start(world, text, place)
             else:
                 world.restore(snapshot_from(self._read(world, text, place), text))
+
+    def delete(self, path: StrPath) -> None:
+        """Delete a save, if it is there. Another copy's save stays, or takes its place.
+
+        Raises:
+            FileError: The file cannot be deleted.
+        """
+        self._file(path).delete()
+
+    def _file(self, path: StrPath) -> SlotFile:
+        file = locate(path)
+        return self._files.setdefault(file.absolute(), SlotFile(file, self._made))
 
     def _load_at_start(self, loop: Loop, text: str, place: Place) -> None:
         """Read the save now, to check it, and again once every system has been initialized."""

@@ -76,7 +76,7 @@ class DevRunner:
         attending = self._watching or runner.inspecting
         if not attending:
             self.finish()
-        runner.reload_config(seconds)
+        runner.reload_config()
         self._before_frame()
         try:
             with self._camera_on_target():

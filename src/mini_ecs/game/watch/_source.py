@@ -227,7 +227,7 @@ def _place_of(module: object) -> str | None:
 
 
 def _module_of_start(game: Game[Any]) -> str:
-    return str(getattr(getattr(game.start, "func", game.start), "__module__", ""))
+    return str(getattr(game.start, "__module__", ""))
 
 
 def _entry_of(game: Game[Any]) -> tuple[str, str]:
