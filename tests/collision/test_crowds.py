@@ -271,26 +271,35 @@ def enemies_in(world, count=6):
 def test_fields_are_read_and_written_in_spawn_order_across_chunks():
     world = World()
     crowd = enemies_in(world)
-    crowd[Enemy.health] -= np.arange(6, dtype=np.uint8)
+    crowd[Enemy.health] -= np.arange(6)
     assert [enemy.health for enemy in world.query(Enemy)] == [10, 9, 8, 7, 6, 5]
     crowd[Enemy.speed] = 3
     assert crowd[Enemy.speed].tolist() == [3] * 6
     assert crowd[Enemy.speed].dtype == np.float32
-    assert type(crowd[Enemy.speed]) is np.ndarray
+    assert type(crowd[Enemy.speed] * 2) is type(crowd[Enemy.speed].copy()) is np.ndarray
     assert Crowd(world, Enemy, without=[Elite]).entities.tolist() == [1, 2, 4, 5]
 
 
-def test_a_write_to_a_copy_that_is_never_assigned_back_is_reported():
+def test_a_write_to_some_rows_reaches_the_field():
     crowd = enemies_in(World())
-    with pytest.warns(RuntimeWarning, match="never assigned back"):
-        crowd[Enemy.health][0] = 0
-    with pytest.warns(RuntimeWarning, match="never assigned back"):
-        np.subtract.at(crowd[Enemy.health], [0], 1)
-    health = crowd[Enemy.health]
-    health[0] = 3
-    crowd[Enemy.health] = health
-    del health
-    assert crowd[Enemy.health].tolist() == [3] + [10] * 5
+    crowd[Enemy.health][[0, 1]] = 0
+    crowd[Enemy.health][crowd[Enemy.health] == 0] += 2
+    np.subtract.at(crowd[Enemy.health], [2, 2], 1)
+    assert crowd[Enemy.health].tolist() == [2, 2, 8, 10, 10, 10]
+    with pytest.raises(ValueError, match="cannot hold -1"):
+        np.subtract.at(crowd[Enemy.health], [0], 3)
+    with pytest.raises(ValueError, match="read-only"):
+        crowd[Enemy.health].fill(0)
+
+
+def test_a_field_works_as_an_array_and_arithmetic_on_a_variable_leaves_it_alone():
+    crowd = enemies_in(World())
+    speed, health = crowd[Enemy.speed], crowd[Enemy.health]
+    speed *= 3
+    speed += health
+    assert np.where(speed == 13, health, 0).sum() == sum(health) == np.mean(health) * len(health)
+    assert np.arange(11)[health].tolist() == np.clip(health, 0, 99).tolist() == [10] * 6
+    assert np.stack([health, crowd[Enemy.speed]]).tolist() == [[10] * 6, [1] * 6]
 
 
 def test_a_write_that_does_not_fit_is_refused_whole():

@@ -48,3 +48,15 @@ def test_two_players_do_not_both_get_one_coin():
 def test_a_component_in_place_of_its_class_is_refused():
     with pytest.raises(TypeError, match="pass two classes and a function"):
         on_touch(Player(), Coin, print)
+
+
+def test_a_handler_that_takes_or_gives_a_sensor_hears_no_second_touch():
+    def heard(change, *coins):
+        world, touches = World(), []
+        world.spawn(Player(), Box(0, 0, 4, 4), Sensor())
+        world.spawn(Coin(), Box(0, 0, 4, 4), *coins)
+        play(world, lambda ctx, touch: (touches.append(touch), change(world, touch)))
+        return len(touches)
+
+    assert heard(lambda world, touch: world.discard(touch.first_entity, Sensor), Sensor()) == 1
+    assert heard(lambda world, touch: world.replace(touch.second_entity, Sensor())) == 1

@@ -1,9 +1,7 @@
 """Collision for thousands of boxes at once."""
 
-import warnings
 from collections.abc import Container, Iterable
-from typing import Any, NamedTuple, TypeVar
-from weakref import finalize
+from typing import Any, NamedTuple, TypeVar, cast
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -17,6 +15,7 @@ from mini_ecs.collision._box import (
 )
 from mini_ecs.collision._bulk_move import move_all, note_legs
 from mini_ecs.collision._bulk_pairs import Edges, Floats, overlapping_pairs
+from mini_ecs.collision._field_values import FieldValues
 from mini_ecs.collision._members import Members
 from mini_ecs.collision._packed_box import PackedBox
 from mini_ecs.collision._separation import separated_motion
@@ -39,16 +38,6 @@ class CrowdContacts(NamedTuple):
     def any_side(self) -> NDArray[np.bool_]:
         """Whether each member was stopped at all."""
         return self.left | self.right | self.above | self.below
-
-
-def _warn_if_changed(field: Field[Any, Any], values: NDArray[Any], before: bytes) -> None:
-    if values.tobytes() != before:
-        warnings.warn(
-            f"crowd[{field}] gave a copy, which was changed and never assigned back, so the field "
-            "is as it was. Assign the array to crowd[field], or change a .copy() of it.",
-            RuntimeWarning,
-            stacklevel=3,
-        )
 
 
 class Crowd:
@@ -74,7 +63,7 @@ class Crowd:
         ([0], [2])
     """
 
-    __slots__ = ("_copies", "_having", "_members", "_without")
+    __slots__ = ("_having", "_members", "_without")
     # Without this, Python would loop over a crowd by trying 0, 1, 2 ...
     __iter__ = None
 
@@ -84,23 +73,17 @@ class Crowd:
         if isinstance(without, type):
             raise TypeError(f"Crowd: put the class in a list: without=[{without.__name__}].")
         self._having, self._without = having, tuple(without)
-        self._copies: dict[int, finalize[Any, Any]] = {}
         self._members = Members(world, self._having, self._without)
 
     def __len__(self) -> int:
         return len(self._members.entities)
 
     def __getitem__(self, field: Field[Any, Scalar]) -> NDArray[Scalar]:
-        """Return a copy of a packed field. To change the field, assign to it."""
-        values = self._members.read(field)
-        copy = values[:]  # a view, so that the values outlive it
-        self._copies[id(copy)] = finalize(copy, _warn_if_changed, field, values, values.tobytes())
-        return copy
+        """Return a packed field as it is now. Assign to it, or to its rows, to change the field."""
+        return cast("NDArray[Scalar]", FieldValues(self._members, field))
 
     def __setitem__(self, field: Field[Any, Any], values: ArrayLike) -> None:
         """Fill a packed field from one value, or from one for each member."""
-        if check := self._copies.pop(id(values), None):
-            check.detach()
         self._members.write(field, values)
 
     @property

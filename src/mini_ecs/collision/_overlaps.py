@@ -1,7 +1,7 @@
 """Events for boxes that begin and cease to overlap."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Generic, TypeVar
 
 from mini_ecs.collision._trails import Trails
@@ -29,6 +29,8 @@ class OverlapBegan:
 
     sensor: Entity
     other: Entity
+    repeat: bool = field(default=False, kw_only=True, compare=False, repr=False)
+    """Whether `other` has a sensor too, which has reported this overlap already."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -73,10 +75,8 @@ def on_touch(
 
     def hear(ctx: Context[Tag], began: OverlapBegan) -> None:
         world, ids = ctx.world, (began.sensor, began.other)
-        if began.sensor not in world or began.other not in world:
+        if began.repeat or began.sensor not in world or began.other not in world:
             return
-        if began.other < began.sensor and world.has(began.other, Sensor):
-            return  # the older sensor has reported it
         for one, other in (ids, ids[::-1]):
             if world.has(one, first) and world.has(other, second):
                 handle(ctx, Touch(world.get(one, first), world.get(other, second), one, other))
@@ -124,10 +124,18 @@ class Sensing:
             if touching != before:
                 were, now = set(before), set(touching)
                 events += [OverlapEnded(entity, other) for other in before if other not in now]
-                events += [OverlapBegan(entity, other) for other in touching if other not in were]
+                events += [
+                    OverlapBegan(entity, other, repeat=self._hears(other, entity))
+                    for other in touching
+                    if other not in were
+                ]
                 sensor.touching = touching
         for event in events:
             world.emit(event)
+
+    def _hears(self, entity: Entity, other: Entity) -> bool:
+        sensor = self._world.try_get(entity, Sensor)
+        return sensor is not None and other in sensor.touching
 
     def _close_step(self) -> None:
         # Trails are not state, so a snapshot between two steps would lose any that were left.
