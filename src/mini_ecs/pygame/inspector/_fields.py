@@ -40,7 +40,11 @@ def parts(value: object) -> Mapping[str, object]:
     found = state.layout(type(value))
     named = found.contents is None and found.role in ("object", "value")
     short = isinstance(value, tuple | list) and len(value) <= 40
-    return state.parts(value) if named or short else {}
+    held = state.parts(value) if named or short else {}
+    # A class keeps its slots in alphabetical order.
+    bases = reversed(type(value).__mro__)
+    declared = [f".{name}" for base in bases for name in vars(base).get("__slots__", ())]
+    return {step: held[step] for step in (*declared, *held) if step in held}
 
 
 def is_number(value: object) -> bool:
