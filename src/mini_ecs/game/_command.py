@@ -73,11 +73,11 @@ def make_runner(game: Game[Any], options: Options) -> "GameRunner":
 
 def load_to_play(load: Callable[[], Game[Any]], flags: argparse.Namespace) -> Game[Any]:
     """Import a game with `load`. With `--watch`, wait for a fix unless nobody may be there."""
-    if not flags.watch or flags.headless or flags.frames:
+    if not flags.watch:
         return load()
     from mini_ecs.game.watch._launching import import_watched  # A player never loads this.
 
-    return import_watched(load)
+    return import_watched(load, patient=not (flags.headless or flags.frames))
 
 
 def play(game: Game[Any], options: Options) -> None:

@@ -14,14 +14,14 @@ _RESCAN_SECONDS = 2.0
 # An editor may empty or remove a file before it writes it. It gets this long to finish.
 _PATIENCE_SECONDS = 1.0
 _MAX_ENTRIES = 5000  # The folder of a one-file game may be a home folder.
-_TEXT = (".json", ".csv", ".txt")
-# A text file that changes this many times running, just as it is reloaded, is the game's output.
+# A data file that changes this many times running, just as it is reloaded, is the game's output.
 _MAX_ECHOES = 2
-_SUFFIXES = (
+_WRITTEN_BY_HAND = (
     *(".png", ".jpg", ".jpeg", ".gif", ".bmp", ".webp", ".svg", ".tga", ".qoi", ".ttf", ".otf"),
     *(".wav", ".ogg", ".mp3", ".flac", ".opus"),
-    *(".tmx", ".tsx", ".tx", ".tmj", ".tsj", ".tj", ".toml", ".py", *_TEXT),
+    *(".tmx", ".tsx", ".tx", ".tmj", ".tsj", ".tj", ".toml", ".py"),
 )
+_SUFFIXES = (*_WRITTEN_BY_HAND, ".json", ".csv", ".txt")
 _SKIPPED = ("__pycache__", "node_modules", "site-packages", "build", "dist", "venv")
 
 
@@ -120,7 +120,7 @@ class FileWatcher:
             if path in self._files:
                 self._last_change = time.monotonic()
                 if path not in self._changed:
-                    echo = path in self._reported and path.lower().endswith(_TEXT)
+                    echo = path in self._reported and not path.lower().endswith(_WRITTEN_BY_HAND)
                     self._echoes[path] = self._echoes.get(path, 0) + 1 if echo else 0
                 self._changed[path] = None
 

@@ -14,6 +14,7 @@ from mini_ecs.game._runner import GameRunner
 from mini_ecs.game.watch._dev_runner import DevRunner
 from mini_ecs.game.watch._file_watcher import FileWatcher
 from mini_ecs.game.watch._messages import is_the_games, print_error
+from mini_ecs.game.watch._reads import note_reads
 from mini_ecs.game.watch._source import GameSource, OwnModules
 from mini_ecs.pygame._internal import asset_folders
 
@@ -22,18 +23,19 @@ T = TypeVar("T")
 _PAUSE_SECONDS = 0.05
 
 
-def import_watched(load: Callable[[], Game[Any]]) -> Game[Any]:
+def import_watched(load: Callable[[], Game[Any]], *, patient: bool) -> Game[Any]:
     """Return what `load` imports: at once or, after a mistake in the game, when that is mended.
 
-    With no display the run may be unattended, so there the error is raised.
+    Unless `patient`, or with no display, the run may be unattended, so the error is raised.
     """
+    note_reads()
     try:
         return load()
     except Exception as error:
         files = [file for file in _files_of(_cause(error)) if is_the_games(file)]
         roots = _folders_around(Path(files[0]).resolve()) if files else []
         modules = OwnModules(roots)
-        if not (files := list(filter(modules.owns, files))) or not has_display():
+        if not (files := list(filter(modules.owns, files))) or not (patient and has_display()):
             raise
         saves = FileWatcher(
             lambda: [*files, *modules.files()], lambda: [*asset_folders(), *roots], []
@@ -52,7 +54,12 @@ def open_watched(runner: GameRunner, cleanup: ExitStack) -> tuple[GameRunner, De
 
     A headless run, or one with `--frames`, may be unattended, so there the error is raised.
     """
-    options, source, dev_runner = runner.options, GameSource(runner.game), DevRunner(runner)
+    note_reads()
+    options, source = runner.options, GameSource(runner.game)
+    if "__main__" in source.modules():  # A script has read files before anything could note them.
+        with source.reimported() as game:
+            runner = GameRunner(game, options)
+    dev_runner = DevRunner(runner)
     try:
         return cleanup.enter_context(runner), dev_runner
     except Exception as error:
