@@ -50,8 +50,8 @@ def test_a_sample_is_found_by_name_without_the_other_samples(folder):
 
 
 def test_a_one_file_game_takes_what_is_beside_it_but_no_working_files(files, folder):
-    wanted = ["art/ship.png", "helper.py", "icon.png", "level 1.tmx"]
-    unwanted = [".env", "art/.DS_Store", "dist/old.zip", "env/pyvenv.cfg", "test_solo.py"]
+    wanted = ["art/ship.png", "icon.png", "level 1.tmx"]
+    unwanted = [".env", "art/.DS_Store", "dist/old.zip", "env/pyvenv.cfg", "tests/seen.png"]
     files(dict.fromkeys(wanted + unwanted, ""))
     files({"solo.py": game_source(fields='version="1.2", icon=HERE / "icon.png"')})
     project = find_project(folder)
@@ -127,11 +127,38 @@ def test_a_mistake_is_explained(files, folder, contents, game, message):
 
 
 @pytest.mark.parametrize("place", [".", "Documents", "OneDrive/Desktop"])
-def test_a_one_file_game_does_not_ship_a_folder_of_the_users(files, folder, monkeypatch, place):
-    files({f"{place}/solo.py": game_source()})
+def test_a_one_file_game_takes_only_its_own_from_a_users_folder(files, folder, monkeypatch, place):
+    code = """
+def menu(number):
+    import helper
+    screenshots = Path.home() / "Pictures"
+    return "Music", HERE / "Pictures" / "hero.png", HERE / "art", f"level{number}.tmx"
+"""
+    wanted = {"helper.py": "open('words.txt')", "words.txt": "", "Pictures/hero.png": ""}
+    wanted |= {"level1.tmx": '<tileset source="sets/a.tsx"/>', "art/a.png": "", "raw/a.lvl": ""}
+    wanted |= {"sets/a.tsx": '<image source="../a.png"/>', "a.png": "", "sets/icon.png": ""}
+    wanted["solo.py"] = game_source(code, fields='icon=HERE / "sets/icon.png"')
+    others = ["me.jpg", "Music/a.mp3", "Pictures/me.png", "sets/b.png", "raw/a.png", "tax.py"]
+    contents = wanted | dict.fromkeys(others, "")
+    contents["pyproject.toml"] = '[tool.mini-ecs]\ninclude = ["raw/*.lvl"]'
+    files({f"{place}/{name}": text for name, text in contents.items()})
     monkeypatch.setattr(Path, "home", lambda: folder)
-    with pytest.raises(CommandError, match="folder of its own"):
-        find_project(folder / place)
+    assert set(find_project(folder / place).files) == set(wanted)
+
+
+def test_a_one_file_game_takes_only_the_scripts_and_data_that_it_uses(files, folder):
+    code = """
+def menu(launch, name):
+    import helper
+    Assets(__name__), os.path.join(HERE, "data", name), "wave%d.csv" % 1, Path("items.json")
+    return launch.data_folder / "best.json", "client_secret.json"
+"""
+    wanted = ["helper.py", "assets/a.json", "data/a.txt", "wave1.csv", "items.json", "any/a.png"]
+    others = ["deploy.py", "notes.json", "client_secret.json", "best.json", "any/items.json"]
+    files({"solo.py": game_source(code), "email.py": ""} | dict.fromkeys(wanted + others, ""))
+    project = find_project(folder)
+    assert set(project.files) == {"solo.py", *wanted}
+    assert project.withheld == ["deploy"]
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="links need a privilege")

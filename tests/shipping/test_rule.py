@@ -11,6 +11,11 @@ KEY = "-----BEGIN RSA PRIVATE " + "KEY-----\nMIIEow"
 TOKEN = "ghp" + "_" + "a1" * 18
 
 
+def naming(*files):
+    """Returns code that names these files, so that they are no strays beside a one-file game."""
+    return f"FILES = {[f'./{name}' for name in files]}"
+
+
 @pytest.fixture(params=["solo.py", "solo/__init__.py"])
 def shipped(request, files, folder):
     """Puts files with a one-file game, or in a game's package, and returns those that ship."""
@@ -18,7 +23,7 @@ def shipped(request, files, folder):
 
     def shipped(contents, include=None):
         files({place + name: text for name, text in contents.items()})
-        files({request.param: game_source()})
+        files({request.param: game_source(naming(*contents))})
         if include:
             files({"pyproject.toml": f"[tool.mini-ecs]\ninclude = {include}"})
         names = set(find_project(folder).files) - {request.param}
@@ -63,7 +68,7 @@ def test_an_exception_in_gitignore_reaches_no_further_than_in_git(shipped):
 
 def test_a_repository_above_counts_but_cannot_ignore_the_whole_project(files, folder):
     files({".git/HEAD": "", ".gitignore": "*.json", "game/a.json": ""})
-    files({"game/solo.py": game_source()})
+    files({"game/solo.py": game_source(naming("a.json"))})
     assert list(find_project(folder / "game").files) == ["solo.py"]
     files({".gitignore": "game/"})
     assert list(find_project(folder / "game").files) == ["a.json", "solo.py"]
@@ -86,7 +91,8 @@ def test_a_file_that_the_game_declares_ships_whatever_its_kind(files, folder):
 
 
 def test_what_goes_in_and_what_does_not_is_printed(files, folder, capsys):
-    files({"solo.py": game_source(), "id_rsa": "", "a.pdf": "", "b.txt": "", ".gitignore": "b.*"})
+    files({"solo.py": game_source(naming("a.pdf")), ".gitignore": "b.*"})
+    files({"id_rsa": "", "a.pdf": "", "b.txt": ""})
     files({f"art/{number}.png": "" for number in range(6)})
     files({"pyproject.toml": '[tool.mini-ecs]\ninclude = ["*.lvl"]'})
     find_project(folder).describe()
@@ -96,6 +102,6 @@ def test_what_goes_in_and_what_does_not_is_printed(files, folder, capsys):
         "left out (like a key): id_rsa",
         "left out (hidden, an environment or a build): .gitignore",
         "left out (in .gitignore): b.txt",
-        "left out (tests and tools): pyproject.toml",
+        "left out (not named by the game): pyproject.toml",
         "left out (not a known kind of asset): a.pdf",
     ]

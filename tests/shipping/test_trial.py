@@ -19,11 +19,13 @@ from tests.shipping.conftest import game_source
         ("made.json", "open('made.json').close()"),
         ("made.py", "import made"),
         ("made.png", "menu = lambda: HERE / 'made.png'"),
+        ("2.json", "menu = lambda number: HERE / f'{number}.json'"),
         ("2.lvl", "menu = lambda number: HERE / f'{number}.lvl'"),
     ],
 )
 def test_the_line_that_a_failed_trial_prints_adds_the_file(files, folder, capsys, name, start):
     files({"solo.py": game_source(start=start), name: "", "tax.pdf": "", ".gitignore": "made.*"})
+    files({"notes.txt": "", "tool.py": ""})
     assert main(["build", "--web"]) == 1
     assert not (folder / "dist").exists()
     line = capsys.readouterr().err.splitlines()[-1].rpartition(": ")[2]

@@ -1,26 +1,23 @@
 """The files of a game that go into a build, laid out as an installed game has them."""
 
+import glob
 import os
 import re
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Sequence
 from fnmatch import fnmatch
 from importlib.util import find_spec
 from pathlib import Path
 
 from mini_ecs.data import FileError
-from mini_ecs.game._internal import CommandError
-from mini_ecs.shipping._rule import Reason, Rule
+from mini_ecs.shipping._mentions import paths_in_data
+from mini_ecs.shipping._rule import Reason, Rule, is_asset
 from mini_ecs.shipping._source import read_usage
 
 WEB_PARTS = f"game-{'[0-9a-f]' * 12}.zip"
 """The pattern of the archives in which a web page has the game."""
 
 _LITTER = ("__pycache__", "*.pyc", "*~", "Thumbs.db")
-# What lies beside a one-file game without being part of it.
-_WORKING_FILES = (
-    *("build", "dist", "*.egg-info", "*.spec", "pyproject.toml", "*.lock", "requirements*.txt"),
-    *("tests", "test", "test_*.py", "*_test.py", "conftest.py", "setup.py"),
-)
+_WORKING_FOLDERS = ("build", "dist", "*.egg-info", "tests", "test")
 _SHARED_FOLDERS = ("Desktop", "Documents", "Downloads", "Dropbox", "OneDrive", "Pictures", "Music")
 _BUILD_ZIP = re.compile(r".+-.+-(web|(linux|macos|windows)-\w+)\.zip")
 # A folder that holds one of these is an environment or a build.
@@ -45,35 +42,61 @@ class GameFiles:
         self._rule = rule
         self._named = set(map(os.path.realpath, named))
 
-    def add(self, path: Path, name: str, *, listed: bool = False, working: bool = False) -> None:
+    def add(
+        self,
+        path: Path,
+        name: str,
+        *,
+        listed: bool = False,
+        wanted: Callable[[Path], bool] = lambda path: True,
+    ) -> None:
         """Add the files at or under a path. Links are followed, as a player lacks their targets."""
         real = os.path.realpath(path)
-        if _matches(path, _LITTER):
+        if (name in self.shipped and not listed) or _matches(path, _LITTER):
             return
         if _never_ships(path):
             self.left_out[path] = Reason.NEVER
         elif os.path.isdir(path):
+            self.left_out.pop(path, None)
             for child in () if real in map(os.path.realpath, path.parents) else _children(path):
-                self.add(child, f"{name}/{child.name}", listed=listed, working=working)
+                self.add(child, f"{name}/{child.name}", listed=listed, wanted=wanted)
         elif os.path.isfile(path) or not os.path.exists(path):
-            reason = self._rule.judge(path, listed=listed or real in self._named, working=working)
+            listed = listed or real in self._named
+            reason = self._rule.judge(path, listed=listed, stray=not wanted(path))
             if reason is None:
                 self.shipped[name] = path
                 self.left_out.pop(path, None)
             elif name not in self.shipped:
                 self.left_out[path] = reason
 
-    def add_beside(self, script: Path) -> None:
-        """Add what is in the folder of a one-file game."""
-        folder, home = script.parent, Path.home().resolve()
-        shared = home in folder.parents[:2] and folder.name in _SHARED_FOLDERS
-        if shared or home.is_relative_to(folder):
-            raise CommandError(
-                f"{script}: a one-file game ships with the code and assets beside it, which here "
-                f"are all those in {folder}. Move the game to a folder of its own."
-            )
+    def add_beside(self, folder: Path, folders: list[Path], modules: Sequence[str]) -> None:
+        """Add what a one-file game imports or names and, in a folder of its own, the assets."""
+        home = Path.home().resolve()
+        shared = home.is_relative_to(folder) or (
+            home in folder.parents[:2] and folder.name in _SHARED_FOLDERS
+        )
         for path in _children(folder):
-            self.add(path, path.name, working=_matches(path, _WORKING_FILES))
+            if not (shared or _matches(path, _WORKING_FOLDERS)):
+                self.add(path, path.name, wanted=is_asset)
+            elif not os.path.isdir(path) or self._is_asked_for(path):
+                self.add(path, path.name, wanted=lambda path: False)
+            else:
+                self.left_out[path] = Reason.UNUSED
+        read: set[Path] = set()
+        while new := set(self.shipped.values()) - read:
+            read |= new
+            self.add_imported([folder, *folders], modules)
+            for path in _mentioned(new, folder):
+                name = path.relative_to(folder)
+                if not any(_never_ships(folder / above) for above in name.parents[:-1]):
+                    self.add(path, name.as_posix())
+
+    def _is_asked_for(self, folder: Path) -> bool:
+        """Whether `include` or the `Game` may want something in a folder."""
+        real = os.path.realpath(folder)
+        return any(folder.name in pattern.split("/") for pattern in self._rule.include) or any(
+            Path(path).is_relative_to(real) for path in self._named
+        )
 
     def add_imported(self, folders: list[Path], modules: Sequence[str]) -> None:
         """Add the packages in these folders that the game imports, or that `modules` names."""
@@ -96,6 +119,16 @@ def find_source(name: str, folders: list[Path]) -> Path | None:
     bare = next((folder / name for folder in folders if any((folder / name).glob("*.py"))), None)
     spec = find_spec(name) if bare and name.isidentifier() else None
     return None if spec and spec.origin else bare
+
+
+def _mentioned(files: Collection[Path], folder: Path) -> list[Path]:
+    """Return what these files name in a folder. A pattern such as `*.json` is too wide to count."""
+    patterns = [each for each in read_usage(files).paths if not each.startswith(("*", "?", ".."))]
+    paths = [folder / name for each in patterns for name in glob.glob(each, root_dir=folder)]
+    paths += filter(os.path.isfile, (path for file in files for path in paths_in_data(file)))
+    return sorted(
+        path for path in map(Path, map(os.path.normpath, paths)) if folder in path.parents
+    )
 
 
 def _children(folder: Path) -> list[Path]:

@@ -64,7 +64,8 @@ class Project:
         roots = self.settings.import_folders(self.folder)
         code = [path for path in self.left_out if path.suffix == ".py"]
         modules = (path.parent if path.stem == "__init__" else path for path in code)
-        return [path.stem for path in modules if path.parent in roots]
+        names = [path.stem for path in modules if path.parent in roots]
+        return [name for name in names if name not in sys.stdlib_module_names]
 
     def relative(self, path: Path) -> str:
         """Return a file's path from the top of the project."""
@@ -136,7 +137,7 @@ def _add_project(
 ) -> None:
     folders = settings.import_folders(folder)
     if source.is_file():
-        files.add_beside(source)
+        files.add_beside(source.parent, folders, modules)
     files.add_imported(folders, modules)
     tops = {name.partition("/")[0] for name in files.shipped}
     for old, new in settings.force_include.items():

@@ -44,7 +44,7 @@ class Reason(StrEnum):
     NEVER = "hidden, an environment or a build"
     EXCLUDED = "excluded by pyproject.toml"
     IGNORED = "in .gitignore"
-    WORKING = "tests and tools"
+    UNUSED = "not named by the game"
     PRIVATE = "named like a save or a secret"
     UNKNOWN = "not a known kind of asset"
 
@@ -58,6 +58,7 @@ class Rule:
     """
 
     def __init__(self, folder: Path, include: Sequence[str]) -> None:
+        self.include = include
         self._folder = folder
         self._include = IgnoreFilter(map(os.fsencode, include))
         self._matched: set[bytes] = set()
@@ -67,19 +68,19 @@ class Rule:
         """Whether a pattern of `include` has matched any file so far."""
         return os.fsencode(pattern) in self._matched
 
-    def judge(self, path: Path, *, listed: bool, working: bool) -> Reason | None:
+    def judge(self, path: Path, *, listed: bool, stray: bool) -> Reason | None:
         """Return why a file is left out, or None if it ships.
 
         Args:
             path: The file.
             listed: Whether the project asks for it in some other way than `include`.
-            working: Whether it is among the tests and tools beside a one-file game.
+            stray: Whether it only happens to lie beside a one-file game.
         """
-        reason = None if listed else self._unless_listed(path, working)
+        reason = None if listed else self._unless_listed(path, stray)
         listable = reason in (None, Reason.UNKNOWN, Reason.PRIVATE)
         return Reason.KEY if listable and is_key(path) else reason
 
-    def _unless_listed(self, path: Path, working: bool) -> Reason | None:
+    def _unless_listed(self, path: Path, stray: bool) -> Reason | None:
         relative, suffix = path.relative_to(self._folder), path.suffix.lower()
         # The last pattern for the file decides, or else the last for its nearest folder.
         names = [*(f"{each.as_posix()}/" for each in relative.parents[-2::-1]), relative.as_posix()]
@@ -89,13 +90,18 @@ class Rule:
             return None if matching[-1].is_exclude else Reason.EXCLUDED
         if self._gitignore.ignores(path):
             return Reason.IGNORED
-        if working:
-            return Reason.WORKING
-        if suffix in CODE or suffix in MEDIA or _LICENCE.fullmatch(path.name):
+        if stray:
+            return Reason.KEY if _KEY_NAME.fullmatch(path.name) else Reason.UNUSED
+        if suffix in CODE or is_asset(path):
             return None
         if _PRIVATE_NAME.search(path.name) or _SAVE_FOLDERS & {*map(str.lower, relative.parts)}:
             return Reason.PRIVATE
         return None if suffix in _DATA else Reason.UNKNOWN
+
+
+def is_asset(path: Path) -> bool:
+    """Whether a file is a picture, sound, font, map, shader or licence."""
+    return path.suffix.lower() in MEDIA or bool(_LICENCE.fullmatch(path.name))
 
 
 def is_key(path: Path) -> bool:

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from mini_ecs.data import FileError
+from mini_ecs.shipping._mentions import paths_in_code
 
 _DOTTED_NAME = re.compile(r"[A-Za-z_]\w*(\.[A-Za-z_]\w*)*")
 _IMPORTERS = {"import_module", "__import__"}
@@ -20,12 +21,12 @@ class Usage:
         imports: The modules that it imports. If it imports by a computed name, every string that
             could be a module's name is here as well, so some may name nothing.
         members: Each `from module import name`, as `module.name`. Some of them are modules.
-        strings: Every string in it, and each fixed part of an f-string.
+        paths: A pattern for each file or folder that it may name.
     """
 
     imports: set[str] = field(default_factory=set)
     members: set[str] = field(default_factory=set)
-    strings: set[str] = field(default_factory=set)
+    paths: set[str] = field(default_factory=set)
 
     @property
     def packages(self) -> list[str]:
@@ -35,9 +36,11 @@ class Usage:
 
 def read_usage(files: Iterable[Path]) -> Usage:
     """Return what the Python files among these use."""
-    usage, computes_imports = Usage(), False
+    usage, strings, computes_imports = Usage(), set[str](), False
     for node in (n for file in files if file.suffix == ".py" for n in ast.walk(_parse(file))):
         match node:
+            case ast.Module():
+                usage.paths.update(paths_in_code(node))
             case ast.Import(names=aliases):
                 usage.imports.update(alias.name for alias in aliases)
             case ast.ImportFrom(module=str(module), names=aliases, level=0):
@@ -46,7 +49,7 @@ def read_usage(files: Iterable[Path]) -> Usage:
             case ast.ImportFrom(module=module, names=aliases):
                 usage.members.update(f".{module or ''}.{alias.name}" for alias in aliases)
             case ast.Constant(value=str(text)):
-                usage.strings.add(text)
+                strings.add(text)
             case ast.Call(func=ast.Name(id=name) | ast.Attribute(attr=name)) if name in _IMPORTERS:
                 first = node.args[0] if node.args else None
                 if not isinstance(first, ast.Constant):
@@ -54,7 +57,7 @@ def read_usage(files: Iterable[Path]) -> Usage:
                 elif _DOTTED_NAME.fullmatch(str(first.value)):
                     usage.imports.add(str(first.value))
     if computes_imports:
-        usage.imports.update(filter(_DOTTED_NAME.fullmatch, usage.strings))
+        usage.imports.update(filter(_DOTTED_NAME.fullmatch, strings))
     return usage
 
 

@@ -124,16 +124,21 @@ def _named_in_code(project: Project) -> list[Path]:
     Ignored data, such as a developer's settings, is taken to be optional.
     """
     usage = read_usage(project.files.values())
-    texts = {text.rpartition("/")[2] for text in usage.strings}
+    # A whole name that a shipped file has is taken to mean that file.
+    patterns = [
+        pattern
+        for pattern in usage.paths
+        if re.search(r"\.\w+$", pattern)
+        and ("*" in pattern or not any(path.match(pattern) for path in project.files.values()))
+    ]
     modules = {part for name in usage.imports | usage.members for part in name.split(".")}
 
     def is_needed(path: Path, reason: Reason) -> bool:
         if path.suffix == ".py":
             return reason is Reason.KEY and path.stem in modules
-        if reason is Reason.IGNORED:
-            return path.suffix.lower() in MEDIA and path.name in texts
-        ways = {path.name, f"*{path.suffix}", path.suffix}  # The last ends an f-string.
-        return reason is Reason.UNKNOWN and bool(path.suffix) and not ways.isdisjoint(texts)
+        if reason is Reason.IGNORED and path.suffix.lower() in MEDIA:
+            return any(path.match(pattern) for pattern in patterns if "*" not in pattern)
+        return reason in (Reason.UNKNOWN, Reason.UNUSED) and any(map(path.match, patterns))
 
     return [path for path, reason in project.left_out.items() if is_needed(path, reason)]
 
@@ -147,7 +152,7 @@ def _advice(project: Project, lacking: list[Path]) -> str:
         )
     names = [project.relative(path) for path in lacking]
     for name, path in zip(names, lacking, strict=True):
-        if (reason := project.left_out[path]) is Reason.NEVER or is_key(path):
+        if (reason := project.left_out[path]) is Reason.NEVER or (path.is_file() and is_key(path)):
             reason = reason if reason is Reason.NEVER else Reason.KEY
             return f"{name} is {reason}, so it never ships. Make the game do without it."
     patterns = ["/" + re.sub(r"[][*?\\]", r"\\\g<0>", name) for name in names]
