@@ -72,9 +72,11 @@ def control_name(name: str) -> str:
     """Return the standard spelling of a control's name, or raise `ValueError`.
 
     That is a name in `CONTROLS`, a key's character, `physical KEY`, `pad NUMBER CONTROL`, or
-    `key CODE` for a key that pygame has no constant for.
+    `key CODE` for a key that pygame has no constant for. Any may follow `player NUMBER`.
     """
     name = unicodedata.normalize("NFC", name)
+    if found := re.fullmatch(r"(?i)\s*player[ _-]*([1-8])[ _-]\s*((?!player).+)", name):
+        return f"player {found[1]} {control_name(found[2].strip())}"
     if plain(name) in _BY_PLAIN_NAME:
         return _BY_PLAIN_NAME[plain(name)]
     if len(name) == 1 and name.isprintable():

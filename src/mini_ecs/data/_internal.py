@@ -1,9 +1,10 @@
 """What the library's other packages need from `data`, and users do not."""
 
 from mini_ecs._control_names import plain
-from mini_ecs.data.configs._config import FASTEST_FPS, SLOWEST_FPS
+from mini_ecs.data.configs._config import FASTEST_FPS, SLOWEST_FPS, action_names
 from mini_ecs.data.configs._file import read_config
 from mini_ecs.data.replays._file import read_replay
+from mini_ecs.data.replays._input import Controls, controls_of, input_of
 from mini_ecs.data.replays._replay import OLD_FORMAT_NOTICE
 from mini_ecs.data.replays._tape import Mark, Tape
 from mini_ecs.data.saves._data import read_save
@@ -16,10 +17,14 @@ __all__ = [
     "OLD_FORMAT_NOTICE",
     "SLOWEST_FPS",
     "VISUAL_FORMS",
+    "Controls",
     "ImageForm",
     "Mark",
     "Tape",
     "VisualForm",
+    "action_names",
+    "controls_of",
+    "input_of",
     "plain",
     "read_config",
     "read_replay",

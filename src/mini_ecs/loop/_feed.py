@@ -12,8 +12,10 @@ from mini_ecs.systems._internal import (
     action_name,
     actions_read,
     connect_input,
+    joined,
     require_action,
     require_number,
+    require_player,
     source_of_input,
 )
 
@@ -25,6 +27,8 @@ class Viewpoint(Protocol):
         """Return the place in the world that a point of the screen shows."""
 
 
+Key: TypeAlias = tuple[int, Enum]
+"""A player's number, and an action."""
 Area: TypeAlias = tuple[int, int, int, int]
 Claim: TypeAlias = Callable[[Enum, tuple[float, float]], bool]
 """Given an action and the pointer, says whether a menu or a text box would take its press."""
@@ -36,15 +40,15 @@ class InputFeed:
     def __init__(self) -> None:
         self.composition: str = ""
         """The text that an input method is still composing. It is for display, and not recorded."""
-        self._held: dict[Enum, float] = {}
-        self._leaning: dict[Enum, float] = {}
+        self._held: dict[Key, float] = {}
+        self._leaning: dict[Key, float] = {}
         self._pointer = (0.0, 0.0)
         self._text_area: Area | None = None
         self._views: list[InputView] = []
         # Held since before this feed's scene came on top. It saw no press, so it gets no release.
-        self._inherited: set[Enum] = set()
+        self._inherited: set[Key] = set()
         # Held by a press that a menu took. To the fixed phases, it is up.
-        self._taken: set[Enum] = set()
+        self._taken: set[Key] = set()
         # The names of the actions that were bound, pressed by code, or reported as unbound.
         self._known: set[str] = set()
 
@@ -60,48 +64,27 @@ class InputFeed:
     def text_area(self, area: tuple[int, int, int, int] | None) -> None:
         self._text_area = area
 
-    def press(self, action: Enum, strength: float = 1.0) -> None:
+    def press(self, action: Enum, strength: float = 1.0, *, player: int = 1) -> None:
         """Put an action down: fully by default, as a key does.
 
         If it is down already, only its strength changes. A strength of 0 releases it.
         """
-        strength = self._checked("InputFeed.press", action, strength)
-        if strength == 0:
-            self.release(action)
-            return
-        for view in self._views:
-            view.stale = True
-            if action not in self._held:
-                view.pressed[action] = None
-        self._held[action] = strength
+        self._press((player, action), self._checked("InputFeed.press", action, strength, player))
 
-    def lean(self, action: Enum, strength: float) -> None:
+    def lean(self, action: Enum, strength: float, *, player: int = 1) -> None:
         """Give an action a strength without putting it down, as a stick at a shallow angle does."""
-        strength = self._checked("InputFeed.lean", action, strength)
-        if strength:
-            self._leaning[action] = strength
-        else:
-            self._leaning.pop(action, None)
-        self._changed()
+        self._lean((player, action), self._checked("InputFeed.lean", action, strength, player))
 
-    def release(self, action: Enum) -> None:
+    def release(self, action: Enum, *, player: int = 1) -> None:
         """Let an action up, if it is down."""
-        require_action("InputFeed.release", action)
-        if self._held.pop(action, None) is None:
-            return
-        for view in self._views:
-            view.stale = True
-            if action not in self._inherited and not (view.fixed and action in self._taken):
-                view.released[action] = None
-        self._inherited.discard(action)
-        self._taken.discard(action)
+        self._press((player, action), self._checked("InputFeed.release", action, 0, player))
 
     def release_all(self) -> None:
-        """Let every action up, as when the window loses focus."""
-        for action in list(self._held):
-            self.release(action)
-        for action in list(self._leaning):
-            self.lean(action, 0)
+        """Let every player's actions up, as when the window loses focus."""
+        for key in list(self._held):
+            self._press(key, 0)
+        for key in list(self._leaning):
+            self._lean(key, 0)
 
     def point(self, x: float, y: float) -> None:
         """Move the pointer."""
@@ -120,13 +103,40 @@ class InputFeed:
                 view.stale = True
                 view.text += text
 
-    def _checked(self, operation: str, action: Enum, strength: float) -> float:
+    def _checked(self, operation: str, action: Enum, strength: float, player: int) -> float:
         require_action(operation, action)
+        require_player(operation, player)
         strength = require_number(operation, "strength", strength)
         if strength > 1:
             raise ValueError(f"{operation}: strength must be from 0 to 1, not {strength}.")
-        self._known.add(action_name(action))
         return strength
+
+    def _press(self, key: Key, strength: float) -> None:
+        """Put an action down or, with a strength of 0, let it up."""
+        was_down = key in self._held
+        if not (strength or was_down):
+            return
+        self._known.add(action_name(key[1]))
+        for view in self._views:
+            view.stale = True
+            if not was_down:
+                view.pressed[key] = None
+            elif not (strength or key in self._inherited or (view.fixed and key in self._taken)):
+                view.released[key] = None
+        if strength:
+            self._held[key] = strength
+        else:
+            del self._held[key]
+            self._inherited.discard(key)
+            self._taken.discard(key)
+
+    def _lean(self, key: Key, strength: float) -> None:
+        if strength:
+            self._known.add(action_name(key[1]))
+            self._leaning[key] = strength
+        else:
+            self._leaning.pop(key, None)
+        self._changed()
 
     def _changed(self) -> None:
         for view in self._views:
@@ -153,20 +163,20 @@ class InputFeed:
 
         return put_back
 
-    def _inherit(self, action: Enum, strength: float) -> None:
+    def _inherit(self, key: Key, strength: float) -> None:
         """Hold an action without a press."""
-        if action not in self._held:
-            self._inherited.add(action)
-        self._held[action] = strength
+        if key not in self._held:
+            self._inherited.add(key)
+        self._held[key] = strength
         self._changed()
 
-    def _take(self, action: Enum) -> None:
+    def _take(self, key: Key) -> None:
         """Keep an action's latest press from the fixed phases, with its holding and its release."""
-        if action in self._held:
-            self._taken.add(action)
+        if key in self._held:
+            self._taken.add(key)
         for view in self._views:
             if view.fixed:
-                view.forget(action)
+                view.forget(key)
 
 
 class InputView:
@@ -180,8 +190,9 @@ class InputView:
         self._boxes: list[Callable[[], Area | None]] = []
         self._feed = feed
         self._state = NO_INPUT
-        self.pressed: dict[Enum, None] = {}
-        self.released: dict[Enum, None] = {}
+        self._down: set[Key] = set()  # what that state holds
+        self.pressed: dict[Key, None] = {}
+        self.released: dict[Key, None] = {}
         self.text = ""
         self.stale = True  # most updates see what the last one saw, and share its state
         feed._views.append(self)
@@ -190,7 +201,10 @@ class InputView:
     def take_press(self, action: Enum) -> None:
         """Keep a press that this frame phase has used from the fixed phases."""
         if not self.fixed:
-            self._feed._take(action)
+            all_players = (self._state, *self._state.others)
+            for number, state in enumerate(all_players, 1):
+                if action in state.pressed:
+                    self._feed._take((number, action))
 
     def take_keyboard(self, area: Callable[[], Area | None]) -> None:
         """Have keys type until the next update, while `area` returns where.
@@ -222,10 +236,19 @@ class InputView:
                 held = {action: held[action] for action in held if action not in hidden}
                 self.stale = True  # The menu may close without taking the press.
             pressed = tuple(action for action in self.pressed if action not in hidden)
-            released = tuple(a for a in self.released if a not in hidden or a in self._state.held)
-            self._state = InputState(
-                held, pressed, released, feed._pointer, aim, self.text, leaning=feed._leaning
-            )
+            released = tuple(a for a in self.released if a not in hidden or a in self._down)
+            last = max((n for n, _ in (*held, *pressed, *released, *feed._leaning)), default=1)
+            players = [
+                InputState(
+                    {action: each for (n, action), each in held.items() if n == number},
+                    tuple(action for n, action in pressed if n == number),
+                    tuple(action for n, action in released if n == number),
+                    *((feed._pointer, aim, self.text) if number == 1 else ()),
+                    leaning={a: each for (n, a), each in feed._leaning.items() if n == number},
+                )
+                for number in range(1, last + 1)
+            ]
+            self._state, self._down = joined(players), set(held)
             for action in pressed:
                 del self.pressed[action]
             for action in released:
@@ -233,7 +256,7 @@ class InputView:
             self.text = ""
         return self._state
 
-    def _hidden(self) -> set[Enum]:
+    def _hidden(self) -> set[Key]:
         """Return the actions that a menu has taken, or is about to.
 
         Fixed phases run before the menu does, so such a press waits. If the menu turns out to have
@@ -241,21 +264,21 @@ class InputView:
         """
         feed = self._feed
         return feed._taken | {
-            action
+            key
             for view in feed._views
             if not view.fixed
             for claim in view.claims
-            for action in view.pressed
-            if claim(action, feed._pointer)
+            for key in view.pressed
+            if claim(key[1], feed._pointer)
         }
 
-    def forget(self, action: Enum) -> None:
+    def forget(self, key: Key) -> None:
         """Drop an action's unseen press. If the phase last saw it down, it now sees it go up."""
         self.stale = True
-        self.pressed.pop(action, None)
-        self.released.pop(action, None)
-        if action in self._state.held:
-            self.released[action] = None
+        self.pressed.pop(key, None)
+        self.released.pop(key, None)
+        if key in self._down:
+            self.released[key] = None
 
     def idle(self) -> InputState:
         """Return the input for a covered scene: nothing down, and the pointer where it was."""

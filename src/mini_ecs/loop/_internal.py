@@ -11,9 +11,9 @@ from mini_ecs.loop._loop import Loop, State
 from mini_ecs.loop._matching import match_systems
 from mini_ecs.loop._phase import DEFAULT_PHASES, MAX_HZ, check_phases, with_statics
 from mini_ecs.loop._scenes import SceneStack
-from mini_ecs.loop._start import Start
+from mini_ecs.loop._start import Start, holder_of
 from mini_ecs.loop._state import DeferredSnapshot, LoopSnapshot, RunState, StateKeeper
-from mini_ecs.loop._stepper import Stepper, step_closers
+from mini_ecs.loop._stepper import Sent, Stepper, seen_before, step_closers
 from mini_ecs.world import Snapshot, World
 from mini_ecs.world._internal import event_classes as classes_heard
 
@@ -23,6 +23,7 @@ __all__ = [
     "DeferredSnapshot",
     "FlowState",
     "RunState",
+    "Sent",
     "Start",
     "State",
     "StateKeeper",
@@ -33,6 +34,7 @@ __all__ = [
     "event_classes",
     "held_actions",
     "histories_of",
+    "holder_of",
     "input_checkpoint",
     "is_overlay",
     "keeper_of",
@@ -44,6 +46,8 @@ __all__ = [
     "report_unbound",
     "require_fixed",
     "restore_unheard",
+    "run_as_frame",
+    "seen_before",
     "snapshot_from",
     "source_of",
     "state_of",
@@ -84,6 +88,14 @@ def require_fixed(loop: Loop, operation: str) -> None:
     loop._require_fixed(operation)
 
 
+def run_as_frame(loop: Loop, operation: str, work: Callable[[], None]) -> None:
+    """Do `work` as a part of the loop's frame or, between frames, as a call of its own."""
+    if loop._state is State.BUSY:
+        work()
+    else:
+        loop._run(operation, work)
+
+
 def input_checkpoint(loop: Loop) -> Callable[[], None]:
     """Return a function that puts the live input back as it is now, so as to give it again."""
     sent, put_back = list(loop._stepper.sent), loop._feed._checkpoint()
@@ -102,8 +114,8 @@ def active_feed(feed: InputFeed) -> InputFeed:
 
 
 def held_actions(feed: InputFeed) -> list[Enum]:
-    """Return the actions that are down."""
-    return list(feed._held)
+    """Return the actions that player 1 has down."""
+    return [action for player, action in feed._held if player == 1]
 
 
 # ---- the state as plain parts, for saves and tools

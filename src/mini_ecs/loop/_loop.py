@@ -12,7 +12,7 @@ from mini_ecs.loop._feed import InputFeed, InputView, Viewpoint
 from mini_ecs.loop._flow import FreezeCall, Request
 from mini_ecs.loop._phase import DEFAULT_PHASES, Phase, check_phases
 from mini_ecs.loop._state import LoopSnapshot, StateKeeper
-from mini_ecs.loop._stepper import RunningPhase, Stepper
+from mini_ecs.loop._stepper import RunningPhase, Sent, Stepper
 from mini_ecs.state import attributes
 from mini_ecs.systems import Context, Fixed, InputState, Scope, SystemsType
 from mini_ecs.systems._internal import (
@@ -21,6 +21,7 @@ from mini_ecs.systems._internal import (
     current_scope,
     name_of,
     require_number,
+    require_player,
     run_all,
     to_units,
 )
@@ -218,7 +219,7 @@ class Loop:
         """Grant what the rules or the set-up ask for. What the view asks for is input."""
         is_view = self._fixed and all(phase.registry.ctx is not ctx for phase in self._fixed)
         if is_view and self._keeper.started and self._subscriptions.actor != "rules":
-            self._stepper.sent.append(request)
+            self._stepper.sent.append(Sent(request))
         else:
             self._stepper.flow.grant(request, self._stepper.clock.reached)
 
@@ -233,11 +234,11 @@ class Loop:
             f"Loop.alpha: {name_of(tag)} is not a fixed phase. Pass one that is (here: {fixed})."
         )
 
-    def send(self, event: object) -> None:
+    def send(self, event: object, *, player: int = 1) -> None:
         """Tell the simulation something from outside it: from a menu, or a network task.
 
         The event is emitted as the next step of the first fixed phase begins. It counts as input,
-        so replays hold it. Any thread may call this.
+        so replays hold it, and `ctx.input.sender(event)` is `player`. Any thread may call this.
 
         Example:
             >>> from mini_ecs import Fixed, Loop, Systems, World, on_event
@@ -253,7 +254,8 @@ class Loop:
         self._require_fixed("Loop.send")
         self._state.require("Loop.send", State.NEW, State.IDLE, State.BUSY)
         require_instance("Loop.send", "event", event)
-        self._stepper.sent.append(event)
+        require_player("Loop.send", player)
+        self._stepper.sent.append(Sent(event, player))
 
     # ---- the whole state
 
@@ -415,6 +417,8 @@ class Loop:
             LifecycleError: As for `advance`, or the loop has no fixed phase.
         """
         self._require_fixed("Loop.step")
+        if self._stepper.pilot:
+            raise LifecycleError("Loop.step: an online match decides when to step. Call advance.")
         if not isinstance(count, int):
             raise TypeError(f"Loop.step: count must be an int, not {count!r}.")
         if count < 0:
@@ -458,6 +462,8 @@ class Loop:
                 alpha = stepper.clock.alpha(0) if self._fixed else 0.0
                 state = phase.view.take(stepper.camera) if with_input else phase.view.idle()
                 phase.registry.update(dt, span, seconds, alpha, state)
+            elif phase is self._fixed[0] and stepper.pilot:
+                stepper.pilot.update()
             elif phase is self._fixed[0] and not self._paused:
                 stepper.run(game_span, lambda: self._stands_still() or stop())
 

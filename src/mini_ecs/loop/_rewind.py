@@ -7,7 +7,7 @@ from typing import Any
 
 from mini_ecs.loop._loop import Loop, State
 from mini_ecs.systems import InputState
-from mini_ecs.systems._internal import require_action
+from mini_ecs.systems._internal import anyone, require_action
 from mini_ecs.world import World
 from mini_ecs.world._internal import editor_of, take
 
@@ -113,6 +113,7 @@ class Rewind:
         stepper = loop._stepper
         if self._action is not None:
             require_action("Rewind", self._action)
+            stepper.rewind_actions.add(self._action)
             stepper.replacers.add(self._go_back_if_held)
 
         def record_the_start() -> None:
@@ -127,7 +128,7 @@ class Rewind:
         loop._keeper.histories.append(self._states)
 
     def _go_back_if_held(self, state: InputState) -> bool:
-        held = self._action in state.held and bool(self._states)
+        held = self._action in anyone(state).held and bool(self._states)
         self._rewinding = held and bool(not self._allow or self._allow())
         if self._rewinding:
             self.back()

@@ -4,13 +4,12 @@ from collections import deque
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
-from enum import Enum
 from functools import partial
 from typing import Self, TypeAlias
 
 from mini_ecs._errors import LifecycleError
 from mini_ecs.loop._callbacks import Callbacks
-from mini_ecs.loop._feed import InputFeed
+from mini_ecs.loop._feed import InputFeed, Key
 from mini_ecs.loop._loop import Loop, State
 from mini_ecs.systems import Scope
 from mini_ecs.systems._internal import name_of, require_number, run_all
@@ -28,20 +27,15 @@ class _SharedFeed(InputFeed):
 
     target: InputFeed | None = None
 
-    def press(self, action: Enum, strength: float = 1.0) -> None:
-        super().press(action, strength)
+    def _press(self, key: Key, strength: float) -> None:
+        super()._press(key, strength)
         if self.target is not None:
-            self.target.press(action, strength)
+            self.target._press(key, strength)
 
-    def lean(self, action: Enum, strength: float) -> None:
-        super().lean(action, strength)
+    def _lean(self, key: Key, strength: float) -> None:
+        super()._lean(key, strength)
         if self.target is not None:
-            self.target.lean(action, strength)
-
-    def release(self, action: Enum) -> None:
-        super().release(action)
-        if self.target is not None:
-            self.target.release(action)
+            self.target._lean(key, strength)
 
     def point(self, x: float, y: float) -> None:
         super().point(x, y)
@@ -70,7 +64,7 @@ class _Entry:
     loop: Loop
     overlay: bool
     was_paused: bool = False
-    was_held: list[Enum] = field(default_factory=list)
+    was_held: list[Key] = field(default_factory=list)
 
     def cover(self, feed: _SharedFeed) -> None:
         self.was_paused, self.loop.paused = self.loop.paused, True
@@ -84,13 +78,13 @@ class _Entry:
     def connect(self, feed: _SharedFeed) -> None:
         """Bring the scene's input up to date, with no press that another scene has had."""
         own = feed.target = self.loop.input
-        for action in self.was_held:
-            if action not in feed._held:
-                own.release(action)
-        for action, strength in feed._held.items():
-            own._inherit(action, strength)
-            if action in feed._taken:
-                own._take(action)
+        for key in self.was_held:
+            if key not in feed._held:
+                own._press(key, 0)
+        for key, strength in feed._held.items():
+            own._inherit(key, strength)
+            if key in feed._taken:
+                own._take(key)
         own._leaning = dict(feed._leaning)
         own.point(*feed._pointer)
 

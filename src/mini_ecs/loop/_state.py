@@ -1,5 +1,6 @@
 """The whole state of a run: the world, the clock and every fixed phase."""
 
+import warnings
 from collections import deque
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
@@ -10,7 +11,7 @@ from mini_ecs.loop._callbacks import Callbacks
 from mini_ecs.loop._flow import FlowState
 from mini_ecs.loop._start import Start, holder_of
 from mini_ecs.loop._states import skip_visits
-from mini_ecs.loop._stepper import Stepper
+from mini_ecs.loop._stepper import Sent, Stepper
 from mini_ecs.state import Copier, Fingerprint, Root, Table, attributes, is_inert
 from mini_ecs.systems._internal import Delay, PhaseKeeper, PhaseState, Registry, holders, name_of
 from mini_ecs.world import Reader, Snapshot, World
@@ -53,7 +54,7 @@ class RunState:
     phases: Mapping[str, PhaseState] = field(default_factory=dict)
     subscriptions: Mapping[Attachment, bool] = field(default_factory=dict)
     time_scale: float | None = None
-    sent: Sequence[object] | None = None
+    sent: Sequence[Sent] | None = None
     tables: Sequence[Table] = ()
     flow: FlowState | None = None
 
@@ -180,6 +181,11 @@ class StateKeeper:
         listed = [*subscriptions.set_up(), *(s for s, made in subscriptions.ruled.items() if made)]
         return [each for each in listed if id(holder_of(each)) not in self._static]
 
+    def view_subscribers(self) -> list[Attachment]:
+        """Return those that a frame phase made, or whose object is a frame phase's system."""
+        live = self._editor.subscriptions.live
+        return [each for each in live if each._maker == "view" or self.is_view(holder_of(each))]
+
     def is_view(self, holder: object) -> bool:
         """Whether a subscriber's object is a frame phase's system, and not also a fixed one."""
         fixed = (each for keeper in self.phases.values() for each in keeper.systems.values())
@@ -268,6 +274,9 @@ class StateKeeper:
         """Go back to a snapshot: the one that the interceptors choose, if it is `heard`."""
         self.require_between_steps(operation)
         require_restorable(self._world, operation, self._registries)
+        if heard and self._stepper.pilot:  # No error, as a key for quick loading must not end it.
+            warnings.warn("An online match cannot go back or load, so it goes on.", stacklevel=3)
+            return
         for interceptor in self.interceptors if heard else ():
             if (chosen := interceptor(snapshot)) is None:
                 return

@@ -1,16 +1,27 @@
 """Running the fixed phases: each step that is due, with its input and its hooks."""
 
 from collections import deque
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Hashable, Sequence
+from contextvars import ContextVar
 from dataclasses import dataclass, replace
+from enum import Enum
 from itertools import chain
+from typing import NamedTuple, Protocol
 
 from mini_ecs.loop._callbacks import Callbacks
 from mini_ecs.loop._clock import Clock
 from mini_ecs.loop._feed import InputView, Viewpoint
 from mini_ecs.loop._flow import REQUESTS, Flow
 from mini_ecs.systems import InputState
-from mini_ecs.systems._internal import NO_INPUT, TOLERANCE, Registry, aim_was_read, name_of
+from mini_ecs.systems._internal import (
+    NO_INPUT,
+    TOLERANCE,
+    Registry,
+    aim_was_read,
+    anyone,
+    joined,
+    name_of,
+)
 from mini_ecs.world import World
 from mini_ecs.world._internal import attached, editor_of
 
@@ -20,6 +31,29 @@ Hooks = Callbacks[Callable[[], object]]
 def step_closers(_: World) -> list[Callable[[], object]]:
     """Attached to a world: what to call at the end of each fixed update of it, as a part of it."""
     return []
+
+
+seen_before: ContextVar[Callable[[Hashable], bool]] = ContextVar(
+    "seen_before", default=lambda _: False
+)
+"""Says whether an earlier run of this very step has shown a thing, such as a sound."""
+
+
+class Pilot(Protocol):
+    """What decides when the steps run and what they see, in place of the frames and the feed."""
+
+    def update(self) -> None:
+        """Run this frame's steps."""
+
+    def input_for(self, index: int) -> InputState:
+        """Return the input for the step that a fixed phase is about to take."""
+
+
+class Sent(NamedTuple):
+    """An event that was given to `Loop.send`, and waits for a step."""
+
+    event: object
+    player: int = 1
 
 
 @dataclass(frozen=True, slots=True)
@@ -48,7 +82,9 @@ class Stepper:
         self.steps_begun = 0  # of every fixed phase, those that raised included
         self.step_input = NO_INPUT
         self.step_input_was_read = False  # if so, a replay must hold the aim
-        self.sent: deque[object] = deque()  # another thread may append to it
+        self.sent: deque[Sent] = deque()  # another thread may append to it
+        self.pilot: Pilot | None = None
+        self.rewind_actions: set[Enum] = set()
         self.running = False  # inside `run`
         self.in_step = False  # inside a step, or its `before_step` or `after_step`
         # With True as `Loop.advance` or `Loop.step` begins, and with False as it ends.
@@ -110,11 +146,13 @@ class Stepper:
             self._step(index)
 
     def _step(self, index: int) -> None:
-        phase = self.phases[index]
         self.steps_begun += 1
-        state = phase.view.take(self.camera)
-        if index == 0 and self.sent:
-            state = replace(state, events=tuple(self.sent.popleft() for _ in range(len(self.sent))))
+        if self.pilot:
+            state = self.pilot.input_for(index)
+        else:
+            state = self.phases[index].view.take(self.camera)
+            if index == 0 and self.sent:
+                state = self.with_sent(state)
         if self.interceptors:
             state = self._intercepted(state)
         before = self.clock.reached
@@ -124,7 +162,8 @@ class Stepper:
             return
         self.step_input = state
         if self.replacers and any(replacer(state) for replacer in self.replacers):
-            self.sent.extendleft(reversed(state.events))  # they wait for a real step
+            players = enumerate((state, *state.others), 1)  # Their events wait for a real step.
+            self.sent.extendleft([Sent(e, n) for n, each in players for e in each.events][::-1])
         else:
             self._update(0, state, before)
             self.ticks += 1
@@ -132,19 +171,30 @@ class Stepper:
             for callback in chain(self.after_step, self.watchers):
                 callback()
 
+    def with_sent(self, state: InputState) -> InputState:
+        """Take the events that wait, and return `state` with each as its sender's."""
+        sent = [self.sent.popleft() for _ in range(len(self.sent))]
+        players = [state, *state.others]
+        players += [NO_INPUT] * (max(each.player for each in sent) - len(players))
+        for index, each in enumerate(players):
+            events = tuple(event for event, player in sent if player == index + 1)
+            players[index] = replace(each, events=events)
+        return joined(players)
+
     def _update(self, index: int, state: InputState, before: int) -> None:
         """Run a step that has been taken. `before` is when the last one, of any phase, ended."""
         phase, flow, now = self.phases[index], self.flow, self.clock.reached
         editor, subscriptions = self._editor, self._editor.subscriptions
         actor, subscriptions.actor, editor.half_done = subscriptions.actor, "rules", True
+        events = anyone(state).events
         try:
-            for event in state.events:
+            for event in events:
                 if isinstance(event, REQUESTS):
                     flow.grant(event, before)
             # Steps that end together see the same states, so a menu's key is not the game's too.
             if flow.state.coming and now > before + TOLERANCE:
                 flow.change_states()
-            for event in state.events:
+            for event in events:
                 if not isinstance(event, REQUESTS):
                     phase.registry.ctx.world.emit(event)
             if flow.state.freeze and flow.still_frozen(now):

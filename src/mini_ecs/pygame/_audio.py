@@ -7,6 +7,7 @@ from typing import NamedTuple
 import pygame
 
 from mini_ecs._file_errors import FileError
+from mini_ecs.loop._internal import seen_before
 from mini_ecs.pygame._assets import Assets
 
 
@@ -89,7 +90,7 @@ class Audio:
             FileError: The file is missing, even with no device, or is not a sound.
         """
         _require_volume("play", volume)
-        if not self.available:
+        if not self.available or seen_before.get()((Audio, name)):
             self._assets.path(name)
             return
         if name not in self._sounds:

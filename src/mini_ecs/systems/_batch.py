@@ -3,12 +3,13 @@
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from enum import Enum
+from itertools import zip_longest
 from typing import Any, NamedTuple, TypeAlias
 
 from mini_ecs.systems._admission import Member
 from mini_ecs.systems._callables import name_of
 from mini_ecs.systems._fuse import Call, failed_call, fuse
-from mini_ecs.systems._input import InputState
+from mini_ecs.systems._input import NO_INPUT, InputState, give_input
 from mini_ecs.systems._reacting import Listener
 from mini_ecs.systems._tags import SystemsType
 from mini_ecs.systems._time import SECOND, TOLERANCE, UpdateClock, to_units
@@ -119,6 +120,7 @@ class Timer(NamedTuple):
     pressed: tuple[Enum, ...] = ()
     released: tuple[Enum, ...] = ()
     text: str = ""
+    others: tuple["Timer", ...] = ()  # the presses, releases and text of players 2 and up
 
     def gathering(self, state: InputState, span: int = 0, real_dt: float = 0.0) -> "Timer":
         """Return it with one more update's time, presses, releases and text."""
@@ -129,11 +131,19 @@ class Timer(NamedTuple):
             _joined(self.pressed, state.pressed),
             _joined(self.released, state.released),
             self.text + state.text,
+            tuple(timer.gathering(theirs) for timer, theirs in self._with(state)),
         )
 
     def given(self, state: InputState) -> InputState:
         """Return an input with the presses, releases and text that were gathered."""
-        return replace(state, pressed=self.pressed, released=self.released, text=self.text)
+        others = tuple(timer.given(theirs) for timer, theirs in self._with(state))
+        return replace(
+            state, pressed=self.pressed, released=self.released, text=self.text, others=others
+        )
+
+    def _with(self, state: InputState) -> list[tuple["Timer", InputState]]:
+        pairs = zip_longest(self.others, state.others)
+        return [(timer or Timer(), theirs or NO_INPUT) for timer, theirs in pairs]
 
 
 class Interval:
@@ -148,21 +158,22 @@ class Interval:
 
     def run(self, ctx: Any, call: Call) -> None:
         """Count the running update, and make `call` if it is due."""
-        clock, state = self._clock, ctx.input._state
+        clock, state = self._clock, ctx.input._all
         self.timer = timer = self.timer.gathering(state, clock.span, clock.real_dt)
         if timer.progress + TOLERANCE < self.period:
             return
         # Whole periods that a long frame jumped over are not made up: `dt` covers them.
         self.timer = Timer((timer.progress + TOLERANCE) % self.period - TOLERANCE)
 
-        usual = ctx.dt, clock.real_dt, state
+        usual = ctx.dt, clock.real_dt
         ctx.dt = timer.span / SECOND
         clock.real_dt = timer.real_dt
-        ctx.input._state = timer.given(state)
+        give_input(ctx.input, timer.given(state))
         try:
             call(ctx)
         finally:
-            ctx.dt, clock.real_dt, ctx.input._state = usual
+            ctx.dt, clock.real_dt = usual
+            give_input(ctx.input, state)
 
 
 def _joined(earlier: tuple[Enum, ...], later: tuple[Enum, ...]) -> tuple[Enum, ...]:

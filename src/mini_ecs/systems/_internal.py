@@ -5,14 +5,20 @@ from mini_ecs.systems._batch import Timer, constraints_of
 from mini_ecs.systems._callables import name_of
 from mini_ecs.systems._cleanup import run_all
 from mini_ecs.systems._input import (
+    MAX_PLAYERS,
     NO_INPUT,
     action_name,
     actions_read,
     aim_was_read,
+    anyone,
     connect_input,
+    joined,
+    merged,
     pressed_among,
     require_action,
+    require_player,
     source_of_input,
+    steady,
 )
 from mini_ecs.systems._keeper import BatchState, PhaseKeeper, PhaseState, callees, holders
 from mini_ecs.systems._reacting import Listener
@@ -26,6 +32,7 @@ from mini_ecs.systems.scripts._playing import Playing, hints_of, misfit
 from mini_ecs.systems.scripts._script import Record as ScriptRecord
 
 __all__ = [
+    "MAX_PLAYERS",
     "NO_INPUT",
     "SECOND",
     "TOLERANCE",
@@ -42,6 +49,7 @@ __all__ = [
     "action_name",
     "actions_read",
     "aim_was_read",
+    "anyone",
     "callees",
     "check_call",
     "connect_input",
@@ -50,6 +58,8 @@ __all__ = [
     "current_scope",
     "hints_of",
     "holders",
+    "joined",
+    "merged",
     "misfit",
     "name_of",
     "pressed_among",
@@ -58,11 +68,13 @@ __all__ = [
     "replace_static",
     "require_action",
     "require_number",
+    "require_player",
     "require_static",
     "require_tag",
     "run_all",
     "source_of_input",
     "static_values",
+    "steady",
     "tag_of",
     "to_units",
 ]

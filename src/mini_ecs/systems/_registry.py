@@ -12,7 +12,7 @@ from mini_ecs.systems._callables import name_of
 from mini_ecs.systems._cleanup import run_all
 from mini_ecs.systems._context import Context
 from mini_ecs.systems._fuse import Call
-from mini_ecs.systems._input import Input, InputState
+from mini_ecs.systems._input import Input, InputState, give_input
 from mini_ecs.systems._ordering import Group, arrange, describe_constraints, targets
 from mini_ecs.systems._reacting import Listener
 from mini_ecs.systems._tags import SystemsType, required_fields
@@ -199,7 +199,7 @@ class Registry:
         ctx.dt = dt
         if self.waiting is not None:
             state, self.waiting = self.waiting.gathering(state).given(state), None
-        ctx.input._state = state
+        give_input(ctx.input, state)
         clock.real_dt = real_dt
         clock.alpha = alpha
         if self.run_if is not None and not self._may_run(self.run_if):

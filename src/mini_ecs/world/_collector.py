@@ -60,6 +60,10 @@ class ChangeLog:
         if self.active and entity not in self.came:
             self.previous.setdefault(entity, previous)
 
+    def row(self, entity: Entity) -> Any:
+        """Return the row of an entity that matches."""
+        return self._rows.one(entity)
+
     def restart(self) -> None:
         self.clear()
         if self.active:

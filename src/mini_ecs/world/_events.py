@@ -80,6 +80,8 @@ class _Route:
 class EventBus:
     def __init__(self, dispatcher: Dispatcher, subscriptions: Subscriptions) -> None:
         self.emitted: Counter[type] = Counter()
+        # If set, it is asked whether a reader's queue, or a handler's function, gets an event.
+        self.gate: Callable[[object, object], bool] | None = None
         self._dispatcher = dispatcher
         self._subscriptions = subscriptions
         self._serials = count()
@@ -92,6 +94,11 @@ class EventBus:
         kind = type(event)
         route = self._routes.get(kind) or self._route(event)
         self.emitted[kind] += 1
+        if (gate := self.gate) is not None:
+            readers = [
+                {n: q for n, q in qs.copy().items() if gate(q, event)} for qs in route.readers
+            ]
+            route = _Route(tuple(readers), tuple(h for h in route.handlers if gate(h.call, event)))
         for queues in route.readers:
             for queue in queues.copy().values():  # the garbage collector may drop a reader
                 queue.append(event)
@@ -132,10 +139,13 @@ class EventBus:
 
         return self._subscriptions.add(call, switch)
 
+    def queues(self) -> list[deque[Any]]:
+        """Return the queue of each open reader."""
+        return [queue for queues in self._readers.values() for queue in queues.copy().values()]
+
     def empty_readers(self) -> None:
-        for queues in self._readers.values():
-            for queue in queues.copy().values():
-                queue.clear()
+        for queue in self.queues():
+            queue.clear()
 
     def _route(self, event: object) -> _Route:
         require_instance("emit", "event", event)

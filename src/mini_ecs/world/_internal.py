@@ -1,18 +1,20 @@
 """What the library's other packages need from a world, and users do not."""
 
+from collections import deque
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from contextlib import AbstractContextManager
 from typing import Any, TypeVar
 
 from mini_ecs._errors import LifecycleError
 from mini_ecs.world._checks import require_class, require_instance
-from mini_ecs.world._collector import Collector, PendingChanges
+from mini_ecs.world._collector import ChangeLog, Collector, PendingChanges
 from mini_ecs.world._dispatch import Handler, Subscription
 from mini_ecs.world._editor import Editor
 from mini_ecs.world._entity import Bookkeeping, Disabled, Entity
-from mini_ecs.world._events import Reader, classes_of_events
+from mini_ecs.world._events import EventBus, Reader, classes_of_events
 from mini_ecs.world._query import Query
 from mini_ecs.world._renumbering import Renumbering, hints_in, is_an_id
+from mini_ecs.world._selection import Selection
 from mini_ecs.world._subscriptions import Attachment
 from mini_ecs.world._world import RestoreListener, World
 from mini_ecs.world.packed._chunk import Chunk, gathered_chunks
@@ -32,6 +34,7 @@ from mini_ecs.world.state._snapshot import (
 __all__ = [
     "Attachment",
     "Bookkeeping",
+    "ChangeLog",
     "Disabled",
     "PendingChanges",
     "Queue",
@@ -47,6 +50,7 @@ __all__ = [
     "decoration_makers",
     "editor_of",
     "event_classes",
+    "events_of",
     "explain",
     "fingerprint",
     "gathered",
@@ -56,6 +60,7 @@ __all__ = [
     "moved",
     "next_entity",
     "on_despawn",
+    "onlookers",
     "queue_classes",
     "records",
     "records_in",
@@ -77,6 +82,25 @@ Queue = Reader[Any] | Collector[Any]
 def editor_of(world: World) -> Editor:
     """Return what the functions that take, move and read snapshots work on."""
     return world._editor
+
+
+def events_of(world: World) -> EventBus:
+    """Return what delivers the world's events."""
+    return world._events
+
+
+def onlookers(
+    world: World, snapshot: Snapshot
+) -> tuple[list[deque[Any]], dict[ChangeLog, Selection]]:
+    """Return what is behind the readers and the collectors that a snapshot does not hold."""
+    tables = tables_of(snapshot)
+    held = {id(each._unread) for t in tables if t.kind is Reader for each in t.objects}
+    held |= {id(each._log) for t in tables if t.kind is Collector for each in t.objects}
+    return [queue for queue in world._events.queues() if id(queue) not in held], {
+        log: each.selection
+        for each in world._editor.graph.registrations
+        if isinstance(log := each.listener(), ChangeLog) and id(log) not in held
+    }
 
 
 def attached(world: World, make: Callable[[World], A]) -> A:

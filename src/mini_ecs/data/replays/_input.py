@@ -1,14 +1,17 @@
 """A run's input, as spans of steps that are alike."""
 
 from bisect import bisect_right
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from enum import Enum
 from itertools import accumulate
 from typing import Annotated, Any
 
 from pydantic import Field
 
-from mini_ecs._files import FileError, Place, Strict, json_text, parse_json, validate
+from mini_ecs._files import FileError, Place, Strict, event_to_data, json_text, parse_json, validate
 from mini_ecs.data.replays._packing import pack, unpack
+from mini_ecs.systems import InputState
+from mini_ecs.systems._internal import MAX_PLAYERS
 
 # Nineteen days at 60 Hz. Without a limit, a file of one line could play for ever.
 MAX_STEPS = 100_000_000
@@ -28,14 +31,66 @@ class Controls(Strict):
     pointer: _Point = Field(default_factory=lambda: [0.0, 0.0])
     aim: _Point | None = None
     text: str = ""
+    events: list[dict[str, Any]] = Field(default_factory=list)
+
+    @property
+    def actions(self) -> list[str]:
+        """The name of each action that it mentions."""
+        return [*self.held, *self.leaning, *self.pressed, *self.released]
+
+
+def controls_of(state: InputState, name: Callable[[Enum], str], heard: Sequence[type]) -> Controls:
+    """Return player 1's input as plain data, or raise `ValueError` for an event that has none.
+
+    It leaves out the events that are not of a class in `heard`, since those change nothing.
+    """
+    return Controls(
+        held={name(action): strength for action, strength in state.held.items()},
+        leaning={name(action): strength for action, strength in state.leaning.items()},
+        pressed=list(map(name, state.pressed)),
+        released=list(map(name, state.released)),
+        pointer=list(state.pointer),
+        aim=list(state.aim) if state.aim and state.aim != state.pointer else None,
+        text=state.text,
+        events=[event_to_data(e, heard) for e in state.events if isinstance(e, tuple(heard))],
+    )
+
+
+def input_of(
+    controls: Controls, actions: Mapping[str, Enum], events: Iterable[object]
+) -> InputState:
+    """Return one player's input, with these events. It leaves out an action that is not listed."""
+    return InputState(
+        {actions[name]: each for name, each in controls.held.items() if name in actions},
+        tuple(actions[name] for name in controls.pressed if name in actions),
+        tuple(actions[name] for name in controls.released if name in actions),
+        (controls.pointer[0], controls.pointer[1]),
+        None if controls.aim is None else (controls.aim[0], controls.aim[1]),
+        controls.text,
+        tuple(events),
+        {actions[name]: each for name, each in controls.leaning.items() if name in actions},
+    )
 
 
 class InputSpan(Controls):
     """The input of `steps` steps in a row or, with `packed`, other spans that are that long."""
 
     steps: Annotated[int, Field(ge=1, le=MAX_STEPS)]
-    events: list[dict[str, Any]] = Field(default_factory=list)
+    # From player 2 on. The span's own controls are player 1's.
+    players: Annotated[list[Controls], Field(max_length=MAX_PLAYERS - 1)] = Field(
+        default_factory=list
+    )
     packed: str = ""
+
+    @property
+    def everyone(self) -> list[Controls]:
+        """The controls of each player."""
+        return [self, *self.players]
+
+    def without_aim(self) -> "InputSpan":
+        """Return a copy in which no player aims."""
+        players = [each.model_copy(update={"aim": None}) for each in self.players]
+        return self.model_copy(update={"aim": None, "players": players})
 
 
 class _Block(Strict):

@@ -11,12 +11,12 @@ from mini_ecs._errors import EcsError
 from mini_ecs._files import FileError, Place, event_from_data
 from mini_ecs.data.replays._file import HistoryEntry, Run
 from mini_ecs.data.replays._history import StepCursor
-from mini_ecs.data.replays._input import InputReader, InputSpan
+from mini_ecs.data.replays._input import Controls, InputReader, InputSpan, input_of
 from mini_ecs.data.saves._format import SaveFormat, read_snapshot
 from mini_ecs.loop import LoopSnapshot
 from mini_ecs.loop._internal import event_classes
 from mini_ecs.systems import InputState
-from mini_ecs.systems._internal import NO_INPUT
+from mini_ecs.systems._internal import NO_INPUT, joined
 
 
 class DivergenceError(EcsError):
@@ -80,20 +80,14 @@ class RunPlayer:
         return self._state(self.input.at(step))
 
     def _state(self, span: InputSpan) -> InputState:
-        actions, place = self.actions, self.place / f"input at step {self.cursor.steps}"
-        return InputState(
-            {actions[name]: strength for name, strength in span.held.items()},
-            tuple(actions[name] for name in span.pressed),
-            tuple(actions[name] for name in span.released),
-            (span.pointer[0], span.pointer[1]),
-            None if span.aim is None else (span.aim[0], span.aim[1]),
-            span.text,
-            tuple(
-                event_from_data(e, event_classes(self.cursor.loop.world), place)
-                for e in span.events
-            ),
-            {actions[name]: strength for name, strength in span.leaning.items()},
-        )
+        return joined([input_of(each, self.actions, self._events(each)) for each in span.everyone])
+
+    def _events(self, controls: Controls) -> list[object]:
+        place = self.place / f"input at step {self.cursor.steps}"
+        return [
+            event_from_data(e, event_classes(self.cursor.loop.world), place)
+            for e in controls.events
+        ]
 
     def on_tick(self) -> None:
         """After a step of the first fixed phase, compare the state if it has a checksum."""

@@ -95,7 +95,7 @@ class RecordedRun:
         if self.loads_a_save and saves is None:
             raise ValueError("RecordedRun.play: this run loads a save. Pass `saves`.")
         for span in InputReader(run.input, place):
-            for name in (*span.held, *span.leaning, *span.pressed, *span.released):
+            for name in (name for each in span.everyone for name in each.actions):
                 if name not in actions:
                     problem = f"the game has no action {show(name)}; {suggest(name, actions)}"
                     raise (place / "input").error(problem)

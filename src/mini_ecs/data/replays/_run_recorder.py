@@ -5,14 +5,14 @@ from collections.abc import Collection
 from enum import Enum
 from typing import Any
 
-from mini_ecs._files import event_to_data
 from mini_ecs.data.replays._file import Checkpoint, Retuning, Run
 from mini_ecs.data.replays._history import HistoryRecorder, StepCursor
-from mini_ecs.data.replays._input import InputSpan, pack_spans
+from mini_ecs.data.replays._input import InputSpan, controls_of, pack_spans
 from mini_ecs.data.replays._player import RunPlayer
 from mini_ecs.loop import Loop, LoopSnapshot
 from mini_ecs.loop._internal import State, event_classes, lifecycle, stepper_of
 from mini_ecs.systems import InputState
+from mini_ecs.systems._internal import anyone
 from mini_ecs.world import Subscription
 
 # A moving pointer makes a span of a kilobyte at every step, so older spans are compressed.
@@ -83,7 +83,7 @@ class RunRecorder:
         if spans:
             spans[-1] = spans[-1].model_copy()  # The last one may yet grow.
             if not (stepper_of(loop).in_step or stepper_of(loop).aim_was_read):
-                spans[-1].aim = None
+                spans[-1] = spans[-1].without_aim()
         checked = bool(checksums) and checksums[-1].step == self.cursor.steps
         if (
             self.cursor.steps < stepper_of(loop).steps_begun - self._unrecorded
@@ -105,7 +105,7 @@ class RunRecorder:
         # Noted before the step runs, so that the input which causes a crash is kept.
         self._between_ticks = False
         spans = self._run.input
-        if not state.events and state == self._previous:
+        if state == self._previous:
             spans[-1].steps += 1
         elif (span := self._span(state)) is not None:
             self._drop_unread_aim()
@@ -115,7 +115,7 @@ class RunRecorder:
                 self._packed += 1
         else:
             return state
-        self._previous = None if state.events else state
+        self._previous = None if anyone(state).events else state
         self.cursor.count()
         return state
 
@@ -129,30 +129,24 @@ class RunRecorder:
             return None
 
     def _span_of(self, state: InputState) -> InputSpan | None:
-        known = tuple(event_classes(self.cursor.loop.world)) if state.events else ()
+        everyone, sent = (state, *state.others), anyone(state).events
+        for each in everyone:  # so that a clash of names is not taken for a fault of an event
+            for action in (*each.held, *each.leaning, *each.pressed, *each.released):
+                self._name(action)
+        heard = event_classes(self.cursor.loop.world) if sent else ()
         try:
-            # An event that nothing listens for changes nothing.
-            events = [event_to_data(e, known) for e in state.events if isinstance(e, known)]
+            first, *others = (controls_of(each, self._name, heard) for each in everyone)
         except ValueError as error:
             self._cut_short(f"a sent event could not be recorded: {error}")
             return None
-        return InputSpan(
-            steps=1,
-            held={self._name(action): strength for action, strength in state.held.items()},
-            leaning={self._name(action): strength for action, strength in state.leaning.items()},
-            pressed=[self._name(action) for action in state.pressed],
-            released=[self._name(action) for action in state.released],
-            pointer=list(state.pointer),
-            aim=list(state.aim) if state.aim and state.aim != state.pointer else None,
-            text=state.text,
-            events=events,
-        )
+        return InputSpan(steps=1, players=others, **vars(first))
 
     def _drop_unread_aim(self) -> None:
         """A moving camera changes the aim at every step, so keep it only if the game reads it."""
         spans = self._run.input
-        if spans and spans[-1].aim is not None and not stepper_of(self.cursor.loop).aim_was_read:
-            spans[-1].aim = None
+        aimed = spans and any(each.aim for each in spans[-1].everyone)
+        if aimed and not stepper_of(self.cursor.loop).aim_was_read:
+            spans[-1] = spans[-1].without_aim()
             if len(spans) > 1 and vars(spans[-1]) | {"steps": 0} == vars(spans[-2]) | {"steps": 0}:
                 steps = spans.pop().steps
                 spans[-1] = spans[-1].model_copy(update={"steps": spans[-1].steps + steps})

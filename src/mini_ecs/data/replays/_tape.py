@@ -8,14 +8,13 @@ from typing import Any, NamedTuple
 from mini_ecs._files import FileError, Place
 from mini_ecs.data.configs._config import Config, action_names, actions_of
 from mini_ecs.data.replays._file import Run
-from mini_ecs.data.replays._input import InputSpan
+from mini_ecs.data.replays._input import Controls
 from mini_ecs.data.replays._playback import Playback
 from mini_ecs.data.replays._player import DivergenceError, RunPlayer
 from mini_ecs.data.replays._recorder import Recorder
 from mini_ecs.data.replays._replay import RecordedRun, tuned
 from mini_ecs.data.saves._format import SaveFormat
 from mini_ecs.loop import Loop, LoopSnapshot
-from mini_ecs.systems import InputState
 
 
 class Mark(NamedTuple):
@@ -33,18 +32,11 @@ class _LenientPlayer(RunPlayer):
 
     after_tick: Callable[[DivergenceError | None], object]
 
-    def _state(self, span: InputSpan) -> InputState:
-        known = self.actions.__contains__
-        fitting = {
-            "held": {name: value for name, value in span.held.items() if known(name)},
-            "leaning": {name: value for name, value in span.leaning.items() if known(name)},
-            "pressed": list(filter(known, span.pressed)),
-            "released": list(filter(known, span.released)),
-        }
+    def _events(self, controls: Controls) -> list[object]:
         try:
-            return super()._state(span.model_copy(update=fitting))
+            return super()._events(controls)
         except FileError:
-            return super()._state(span.model_copy(update={**fitting, "events": []}))
+            return []
 
     def on_tick(self) -> None:
         try:

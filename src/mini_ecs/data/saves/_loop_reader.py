@@ -3,6 +3,7 @@
 import warnings
 from collections.abc import Iterator, Mapping
 from enum import Enum
+from itertools import chain, repeat
 from typing import Any
 
 from mini_ecs._files import Place, is_table, may_have, reading_at, show, value_from_data
@@ -23,7 +24,7 @@ from mini_ecs.data.saves._schema import (
 from mini_ecs.data.saves._set_up import is_tuning
 from mini_ecs.data.saves._systems import QUEUE, Systems, field_hints_of, root_of
 from mini_ecs.data.saves._view import View
-from mini_ecs.loop._internal import FlowState, RunState, kind_name, latest, match_systems
+from mini_ecs.loop._internal import FlowState, RunState, Sent, kind_name, latest, match_systems
 from mini_ecs.systems._internal import BatchState, Delay, PhaseState, Timer
 from mini_ecs.world import Collector, Entity, Reader, Snapshot
 from mini_ecs.world._internal import Attachment, PendingChanges, Queue, queue_classes
@@ -262,13 +263,18 @@ class LoopReader:
             states,
             {each: False for each in cancelled if isinstance(each, Attachment)},
             table.get("time_scale"),
-            self._events("sent", table.get("sent", [])),
+            self._sent(),
             self._reader.tables,
             self._flow,
         )
 
     def _component(self, entity: int, name: str) -> object:
         return self._reader.component and self._reader.component(entity, name)
+
+    def _sent(self) -> tuple[Sent, ...]:
+        labels = _labels("sent", self._table.get("sent", []))
+        senders = zip(labels, chain(self._table.get("senders", ()), repeat(1)), strict=False)
+        return tuple(Sent(self.values[each], n) for each, n in senders if each in self.values)
 
     def _events(self, queue: str, events: list[EventTable]) -> tuple[object, ...]:
         return tuple(self.values[each] for each in _labels(queue, events) if each in self.values)
@@ -295,7 +301,8 @@ class LoopReader:
             return None
         pressed, released = self._actions(timer["pressed"]), self._actions(timer["released"])
         times = timer["progress"], timer["span"], timer["real_dt"]
-        return Timer(*times, pressed, released, timer["text"])
+        others = tuple(self._timer(each) or Timer() for each in timer.get("others", ()))
+        return Timer(*times, pressed, released, timer["text"], others)
 
     def _actions(self, tables: list[ActionTable]) -> tuple[Enum, ...]:
         """Return the actions that the game still has."""

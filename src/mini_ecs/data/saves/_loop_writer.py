@@ -67,7 +67,8 @@ class LoopWriter:
         if state.subscriptions:
             table["cancelled"] = [self._cancelled(each) for each in state.subscriptions]
         if state.sent:
-            table["sent"] = [self._event("a sent", each) for each in state.sent]
+            table["sent"] = [self._event("a sent", each.event) for each in state.sent]
+            table["senders"] = [each.player for each in state.sent]
         if state.time_scale is not None:
             table["time_scale"] = float(state.time_scale)
         if state.flow is not None and state.flow != FlowState():
@@ -201,6 +202,7 @@ def _timer(timer: Timer) -> TimerTable:
         "pressed": list(map(_action, timer.pressed)),
         "released": list(map(_action, timer.released)),
         "text": timer.text,
+        "others": list(map(_timer, timer.others)),
     }
 
 

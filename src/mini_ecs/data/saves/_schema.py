@@ -6,6 +6,7 @@ from pydantic import ConfigDict, Field, with_config
 from typing_extensions import TypedDict
 
 from mini_ecs._files import Strict
+from mini_ecs.systems._internal import MAX_PLAYERS
 
 START: Final = "$start"
 
@@ -41,6 +42,7 @@ class TimerTable(TypedDict):
     pressed: list[ActionTable]
     released: list[ActionTable]
     text: str
+    others: NotRequired[Annotated[list["TimerTable"], Field(max_length=MAX_PLAYERS - 1)]]
 
 
 @_strict
@@ -153,6 +155,7 @@ class LoopTable(TypedDict):
     cancelled: NotRequired[list[str]]  # the places of the subscriptions that the rules have ended
     sent: NotRequired[list[EventTable]]
     flow: NotRequired[FlowTable]
+    senders: NotRequired[list[Annotated[int, Field(ge=1, le=MAX_PLAYERS)]]]  # one for each of those
     time_scale: NotRequired[Annotated[float, Field(ge=0, allow_inf_nan=False)]]
 
 

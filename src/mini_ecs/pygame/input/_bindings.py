@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from enum import Enum
 from pathlib import Path
-from typing import Literal, NamedTuple
+from typing import Literal, NamedTuple, TypeAlias
 
 import pygame
 
@@ -15,6 +15,7 @@ from mini_ecs.pygame.input._keyboard import key_controls, local_key
 from mini_ecs.pygame.input._pads import Pads, as_controller_event, directions
 from mini_ecs.pygame.input._table import Action, BindingTable, Names, parse
 from mini_ecs.pygame.input._text_entry import TextEntry
+from mini_ecs.systems._internal import require_player
 
 _KEYBOARD, _MOUSE = -1, -2  # Device ids. Those of pads are never negative.
 _DEAD_ZONE = 0.25  # Worn sticks rest up to about a fifth off centre.
@@ -24,6 +25,8 @@ _RELEASE_SHARE = 0.8
 _MIN_STRENGTH = 0.01
 _REBIND_STRENGTH = 0.5  # A stick must be pushed this far to be chosen in a rebind.
 _SHORT_LABELS = {"Left": "←", "Right": "→", "Up": "↑", "Down": "↓", "Escape": "Esc"}
+
+_Key: TypeAlias = tuple[int, Enum]  # a player's number, and an action
 
 
 class _Source(NamedTuple):
@@ -38,7 +41,7 @@ class _Press:
     """A source that is down, and the actions that it holds until it is released."""
 
     strength: float
-    actions: tuple[Enum, ...]
+    actions: tuple[_Key, ...]
 
 
 class Bindings:
@@ -49,7 +52,8 @@ class Bindings:
     Args:
         controls: For each action, one or more names such as `"space"`, `"physical w"`,
             `"mouse left"`, `"pad a"` or `"pad 2 left stick up"`, in any letter case; or
-            `pygame.K_` constants.
+            `pygame.K_` constants. A name such as `"player 2 enter"` says whose the control is.
+        players: How many play. Each has the pad of their number, and player 1 has all else.
         dead_zone: The part of a stick's or trigger's travel that does nothing.
 
     Raises:
@@ -64,10 +68,14 @@ class Bindings:
         'Press Space to jump'
     """
 
-    def __init__(self, controls: Mapping[Action, Names], *, dead_zone: float = _DEAD_ZONE) -> None:
+    def __init__(
+        self, controls: Mapping[Action, Names], *, players: int = 1, dead_zone: float = _DEAD_ZONE
+    ) -> None:
+        require_player("Bindings", players)
         if not 0 <= dead_zone < 1:
             raise ValueError(f"Bindings: dead_zone must be from 0 to below 1, not {dead_zone!r}")
         self._dead_zone = dead_zone
+        self._players = players
         self._table = BindingTable(controls)
         self._pads = Pads()
         self._text = TextEntry()
@@ -77,6 +85,7 @@ class Bindings:
         self._leaning: dict[_Source, _Press] = {}
         self._events: tuple[pygame.event.Event, ...] = ()
         self._listening: Enum | None = None
+        self._listening_for = 1  # which player
         self._swap_with: tuple[Enum, ...] = ()
         # Pad numbers, with 0 for the keyboard and mouse. The one used last is at the end.
         self._used: list[int] = [0]
@@ -118,7 +127,12 @@ class Bindings:
         return tuple(map(name_of, self._table.controls(action)))
 
     def label(
-        self, action: Enum, device: Literal["keyboard", "pad"] | None = None, *, short: bool = False
+        self,
+        action: Enum,
+        device: Literal["keyboard", "pad"] | None = None,
+        *,
+        short: bool = False,
+        player: int = 1,
     ) -> str:
         """Return what to call an action's first control on screen, such as "Space" or "Pad A".
 
@@ -130,6 +144,7 @@ class Bindings:
                 that the player used last, among those that the action is bound to.
             short: Whether to give "←", "→", "↑", "↓" and "Esc" in place of words. `PixelFont` has
                 the arrows, and pygame's default font does not.
+            player: Whose control to name.
 
         Returns:
             The label, or "" if the action has no such control.
@@ -137,15 +152,18 @@ class Bindings:
         self._table.require("Bindings.label", action)
         if device not in ("keyboard", "pad", None):
             raise ValueError(f"Bindings.label: device must be 'keyboard' or 'pad', not {device!r}")
-        controls = self._table.controls(action)
+        require_player("Bindings.label", player)
+        controls = [each.device for each in self._table.controls(action) if each.serves(player)]
         if device is not None:
-            controls = tuple(each for each in controls if each.on_pad == (device == "pad"))
+            controls = [each for each in controls if each.on_pad == (device == "pad")]
         label = _label(max(controls, key=self._last_use)) if controls else ""
         return _SHORT_LABELS.get(label, label) if short else label
 
     # ---- rebinding
 
-    def listen(self, action: Enum | None, *, swap_with: Iterable[Enum] = ()) -> None:
+    def listen(
+        self, action: Enum | None, *, swap_with: Iterable[Enum] = (), player: int = 1
+    ) -> None:
         """Bind an action to whatever the player presses next. Escape cancels.
 
         A key or mouse button replaces the action's keys and mouse buttons, and a pad control its
@@ -155,11 +173,13 @@ class Bindings:
             action: The action to rebind, or None to stop listening.
             swap_with: Actions that must not share a control with it. One that has the chosen
                 control gets the control that was replaced.
+            player: Whose controls to replace.
         """
+        require_player("Bindings.listen", player)
         others = tuple(swap_with)
         for each in others if action is None else (action, *others):
             self._table.require("Bindings.listen", each)
-        self._listening, self._swap_with = action, others
+        self._listening, self._listening_for, self._swap_with = action, player, others
 
     @property
     def listening(self) -> Enum | None:
@@ -247,11 +267,15 @@ class Bindings:
     def _lean(self, into: InputFeed, source: _Source, strength: float) -> None:
         changed = self._leaning.pop(source).actions if source in self._leaning else ()
         if strength:
-            actions = self._table.actions(self._pad_controls(source))
+            actions = self._actions(self._pad_controls(source))
             self._leaning[source] = _Press(strength, actions)
             changed += actions
-        for action in changed:
-            into.lean(action, _strongest(self._leaning.values(), action))
+        for player, action in changed:
+            into.lean(action, _strongest(self._leaning.values(), (player, action)), player=player)
+
+    def _actions(self, controls: Sequence[Control]) -> tuple[_Key, ...]:
+        pad = controls[0].pad
+        return self._table.actions(controls, pad if 1 <= pad <= self._players else 1)
 
     def _pad_controls(self, source: _Source) -> list[Control]:
         return [source.control._replace(pad=self._pads.number(source.device)), source.control]
@@ -271,7 +295,7 @@ class Bindings:
             press = self._down[source] = _Press(0.0, ())
             self._used = [*(n for n in self._used if n != controls[0].pad), controls[0].pad]
             if self._listening is None:
-                press.actions = self._table.actions(controls)
+                press.actions = self._actions(controls)
         if self._listening is not None and press.strength < _REBIND_STRENGTH <= strength:
             self._choose(self._listening, controls)
         if strength != press.strength:
@@ -295,14 +319,16 @@ class Bindings:
         for source in list(filter(chosen, self._leaning)):
             self._lean(into, source, 0.0)
 
-    def _send(self, into: InputFeed, actions: Iterable[Enum]) -> None:
+    def _send(self, into: InputFeed, actions: Iterable[_Key]) -> None:
         """Make each action as strong as the strongest source that holds it."""
-        for action in actions:
-            into.press(action, _strongest(self._down.values(), action))
+        for player, action in actions:
+            into.press(action, _strongest(self._down.values(), (player, action)), player=player)
 
     def _choose(self, action: Enum, pressed: Sequence[Control]) -> None:
         cancelled = Control("key", pygame.K_ESCAPE) in pressed
-        if cancelled or self._table.bind_press(action, pressed, self._swap_with):
+        if cancelled or self._table.bind_press(
+            action, self._listening_for, pressed, self._swap_with
+        ):
             self._listening = None
 
     def _last_use(self, control: Control) -> int:
@@ -312,7 +338,7 @@ class Bindings:
         return self._used.index(control.pad) if control.pad in self._used else -1
 
 
-def _strongest(presses: Iterable[_Press], action: Enum) -> float:
+def _strongest(presses: Iterable[_Press], action: _Key) -> float:
     return max((press.strength for press in presses if action in press.actions), default=0.0)
 
 

@@ -14,10 +14,22 @@ class Control(NamedTuple):
     kind: Literal["key", "physical key", "mouse", "pad button", "pad axis-", "pad axis+"]
     code: int  # For a physical key, the code that it has in the US layout.
     pad: int = 0  # The pad's number from 1, or 0 for any pad.
+    player: int = 0  # Whose it is, or 0 if its name does not say.
 
     @property
     def on_pad(self) -> bool:
         return self.kind.startswith("pad")
+
+    @property
+    def device(self) -> "Control":
+        """The same control, whoever's it is."""
+        return self._replace(player=0)
+
+    def serves(self, player: int) -> bool:
+        """Whether it is among a player's controls. One for any pad is among everyone's."""
+        if self.player:
+            return self.player == player
+        return player == 1 or (self.on_pad and self.pad in (0, player))
 
 
 def _key_codes() -> dict[str, int]:
@@ -88,6 +100,8 @@ def find_control(name: str | int) -> Control:
     if known in CONTROLS:
         return CONTROLS[known]
     match known.split(" ", 2):
+        case ["player", number, control]:
+            return find_control(control)._replace(player=int(number))
         case ["physical", *key]:
             return Control("physical key", CONTROLS[" ".join(key)].code)
         case ["pad", number, control]:
@@ -106,6 +120,8 @@ def has_name(control: Control) -> bool:
 
 def name_of(control: Control) -> str:
     """Return the name that `find_control` turns back into this control."""
+    if control.player:
+        return f"player {control.player} {name_of(control._replace(player=0))}"
     if control.pad:
         return f"pad {control.pad} {_NAMES[control._replace(pad=0)].removeprefix('pad ')}"
     if control.kind == "physical key":

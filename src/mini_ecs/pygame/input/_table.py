@@ -37,9 +37,10 @@ class BindingTable:
     def controls(self, action: Enum) -> tuple[Control, ...]:
         return self._changes.get(action_name(action), self._defaults.get(action, ()))
 
-    def actions(self, controls: Iterable[Control]) -> tuple[Enum, ...]:
-        found = (action for control in controls for action in self._actions.get(control, ()))
-        return tuple(dict.fromkeys(found))
+    def actions(self, controls: Iterable[Control], player: int) -> tuple[tuple[int, Enum], ...]:
+        """Return what these controls press, and for whom: `player`, unless a name says."""
+        found = (each for control in controls for each in self._actions.get(control, ()))
+        return tuple(dict.fromkeys((named or player, action) for named, action in found))
 
     def require(self, operation: str, action: Enum) -> None:
         """Raise unless the action is of an enum that the defaults use."""
@@ -62,7 +63,9 @@ class BindingTable:
         self._index()
         self._save()
 
-    def bind_press(self, action: Enum, pressed: Sequence[Control], others: Iterable[Enum]) -> bool:
+    def bind_press(
+        self, action: Enum, player: int, pressed: Sequence[Control], others: Iterable[Enum]
+    ) -> bool:
         """Bind an action to a press that counts as each of `pressed`, and swap with `others`.
 
         Returns False if the press cannot be bound, such as one on another player's pad.
@@ -71,18 +74,24 @@ class BindingTable:
         if not has_name(new):
             return False
         current = self.controls(action)
+        listed = (*current, *self._defaults.get(action, ()))
+        alike = [each for each in listed if each.on_pad == new.on_pad and each.serves(player)]
+        if any(each.player for each in alike) or not new.serves(player):
+            new = new._replace(player=player)
         if new.on_pad:
-            own = [each.pad for each in (*current, *self._defaults.get(action, ())) if each.pad]
+            own = [each.pad for each in alike if each.pad]
             if own and new.pad not in own:
                 return False
             new = new if own else new._replace(pad=0)
-        replaced = [each for each in current if each.on_pad == new.on_pad]
+        replaced = [each for each in current if each in alike]
         changes = {action: (new, *(each for each in current if each not in replaced))}
         for other in others:
             theirs = self.controls(other)
-            if other is not action and any(each in pressed for each in theirs):
-                swapped = [each for each in replaced if each not in pressed][:1]
-                kept = [each for each in theirs if each not in pressed]
+            lost = [each for each in theirs if each.device in pressed]
+            if other is not action and lost:
+                freed = [each for each in replaced if each.device not in pressed][:1]
+                swapped = [each._replace(player=lost[0].player) for each in freed]
+                kept = [each for each in theirs if each not in lost]
                 changes[other] = tuple(dict.fromkeys([*swapped, *kept]))
         self.change(changes)
         return True
@@ -107,11 +116,11 @@ class BindingTable:
         self._index()
 
     def _index(self) -> None:
-        self._actions: dict[Control, list[Enum]] = {}
+        self._actions: dict[Control, list[tuple[int, Enum]]] = {}
         members = (action for enum in self._enums for action in enum)
         for action in dict.fromkeys([*self._defaults, *members]):
             for control in self.controls(action):
-                self._actions.setdefault(control, []).append(action)
+                self._actions.setdefault(control.device, []).append((control.player, action))
         self.listed = {*map(action_name, self._defaults), *self._changes}
         self.uses_pads = any(control.on_pad for control in self._actions)
 
