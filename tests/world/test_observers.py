@@ -123,7 +123,7 @@ def test_an_async_handler_is_refused(world):
     async def later(health):
         pass
 
-    with pytest.raises(TypeError, match="would never run"):
+    with pytest.raises(TypeError, match="would run nothing"):
         world.query(Health).on_enter(later)
 
 
@@ -173,9 +173,9 @@ def test_an_object_whose_call_would_never_run_is_refused(world):
             yield
 
     for handler in (Later(), Lazy(), partial(Later(), 1)):
-        with pytest.raises(TypeError, match="async or a generator"):
+        with pytest.raises(TypeError, match="a generator or async"):
             world.query(Health).on_enter(handler)
-        with pytest.raises(TypeError, match="async or a generator"):
+        with pytest.raises(TypeError, match="a generator or async"):
             world.subscribe(str, handler)
 
 

@@ -10,12 +10,13 @@ from typing import Self
 from mini_ecs._annotations import parameter_hint
 from mini_ecs._annotations import signature as signature_of
 from mini_ecs._errors import InvalidSystemError
-from mini_ecs.systems._callables import is_resumable, name_of
+from mini_ecs.systems._callables import name_of
 from mini_ecs.systems._context import Context
 from mini_ecs.systems._fuse import Call
 from mini_ecs.systems._reacting import Listener
 from mini_ecs.systems._tags import SystemsType
 from mini_ecs.world import World
+from mini_ecs.world._internal import require_handler
 
 
 @dataclass(frozen=True, slots=True)
@@ -108,15 +109,7 @@ def check_call(
     parameters: tuple[str, ...] = ("ctx",),
 ) -> None:
     """Raise `InvalidSystemError` unless `function` runs when called with `parameters`."""
-    if not callable(function):
-        raise InvalidSystemError(
-            f"{operation}: {name} must be a function, not {function!r}. Pass it without calling it."
-        )
-    if is_resumable(function):
-        raise InvalidSystemError(
-            f"{operation}: {name} is a generator or async function, so calling it would run "
-            "nothing. Make it a plain function, and run what waits with ctx.start."
-        )
+    require_handler(operation, function, name, InvalidSystemError)
     try:
         # A decorator may supply arguments, so it is the wrapper that must fit the call.
         signature = signature_of(function, follow_wrapped=False)

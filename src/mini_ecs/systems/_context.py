@@ -7,7 +7,7 @@ from enum import Enum
 from typing import TYPE_CHECKING, Any, Generic, TypeVar, TypeVarTuple, cast
 
 from mini_ecs._errors import LifecycleError, MissingDataError
-from mini_ecs.systems._callables import is_resumable, name_of
+from mini_ecs.systems._callables import name_of
 from mini_ecs.systems._input import Input
 from mini_ecs.systems._tags import Tag_co
 from mini_ecs.systems._tasks import Delay, Task, Tasks, next_update
@@ -15,7 +15,7 @@ from mini_ecs.systems._time import SECOND
 from mini_ecs.systems.scripts._playing import ScriptStage
 from mini_ecs.systems.scripts._script import Script
 from mini_ecs.world import Entity, World
-from mini_ecs.world._internal import attached, require_instance
+from mini_ecs.world._internal import attached, require_handler, require_instance
 
 if TYPE_CHECKING:
     from typing_extensions import TypeForm
@@ -244,7 +244,7 @@ class Context(Generic[Tag_co]):
         Raises:
             DeadEntityError: `owner` is not alive.
         """
-        _require_function("ctx.after", "action", action)
+        require_handler("ctx.after", action, "the action")
         due = self._clock.due_time("ctx.after", seconds)
         return self._tasks.start(
             "ctx.after", Delay(self._tasks, due, action, None, owner, droppable)
@@ -328,7 +328,7 @@ class Context(Generic[Tag_co]):
 
     async def until(self, condition: Callable[[], object]) -> None:
         """In a task, wait until `condition()` is true. It is checked from the next update on."""
-        _require_function("ctx.until", "condition", condition)
+        require_handler("ctx.until", condition, "the condition")
         await next_update()
         while not condition():
             await next_update()
@@ -351,16 +351,3 @@ class Context(Generic[Tag_co]):
                 "phases, in place of calling create()."
             )
         return self._loop
-
-
-def _require_function(operation: str, role: str, value: object) -> None:
-    if not callable(value):
-        raise TypeError(
-            f"{operation}: the {role} must be a function, not {value!r}. Pass it without calling "
-            "it, or write `lambda: ...`."
-        )
-    if is_resumable(value):
-        raise TypeError(
-            f"{operation}: the {role} {name_of(value)} is a generator or async function, so "
-            "calling it would run nothing. Pass a plain function, or use ctx.start."
-        )

@@ -1,9 +1,8 @@
 """Refuse the arguments that people pass by mistake, and say what to pass instead."""
 
 import reprlib
-from collections.abc import Callable
 from functools import partial
-from inspect import isasyncgenfunction, iscoroutinefunction, isgeneratorfunction
+from inspect import isasyncgenfunction, iscoroutinefunction, isgeneratorfunction, isroutine
 from types import UnionType
 from typing import Union, get_args, get_origin
 
@@ -43,21 +42,24 @@ def require_class(operation: str, kind: object) -> type:
     )
 
 
-def require_handler(operation: str, handler: Callable[..., object]) -> None:
-    """Raise TypeError unless calling `handler` runs its body."""
+def require_handler(
+    operation: str, handler: object, name: str = "", error: type[TypeError] = TypeError
+) -> None:
+    """Raise `error` unless calling `handler` runs its body. `name` is what to call it."""
     if not callable(handler):
-        raise TypeError(
-            f"{operation}: {reprlib.repr(handler)} is not callable. "
-            "Pass the function itself, without calling it."
+        raise error(
+            f"{operation}: {name or 'it'} must be a function, not {reprlib.repr(handler)}. "
+            "Pass it without calling it, or write `lambda: ...`."
         )
     function = handler
     while isinstance(function, partial):
         function = function.func
     tests = (iscoroutinefunction, isgeneratorfunction, isasyncgenfunction)
-    if any(test(function) or test(type(function).__call__) for test in tests):
-        raise TypeError(
-            f"{operation}: {name_of(handler)} is async or a generator, so its body would never "
-            "run. Pass a plain function; it can start a task with ctx.start()."
+    if any(test(function if isroutine(function) else type(function).__call__) for test in tests):
+        raise error(
+            f"{operation}: {name or name_of(handler)} is a generator or async function, so calling "
+            "it would run nothing. Pass a plain function. To run a task, use ctx.start. "
+            "To run another script, await it: `await other(s)`."
         )
 
 

@@ -6,7 +6,7 @@ from contextlib import AbstractContextManager
 from typing import Any, TypeVar
 
 from mini_ecs._errors import LifecycleError
-from mini_ecs.world._checks import require_class, require_instance
+from mini_ecs.world._checks import require_handler, require_instance
 from mini_ecs.world._collector import ChangeLog, Collector, PendingChanges
 from mini_ecs.world._dispatch import Handler, Subscription
 from mini_ecs.world._editor import Editor
@@ -64,7 +64,7 @@ __all__ = [
     "queue_classes",
     "records",
     "records_in",
-    "require_class",
+    "require_handler",
     "require_instance",
     "require_restorable",
     "restore_for_loop",

@@ -9,10 +9,10 @@ from typing import TYPE_CHECKING, Any, Concatenate, Final, ParamSpec, Protocol, 
 
 from mini_ecs._errors import InvalidSystemError, LifecycleError
 from mini_ecs.state import SetUp
-from mini_ecs.systems._callables import is_resumable, name_of
+from mini_ecs.systems._callables import name_of
 from mini_ecs.systems._time import require_number
 from mini_ecs.world import Entity, World
-from mini_ecs.world._internal import classes_of_events, require_instance
+from mini_ecs.world._internal import classes_of_events, require_handler, require_instance
 
 if TYPE_CHECKING:
     from typing_extensions import TypeForm
@@ -142,7 +142,7 @@ class Script:
         **keywords: P.kwargs,
     ) -> None:
         """Wait until `condition(ctx, ...)` is true. It is asked in each update from the next on."""
-        _require_plain("Script.until", condition)
+        require_handler("Script.until", condition, error=InvalidSystemError)
         if not self._recalls(f"until {name_of(condition)}"):
             await self._sleep(_NEXT_UPDATE)
             while not self._call(condition, arguments, keywords):
@@ -161,7 +161,7 @@ class Script:
 
         If it raises, the script ends, and cannot catch that.
         """
-        _require_plain("Script.do", action)
+        require_handler("Script.do", action, error=InvalidSystemError)
         if not self._recalls(f"do {name_of(action)}", action):
             given = self._copy((arguments, keywords))
             self._note(self._copy(self._call(action, *given)))
@@ -230,11 +230,3 @@ def emit(ctx: Context[Any], event: object) -> None:
 
 def start_tween(ctx: Context[Any], tween: Playable, entity: Entity) -> None:
     tween.start(ctx.world, entity)
-
-
-def _require_plain(operation: str, function: object) -> None:
-    if not callable(function) or is_resumable(function):
-        raise InvalidSystemError(
-            f"{operation}: {name_of(function)} is not a plain function. Pass one without calling "
-            "it. To run another script, await it: `await other(s)`."
-        )
