@@ -55,6 +55,7 @@ def test_every_public_class_function_and_method_has_a_docstring():
         ("mini_ecs.motion", "pygame pydantic numpy"),
         ("mini_ecs.collision", "pygame pydantic numpy"),
         ("mini_ecs.data", "pygame numpy"),
+        ("mini_ecs.online", "pygame numpy"),
         ("mini_ecs.game", "pygame numpy"),
         ("mini_ecs.cli", "pygame numpy"),
     ],

@@ -20,7 +20,7 @@ ROOT = Path(__file__).resolve().parent.parent
 DOCS = ROOT / "docs"
 CORE = ("world", "systems", "loop")  # Users import their names from `mini_ecs` itself.
 # A name that two packages export is described under the first.
-KIT = ("motion", "collision", "data", "tiled", "pygame", "game", "cli", "testing")
+KIT = ("motion", "collision", "data", "tiled", "online", "pygame", "game", "cli", "testing")
 # These open their pages. The other names follow in alphabetical order.
 LEADING = ("World", "Query", "Systems", "Context", "Loop", "Phase", "App", "Game")
 # The library hands these out. Their constructors are not for users.

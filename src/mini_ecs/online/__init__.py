@@ -1,0 +1,17 @@
+"""Online play with rollback, for any loop that repeats. It needs no pygame."""
+
+from mini_ecs.online._inputs import PlayerLeft
+from mini_ecs.online._lobby import Lobby, OnlineError
+from mini_ecs.online._match import Match, MismatchError
+from mini_ecs.online._transport import Lag, Transport, Udp
+
+__all__ = [
+    "Lag",
+    "Lobby",
+    "Match",
+    "MismatchError",
+    "OnlineError",
+    "PlayerLeft",
+    "Transport",
+    "Udp",
+]
