@@ -1,3 +1,4 @@
+import gc
 import os
 import subprocess
 import sys
@@ -147,3 +148,12 @@ def test_on_windows_the_app_declares_that_it_handles_display_scaling(monkeypatch
     monkeypatch.setattr(pygame.display, "init", lambda: (at_init.append(os.getenv(hint)), init()))
     App("Test", (8, 8)).close()
     assert at_init == ["permonitorv2"]
+
+
+def test_garbage_collections_pass_over_what_was_there_before_the_window():
+    old = [[]]
+    with App("Test", (32, 18)):
+        new = [[]]
+        walked = set(map(id, gc.get_objects()))
+    assert (id(old) in walked, id(new) in walked) == (False, True)
+    assert gc.get_freeze_count() == 0

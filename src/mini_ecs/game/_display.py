@@ -1,6 +1,5 @@
 """Detecting a display, and opening a game's window on it or without one."""
 
-import gc
 import os
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
@@ -44,10 +43,6 @@ def open_window(config: Config[Any], icon: Path | None, options: Options) -> Ite
             cleanup.enter_context(environment(_NO_DEVICES))
             cleanup.enter_context(silence())
             window = window.model_copy(update={"scale": 1, "fullscreen": False, "vsync": False})
-        if options.watch or not options.headless:
-            # What the imports made lives for ever, and would lengthen each collection's pause.
-            gc.freeze()
-            cleanup.callback(gc.unfreeze)
         cleanup.callback(pygame.quit)
         try:
             app = cleanup.enter_context(App.from_config(window))

@@ -1,5 +1,6 @@
 """A window that scales a game's pixels to any size."""
 
+import gc
 from collections.abc import Callable, Iterable
 from typing import TYPE_CHECKING, Self
 
@@ -88,6 +89,8 @@ class App:
             gpu=gpu,
         )
         self._screen = self._scaled.new_screen()
+        # What the imports made lives for ever, and would lengthen each collection's pause.
+        gc.freeze()
 
     @classmethod
     def from_config(cls, window: "Window") -> Self:
@@ -216,6 +219,7 @@ class App:
         """Close the window. Leaving the app's `with` block does this."""
         if self._open:
             self._running = self._open = False
+            gc.unfreeze()
             self._scaled.close()
 
     def _window(self, operation: str) -> ScaledWindow:

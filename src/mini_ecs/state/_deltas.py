@@ -2,6 +2,9 @@
 
 The newest column is whole, and the one before it becomes a delta against it. So the oldest
 snapshot can be dropped at no cost, and going back one step applies one delta.
+
+A rewind holds thousands of deltas. Their numbers are kept as bytes, since any other container
+would lengthen the garbage collector's pauses.
 """
 
 from array import array
@@ -22,8 +25,8 @@ _DEPTH = 3
 class Alignment(NamedTuple):
     """Where the rows of an old column are in a new one, after some have come and gone."""
 
-    runs: Sequence[int] | None
-    """Pairs of a first row and a length, where -1 is a row that has gone. None if none moved."""
+    runs: bytes | None
+    """C ints in pairs: a first row, or -1 for rows that went, and a length. None if none moved."""
 
     @classmethod
     def between(cls, old: Sequence[object], new: Sequence[object]) -> "Alignment":
@@ -37,14 +40,15 @@ class Alignment(NamedTuple):
         runs = array("i")
         for start, end in zip(starts, [*starts[1:], len(rows)], strict=False):
             runs.extend((max(rows[start], -1), end - start))
-        return cls(runs)
+        return cls(runs.tobytes())
 
     def apply(self, values: Sequence[Any]) -> list[Any]:
         """Return a new column's values in the old one's rows, with None for any that has gone."""
         if self.runs is None:
             return list(values)
         aligned: list[Any] = []
-        for start, length in zip(self.runs[::2], self.runs[1::2], strict=True):
+        runs = array("i", self.runs)
+        for start, length in zip(runs[::2], runs[1::2], strict=True):
             aligned += values[start : start + length] if start >= 0 else [None] * length
         return aligned
 
@@ -52,13 +56,15 @@ class Alignment(NamedTuple):
 class Column:
     """Values that never change, held whole or as a delta against a later column."""
 
-    __slots__ = ("_chain", "_delta", "_later", "_values")
+    __slots__ = ("_chain", "_later", "_rows", "_runs", "_values")
 
     def __init__(self, values: Any) -> None:
         # The garbage collector stops walking a tuple of atoms, but never a list.
         self._values: Any = tuple(values) if type(values) is list else values
+        # In a delta, `_values` are only those of the `_rows` that differ from the later column's.
         self._later: Column | None = None
-        self._delta: Any = None
+        self._rows = b""
+        self._runs: bytes | None = None
         self._chain = 0  # how many deltas in a row lead to this column
 
     def values(self) -> Any:
@@ -66,10 +72,10 @@ class Column:
         if self._later is not None:
             deltas, column = [], self
             while column._later is not None:
-                deltas.append(column._delta)
+                deltas.append((Alignment(column._runs), column._rows, column._values))
                 column = column._later
             self._values = self._patched(column._values, deltas[::-1])
-            self._later = self._delta = None
+            self._later, self._rows, self._runs = None, b"", None
         return self._values
 
     def following(self, old: "Column", alignment: Alignment) -> "Column":
@@ -79,28 +85,27 @@ class Column:
             return old  # most columns, in most steps
         if old._chain < _LONGEST_CHAIN and 2 * len(rows) <= len(old._values):
             self._chain = old._chain + 1
-            old._delta, old._later, old._values = (alignment, rows, changed), self, None
+            old._runs, old._rows = alignment.runs, rows.tobytes()
+            old._later, old._values = self, changed
         return self
 
     def _changes(self, old: Any, alignment: Alignment) -> tuple[Any, Any]:
-        """Return the rows in which `old` differs from this column, and its values there."""
+        """Return an array of the rows in which `old` differs from this, and its values there."""
         rows = changed_rows(
             old, self._values if alignment.runs is None else alignment.apply(self._values)
         )
-        if not rows:
-            return (), ()
-        changed = tuple(take(old, rows))
-        # An array holds a float in 8 bytes, where a tuple and its float take 32.
-        return array("i", rows), array("d", changed) if {*map(type, changed)} == {
-            float
-        } else changed
+        changed = tuple(take(old, rows)) if rows else ()
+        if changed and {*map(type, changed)} == {float}:  # 8 bytes each, where a tuple takes 32
+            return array("i", rows), array("d", changed).tobytes()
+        return array("i", rows), changed
 
     def _patched(self, values: Any, deltas: list[Any]) -> Any:
         values = list(values)
         for alignment, rows, changed in deltas:
             if alignment.runs is not None:
                 values = alignment.apply(values)
-            deque(map(values.__setitem__, rows, changed), maxlen=0)
+            entries = array("d", changed) if type(changed) is bytes else changed
+            deque(map(values.__setitem__, array("i", rows), entries), maxlen=0)
         return tuple(values)
 
 

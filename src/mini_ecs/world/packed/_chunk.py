@@ -126,7 +126,8 @@ class Gathered(Chunk):
 
 def gathered_chunks(editor: Editor, selection: Selection) -> Iterator[Chunk]:
     """One chunk for each table that holds matches, wherever in it they lie."""
-    for table in editor.storage.packed().matching(selection):
+    columns = editor.storage.columns
+    for table in columns.matching(selection) if columns else ():
         table.settle()
         rows = table.where(selection, slice(0, table.size)).nonzero()[0]
         if 0 < len(rows) < table.size:
@@ -136,7 +137,8 @@ def gathered_chunks(editor: Editor, selection: Selection) -> Iterator[Chunk]:
 
 
 def chunks_of(editor: Editor, selection: Selection) -> Iterator[Chunk]:
-    columns = editor.storage.packed()
+    if (columns := editor.storage.columns) is None:
+        return
     tables = columns.matching(selection)
     changes = 0
     queue: list[tuple[int, Table, _Run | None]] = []

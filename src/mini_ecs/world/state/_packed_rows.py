@@ -30,7 +30,7 @@ class _ArrayColumn(Column):
         values = values.copy()
         for alignment, rows, changed in deltas:
             values = _aligned(values, alignment)
-            values[rows] = changed
+            values[np.frombuffer(rows, np.int32)] = changed
         return values
 
 
@@ -184,13 +184,13 @@ def _alignment(old: NDArray[np.int64], new: NDArray[np.int64]) -> Alignment:
     rows = np.searchsorted(new, old).clip(max=len(new) - 1)
     starts = np.append(0, np.flatnonzero(np.diff(rows) != 1) + 1)
     runs: Any = np.column_stack([rows[starts], np.diff(starts, append=len(old))]).astype(np.int32)
-    return Alignment(runs)
+    return Alignment(runs.tobytes())
 
 
 def _aligned(values: NDArray[Any], alignment: Alignment) -> NDArray[Any]:
     if alignment.runs is None:
         return values
-    firsts, lengths = np.asarray(alignment.runs).T
+    firsts, lengths = np.frombuffer(alignment.runs, np.int32).reshape(-1, 2).T
     ends = lengths.cumsum()
     aligned: NDArray[Any] = values[
         np.repeat(firsts - (ends - lengths), lengths) + np.arange(ends[-1])

@@ -218,10 +218,11 @@ def _roots(stores: Mapping[type, Rows], tables: Iterable["PackedRows"]) -> list[
 
 def _following(new: Contents, old: Contents) -> Contents:
     tables = {rows.kinds: rows for rows in old.tables}
+    stores = {kind: rows.following(old.stores.get(kind)) for kind, rows in new.stores.items()}
     return replace(
         new,
         shapes=new.shapes.following(old.shapes),
-        stores={kind: rows.following(old.stores.get(kind)) for kind, rows in new.stores.items()},
+        stores=old.stores if stores == old.stores else stores,
         owners=new.owners.following(old.owners),
         tables=tuple(rows.following(tables.get(rows.kinds)) for rows in new.tables),
         image=new.image.following(old.image),
