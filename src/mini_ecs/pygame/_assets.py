@@ -177,7 +177,7 @@ def image_named(name: ImageName) -> pygame.Surface:
                 return assets.image(name.file)
         except FileError as error:
             raise ValueError(f"its image cannot be loaded: {error}") from error
-        if (name.frame or 0) >= len(frames):
+        if not 0 <= (name.frame or 0) < len(frames):
             raise ValueError(
                 f"it shows frame {name.frame} of {show(name.file)}, which now has {len(frames)}; "
                 "put that frame back"

@@ -26,14 +26,6 @@ _placeholders: WeakKeyDictionary[pygame.Surface, Any] = WeakKeyDictionary()
 
 
 @dataclass
-class _Name:
-    assets: str
-    file: str
-    grid: tuple[int, int, int, int] | None = None
-    frame: Annotated[int, Field(ge=0)] | None = None
-
-
-@dataclass
 class _Pixels:
     width: Annotated[int, Field(ge=0)]
     height: Annotated[int, Field(ge=0)]
@@ -57,8 +49,8 @@ def _load_image(data: Any, in_its_place: object = None) -> object:
         return in_its_place
     try:
         with using(Listing({})):  # Its fields must match their annotations.
-            saved = read(_Pixels if "pixels" in data else _Name, data)
-        return _from_pixels(saved) if "pixels" in data else image_named(ImageName(**vars(saved)))
+            saved = read(_Pixels if "pixels" in data else ImageName, data)
+        return _from_pixels(saved) if "pixels" in data else image_named(saved)
     except (ValueError, zlib.error, pygame.error) as error:
         reason = str(error) if type(error) is ValueError else f"{show(data)} is not an image"
         warnings.warn(f"load: {reason}. Another image stands in for it.", stacklevel=1)
