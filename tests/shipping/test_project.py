@@ -23,9 +23,9 @@ from tests.shipping.conftest import game_source
     ],
 )
 def test_a_new_project_is_found_however_it_is_named(template, folder, start, game):
-    for name, old, new in [("pyproject", '"0.1.0"', '"2.0"'), ("game", '"Comet"', '"Cómet!"')]:
-        file = template / f"{name}.toml"
-        file.write_text(file.read_text("utf-8").replace(old, new), "utf-8")
+    file = template / "pyproject.toml"
+    file.write_text(file.read_text("utf-8").replace('"0.1.0"', '"2.0"'), "utf-8")
+    (template / "game.toml").write_text('window.title = "Cómet!"', "utf-8")
     project = find_project(folder / start, game)
     assert (project.name, project.version, project.title) == ("comet", "2.0", "Cómet!")
     assert project.entry_point == "comet.game:GAME"

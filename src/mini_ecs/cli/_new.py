@@ -23,6 +23,7 @@ example:
 The folder must be new or empty. Its last part names the game and its package."""
 
 _TEMPLATE = Path(__file__).parent / "template"
+_PACKAGE = _TEMPLATE / "src" / "PACKAGE"
 _LONGEST_NAME = 30
 # Packages that the game will be installed beside, and folders that its tools give a meaning.
 _TAKEN = {"esper", "mypy", "numpy", "pydantic", "pygame", "pygame_ce", "pytest", "ruff", "pip"}
@@ -58,7 +59,8 @@ def run(options: argparse.Namespace) -> None:
             name = name.replace("PACKAGE", package).replace("DOT", ".")
             text = Template(source.read_text(encoding="utf-8")).substitute(values)
             write_atomically(folder / name, text)
-        _copy_icon(folder / "src" / package / "icon.png")
+        for source in _PACKAGE.rglob("*.png"):
+            _copy(source, folder / "src" / package / source.relative_to(_PACKAGE))
     except BaseException:
         for written in list(folder.iterdir()) if folder.is_dir() else ():  # it was empty
             shutil.rmtree(written) if written.is_dir() else written.unlink()
@@ -66,9 +68,10 @@ def run(options: argparse.Namespace) -> None:
     print(f"Wrote {folder}. Its README.md says how to play, test and change it.")
 
 
-def _copy_icon(target: Path) -> None:
+def _copy(source: Path, target: Path) -> None:
     try:
-        shutil.copyfile(_TEMPLATE / "src" / "PACKAGE" / target.name, target)
+        target.parent.mkdir(exist_ok=True)
+        shutil.copyfile(source, target)
     except OSError as error:
         raise CommandError(f"{target}: cannot be written ({error.strerror})") from error
 
