@@ -175,6 +175,28 @@ class TestStorage:
         wait_until(tabs[1], "len(read('large') or '') == 6_000_000")
         assert "/saves/probe/large" in stored(tabs[0])
 
+    def test_a_large_save_that_is_over_the_quota_is_an_error_at_once(self, tabs):
+        page = tabs[0]
+        page.evaluate("""() => new Promise((asked) => {
+          navigator.storage.estimate = async () => (setTimeout(asked), {quota: 9e6, usage: 6e6});
+        })""")
+        assert "No space left" in python(page, "save('large', 'y' * 6_000_000)")
+        assert python(page, "read('large')[0]") == "x"
+        page.evaluate("""() => new Promise((asked) => {
+          navigator.storage.estimate = async () => (setTimeout(asked), {quota: 9e9, usage: 0});
+        })""")
+
+    def test_a_large_save_that_is_dropped_later_holds_the_page_until_it_is_stored(self, tabs):
+        page = tabs[0]
+        may_close = "dispatchEvent(new Event('beforeunload', {cancelable: true}))"
+        page.evaluate("refusing = ['commit']")
+        python(page, "save('dropped', 'x' * 6_000_000)")
+        page.wait_for_selector("#warning:has-text('not keeping saves')")
+        assert not page.evaluate(may_close)
+        page.evaluate("refusing = []")
+        page.wait_for_function(may_close)
+        assert "/saves/probe/dropped" in stored(page)
+
     def test_a_refused_save_is_an_error_in_the_game_and_the_old_file_stays(self, tabs):
         page = tabs[0]
         python(page, "save('best', 'old')")

@@ -3,9 +3,11 @@
 //
 // IndexedDB answers only later, but a game must know at once whether it has saved. So a change is
 // also noted in localStorage, which is small but answers at once, until IndexedDB has taken it.
+// One that does not fit there must fit in the room that the browser last said it had.
 
 const STORE = "files";
 const POLL_MILLISECONDS = 100;
+const RETRY_MILLISECONDS = 2000;
 const ENOSPC = 51; // as Emscripten numbers it
 const LARGEST_NOTE = 5e6; // No browser's localStorage holds more.
 
@@ -48,6 +50,8 @@ export class SaveStore {
   #channel;
   #database = null;
   #healthy = true; // whether IndexedDB took the last change
+  #room = 0; // in bytes
+  #unsafe = false; // whether a pending change is in no storage at all
   #stamps = new Map(); // for each path, as it was last stored
   #pending = new Map(); // the bytes, or null for a deletion, that IndexedDB has yet to take
   #receiving = true; // While this is set, a write is not the game's.
@@ -62,6 +66,8 @@ export class SaveStore {
     await store.#load().catch(report);
     store.#receiving = false;
     setInterval(() => store.flush(), POLL_MILLISECONDS);
+    setInterval(() => store.#retry(), RETRY_MILLISECONDS);
+    addEventListener("beforeunload", (event) => store.#unsafe && event.preventDefault());
     for (const name of ["pagehide", "visibilitychange"]) {
       addEventListener(name, () => store.flush(), { capture: true });
     }
@@ -86,10 +92,20 @@ export class SaveStore {
       this.#receive([...files.map(({ path, bytes }) => [path, bytes]), ...noted]);
     });
     this.#channel.onmessage = ({ data }) => loaded.then(() => this.#receive(data));
-    await loaded;
+    await Promise.all([loaded, this.#measure()]);
     this.#database = database; // Only now, so that files that were not read are never replaced.
     // A trial write finishes what an earlier visit noted, and shows early whether there is room.
     this.#commit(new Map([[`${this.#folder}/.trial`, new Uint8Array(1)]]));
+  }
+
+  async #measure() {
+    const estimate = await navigator.storage?.estimate().catch(() => {});
+    this.#room = estimate ? estimate.quota - estimate.usage : Infinity;
+  }
+
+  #retry() {
+    this.#measure();
+    if (!this.#healthy && this.#pending.size) this.#commit(new Map());
   }
 
   /** Have a node, and those made under it, store a written file when it is closed. */
@@ -133,6 +149,8 @@ export class SaveStore {
     const all = new Map([...this.#noted(), ...this.#pending]);
     const noted = attempt(() => (localStorage.setItem(this.#name, encode(all)), true));
     const note = attempt(() => localStorage.getItem(this.#name));
+    const size = [...all.values()].reduce((sum, bytes) => sum + (bytes?.length ?? 0), 0);
+    this.#unsafe = !noted;
     const fail = (error) => {
       this.#healthy = false;
       this.#report(noted ? null : error);
@@ -149,6 +167,7 @@ export class SaveStore {
         for (const [path, bytes] of all) {
           if (this.#pending.get(path) === bytes) this.#pending.delete(path);
         }
+        this.#unsafe &&= this.#pending.size > 0;
         if (note && localStorage.getItem(this.#name) === note) localStorage.removeItem(this.#name);
       };
       transaction.commit(); // At once, in case the page is closing.
@@ -156,7 +175,7 @@ export class SaveStore {
       attempt(() => transaction.abort()); // or half of a rename could be stored
       fail(error);
     }
-    return noted || this.#healthy;
+    return noted || (this.#healthy && size <= this.#room);
   }
 
   #noted() {
