@@ -144,3 +144,15 @@ def test_a_box_that_is_no_longer_updated_lets_go_of_the_keyboard():
             loop.advance(1 / 60)
             held.append(loop.input.text_area is not None)
     assert held == [True, False, True]
+
+
+@pytest.mark.parametrize("shown", [True, False])
+def test_text_before_a_boxs_first_update_reaches_it_or_else_the_game(shown):
+    loop, box, seen = Loop(World()), TextBox(AREA), []
+    Systems[Fixed].add_update(lambda ctx: seen.append(ctx.input.text))
+    Systems[Base].add_update(box.update).enabled = shown
+    with loop:
+        loop.input.type("word")
+        loop.advance(0.1)
+        loop.advance(0.1)
+    assert (box.text, "".join(seen)) == (("word", "") if shown else ("", "word"))

@@ -5,6 +5,7 @@ import warnings
 from collections.abc import Callable, Iterable
 from enum import Enum
 from typing import Protocol, TypeAlias
+from weakref import WeakSet
 
 from mini_ecs.systems import Input, InputState
 from mini_ecs.systems._internal import (
@@ -33,6 +34,9 @@ Area: TypeAlias = tuple[int, int, int, int]
 Claim: TypeAlias = Callable[[Enum, tuple[float, float]], bool]
 """Given an action and the pointer, says whether a menu or a text box would take its press."""
 
+new_boxes: WeakSet[object] = WeakSet()
+"""The text boxes that have yet to be updated, and so to say which feed they take text from."""
+
 
 class InputFeed:
     """Where input enters a loop: from key bindings, a script or a test."""
@@ -44,6 +48,7 @@ class InputFeed:
         self._leaning: dict[Key, float] = {}
         self._pointer = (0.0, 0.0)
         self._text_area: Area | None = None
+        self._waiting_text = ""  # It reaches the fixed phases unless a new box takes it.
         self._views: list[InputView] = []
         # Held since before this feed's scene came on top. It saw no press, so it gets no release.
         self._inherited: set[Key] = set()
@@ -99,9 +104,20 @@ class InputFeed:
             raise TypeError(f"InputFeed.type: {text!r} is not text. Pass a str.")
         private = any(view.text_area() for view in self._views if not view.fixed)
         for view in self._views:
-            if not (private and view.fixed):
+            if not view.fixed:
                 view.stale = True
                 view.text += text
+        if not private:
+            self._waiting_text += text
+            if not new_boxes or all(view.fixed for view in self._views):
+                self._pass_on_text()
+
+    def _pass_on_text(self) -> None:
+        for view in self._views:
+            if view.fixed and self._waiting_text:
+                view.stale = True
+                view.text += self._waiting_text
+        self._waiting_text = ""
 
     def _checked(self, operation: str, action: Enum, strength: float, player: int) -> float:
         require_action(operation, action)
@@ -223,6 +239,9 @@ class InputView:
     def take(self, camera: Viewpoint | None) -> InputState:
         """Return the input for the phase's next update. No later update sees its edges."""
         feed = self._feed
+        if feed._waiting_text and not self.fixed:
+            feed._pass_on_text()
+            new_boxes.clear()  # So one that is never updated delays no more text.
         aim = None
         if camera is not None:
             x, y = camera.to_world(*feed._pointer)

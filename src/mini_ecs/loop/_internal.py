@@ -5,7 +5,8 @@ from dataclasses import replace
 from enum import Enum
 
 from mini_ecs.loop._automatic import automatic
-from mini_ecs.loop._feed import InputFeed, report_unbound, view_of
+from mini_ecs.loop._edits import Edit, Field, edit_watchers, is_number, parts
+from mini_ecs.loop._feed import InputFeed, new_boxes, report_unbound, view_of
 from mini_ecs.loop._flow import REQUESTS, FlowState, kind_name, latest
 from mini_ecs.loop._loop import Loop, State
 from mini_ecs.loop._matching import match_systems
@@ -21,6 +22,8 @@ __all__ = [
     "DEFAULT_PHASES",
     "MAX_HZ",
     "DeferredSnapshot",
+    "Edit",
+    "Field",
     "FlowState",
     "RunState",
     "Sent",
@@ -31,11 +34,13 @@ __all__ = [
     "automatic",
     "capture_for_save",
     "check_phases",
+    "edit_watchers",
     "event_classes",
     "held_actions",
     "histories_of",
     "holder_of",
     "input_checkpoint",
+    "is_number",
     "is_overlay",
     "keeper_of",
     "kind_name",
@@ -43,6 +48,8 @@ __all__ = [
     "lifecycle",
     "match_systems",
     "max_frame_time",
+    "new_boxes",
+    "parts",
     "report_unbound",
     "require_fixed",
     "restore_unheard",

@@ -425,6 +425,7 @@ class Loop:
             raise ValueError(f"Loop.step: count must be 0 or more, not {count}.")
         for phase in self._running:
             phase.view.claims = []  # No menu runs, so no press waits for one.
+        self.input._pass_on_text()
         self._run("Loop.step", self._stepper.run, count * self._stepper.clock.spans[0], _never)
 
     def _run_frame(

@@ -15,7 +15,6 @@ from mini_ecs.pygame._panel import (
     draw_button,
 )
 from mini_ecs.pygame._window import INVISIBLE_DRIVERS
-from mini_ecs.pygame.inspector._fields import Field
 from mini_ecs.pygame.inspector._inspector import Inspector
 from mini_ecs.pygame.inspector._shapes import View, center_of
 
@@ -29,7 +28,6 @@ __all__ = [
     "HOVER",
     "INVISIBLE_DRIVERS",
     "TEXT",
-    "Field",
     "ImageName",
     "Inspector",
     "Row",

@@ -8,7 +8,7 @@ from itertools import accumulate
 import pygame
 from pygame.typing import ColorLike, RectLike
 
-from mini_ecs.loop._internal import view_of
+from mini_ecs.loop._internal import new_boxes, view_of
 from mini_ecs.pygame._text import Font, PixelFont, draw_text, line_height, stroke_width
 from mini_ecs.pygame._wrapping import signs
 from mini_ecs.pygame.input import _text_entry as keys
@@ -72,6 +72,7 @@ class TextBox:
         self._scroll = 0
         self._idle_seconds = 0.0
         self.text = text
+        new_boxes.add(self)
 
     @property
     def text(self) -> str:
@@ -102,6 +103,7 @@ class TextBox:
     def update(self, ctx: Context[SystemsType]) -> None:
         """Take this frame's typing. Call it from a frame phase, or add it to one as a system."""
         view = view_of(ctx.input)
+        new_boxes.discard(self)
         self._idle_seconds += ctx.dt
         if self._click is not None and ctx.input.pressed(self._click):
             self._click_at(*ctx.input.pointer)

@@ -7,6 +7,7 @@ import pytest
 
 from mini_ecs import Fixed, LifecycleError, Systems
 from mini_ecs.data import DivergenceError, FileError, Recorder, load_replay
+from mini_ecs.loop._internal import Edit
 from tests.data.walker import CONFIG, Action, Tuning, Walker, build, record
 
 FIXTURES = Path(__file__).parents[1] / "fixtures"
@@ -117,10 +118,6 @@ def test_misuse_is_refused(path):
         loop.step()
         with pytest.raises(LifecycleError, match="the loop has run"):
             Recorder().record(loop, CONFIG)
-        loop.input.press(Action.GO)
-        loop.input.press(Enum("Other", "GO").GO)
-        with pytest.raises(ValueError, match="two actions are called GO"):
-            loop.step()
 
 
 @pytest.mark.parametrize(
@@ -166,3 +163,33 @@ def test_a_crash_in_a_hook_happens_again(path):
         load_replay(path).runs[0].play(loop, CONFIG)
         with pytest.raises(KeyError):
             loop.advance(0.25)
+
+
+class Cheat(Enum):
+    GO = 1
+
+
+def test_an_action_that_the_config_does_not_bind_plays_back(path):
+    def cheat(ctx):
+        ctx.world.unique(Walker).taps += 50 * ctx.input.pressed(Cheat.GO)
+
+    recorder, loop = Recorder(), build(0)
+    Systems[Fixed].add_update(cheat)
+    with loop:
+        recorder.record(loop, CONFIG)
+        loop.input.press(Cheat.GO)
+        loop.step(40)
+        recorder.save(path)
+    assert replay(path, extra=cheat).unique(Walker).taps == 50
+
+
+@pytest.mark.parametrize("later", [0, 40])
+def test_an_edit_by_hand_plays_back(path, later):
+    recorder = Recorder()
+    with build(0) as loop:
+        recorder.record(loop, CONFIG)
+        loop.step(30)
+        Edit(loop.world.unique_entity(Walker), "Walker", (".taps",), 77).make(loop)
+        loop.step(later)
+        recorder.save(path)
+    assert replay(path).unique(Walker).taps == 77

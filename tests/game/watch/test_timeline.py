@@ -12,6 +12,7 @@ import pytest
 from mini_ecs.cli import main
 from mini_ecs.data import DivergenceError
 from mini_ecs.game.watch import _keyframes
+from mini_ecs.loop._internal import Edit
 from tests.game.watch.test_carrying import TASK
 
 RIGHT = pygame.K_RIGHT
@@ -246,6 +247,20 @@ def test_a_typed_number_is_part_of_the_past(bench):
     bench.controls.toggle()
     bench.frames(end)
     assert bench.x == 2.5
+
+
+def test_a_recording_holds_what_was_edited_in_its_past_and_at_its_end(bench):
+    bench.open(record=Path("../run.json")).key(RIGHT, 70)
+    bench.controls.edit(Edit(bench.hero, "Box", (".y",), 9))
+    bench.frames(40)
+    bench.seek(20)
+    bench.controls.edit(Edit(bench.hero, "Box", (".x",), 500))
+    bench.seek(110)
+    expected = bench.loop.checksum()
+    bench.close()
+    bench.open(replay=Path("../run.json")).frames(120)
+    assert (bench.x, bench.loop.checksum()) == (550, expected)
+    assert not bench.timeline.tape.divergences
 
 
 def test_a_replay_can_be_scrubbed_and_shows_where_it_diverged(bench):

@@ -39,6 +39,16 @@ class Retuning(Strict):
     tuning: dict[str, Any]
 
 
+class EditEntry(Strict):
+    """What the inspector changed when `step` steps of input had been used, as an `Edit` has it."""
+
+    step: _Count
+    owner: int | str
+    name: str
+    path: list[str] = []
+    value: int | float
+
+
 class HistoryEntry(Strict):
     """A snapshot, a restore or a load, when `step` steps of input had been used.
 
@@ -73,6 +83,7 @@ class Run(Strict):
     loop: LoopSection = Field(default_factory=LoopSection)
     tuning: dict[str, Any] = {}
     retunings: list[Retuning] = []
+    edits: list[EditEntry] = []
     input: list[InputSpan] = []
     history: list[HistoryEntry] = []
     saves: list[str] = []
@@ -98,6 +109,7 @@ class Run(Strict):
             "history": history,
             "saves": self.saves[: max(loads, default=-1) + 1],
             "retunings": [each for each in self.retunings if each.step <= steps],
+            "edits": [each for each in self.edits if each.step <= steps],
             "checksums": [c for c in self.checksums if c.step is not None and c.step <= steps],
             "cut_short": "",
         }

@@ -3,6 +3,7 @@
 from bisect import bisect_right
 from collections import Counter, deque
 from collections.abc import Callable, Collection, Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 from enum import Enum
 from typing import Any
@@ -14,7 +15,7 @@ from mini_ecs.data.replays._history import StepCursor
 from mini_ecs.data.replays._input import Controls, InputReader, InputSpan, input_of
 from mini_ecs.data.saves._format import SaveFormat, read_snapshot
 from mini_ecs.loop import LoopSnapshot
-from mini_ecs.loop._internal import event_classes
+from mini_ecs.loop._internal import Edit, event_classes
 from mini_ecs.systems import InputState
 from mini_ecs.systems._internal import NO_INPUT, joined
 
@@ -38,6 +39,7 @@ class RunPlayer:
         retune: Called with the table of each recorded tuning, as it comes into force.
         ignore: What the checksums leave out, or None if they are not compared.
         snapshots: Those that the recorded restores go back to, by id.
+        edited: The step up to which the edits have been made.
         played: How many entries of the history are behind the cursor.
         seekable: Whether the run may be played again, so that no snapshot is dropped.
     """
@@ -51,12 +53,15 @@ class RunPlayer:
     ignore: Collection[type] | None
     snapshots: dict[int, LoopSnapshot]
     played: int = 0
+    edited: int = -1
     seekable: bool = False
 
     def __post_init__(self) -> None:
         run = self.run
         self.input = InputReader(run.input, self.place)
         self._entries = deque(run.history[self.played :])
+        edits = sorted(run.edits, key=lambda each: each.step)
+        self._edits = deque(each for each in edits if each.step > self.edited)
         self._uses = Counter(entry.id for entry in run.history if entry.action == "restore")
         # Whether the recording lists every restore from here on.
         self._replacing = any(entry.action != "snapshot" for entry in run.history[: self.played])
@@ -69,7 +74,7 @@ class RunPlayer:
     @property
     def finished(self) -> bool:
         """Whether all that was recorded has been played."""
-        return self.cursor.steps >= self.input.length and not self._entries
+        return self.cursor.steps >= self.input.length and not (self._entries or self._edits)
 
     def next_input(self) -> InputState:
         """Return the input for the step that is beginning."""
@@ -105,8 +110,13 @@ class RunPlayer:
         self._matched = f"it matched at tick {loop.ticks}"
 
     def catch_up(self) -> None:
-        """Make the restores, loads and retunings up to this moment."""
+        """Make the restores, loads, edits and retunings up to this moment."""
         self._play_history()
+        while self._edits and self._edits[0].step <= self.cursor.steps:
+            entry = self._edits.popleft()
+            edit = Edit(entry.owner, entry.name, tuple(entry.path), entry.value)
+            with suppress(TypeError, ValueError):  # The field has changed, as a checksum will say.
+                (edit.apply if self.seekable else edit.make)(self.cursor.loop)
         if self.retune and self._retunings:
             done = bisect_right(self._retunings, self.cursor.steps, key=lambda each: each.step)
             table = self._retunings[done - 1].tuning if done else self.run.tuning

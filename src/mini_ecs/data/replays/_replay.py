@@ -12,6 +12,7 @@ from mini_ecs._errors import LifecycleError
 from mini_ecs._files import FileError, Place, StrPath, field_names, locate, show, suggest
 from mini_ecs.data.configs._config import Config, actions_of, tags_of
 from mini_ecs.data.configs._file import match_tags, with_phases, with_tuning
+from mini_ecs.data.replays._actions import ActionsByName
 from mini_ecs.data.replays._file import OldReplayFile, ReplayFile, Run, read_replay
 from mini_ecs.data.replays._history import StepCursor
 from mini_ecs.data.replays._input import InputReader
@@ -87,7 +88,7 @@ class RecordedRun:
             ValueError: If the run needs `retune` or `saves`.
             FileError: If the run names an action that the game lacks.
         """
-        run, place, actions = self._run, self._place, actions_of(config)
+        run, place, actions = self._run, self._place, ActionsByName(actions_of(config))
         if stepper_of(loop).steps_begun:
             raise LifecycleError("RecordedRun.play: the loop has run. Play it from its start.")
         if verify and run.retunings and retune is None:

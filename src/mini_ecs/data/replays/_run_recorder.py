@@ -5,15 +5,17 @@ from collections.abc import Collection
 from enum import Enum
 from typing import Any
 
-from mini_ecs.data.replays._file import Checkpoint, Retuning, Run
+from mini_ecs.data.replays._actions import full_name
+from mini_ecs.data.replays._file import Checkpoint, EditEntry, Retuning, Run
 from mini_ecs.data.replays._history import HistoryRecorder, StepCursor
 from mini_ecs.data.replays._input import InputSpan, controls_of, pack_spans
 from mini_ecs.data.replays._player import RunPlayer
 from mini_ecs.loop import Loop, LoopSnapshot
-from mini_ecs.loop._internal import State, event_classes, lifecycle, stepper_of
+from mini_ecs.loop._internal import Edit, State, edit_watchers, event_classes, lifecycle, stepper_of
 from mini_ecs.systems import InputState
 from mini_ecs.systems._internal import anyone
 from mini_ecs.world import Subscription
+from mini_ecs.world._internal import attached
 
 # A moving pointer makes a span of a kilobyte at every step, so older spans are compressed.
 _PACK_SIZE = 256
@@ -53,6 +55,7 @@ class RunRecorder:
         self._between_ticks = False  # whether the state is as the latest tick left it
         self._previous: InputState | None = None
         self._subscriptions = [loop.intercept_input(self._on_input), *self.cursor.follow(self)]
+        self._subscriptions.append(attached(loop.world, edit_watchers).add(self._on_edit))
 
     @property
     def cut_short(self) -> str:
@@ -97,7 +100,7 @@ class RunRecorder:
         unplayed = (sum(span.steps for span in spans), "before")
         entries = [each for each in self.history.entries if (each.step, each.when) != unplayed]
         history = {"history": entries, "saves": self.history.saves}
-        return run.model_copy(update=copies | history)
+        return run.model_copy(update=copies | history | {"edits": list(run.edits)})
 
     def _on_input(self, state: InputState) -> InputState:
         if self.player:
@@ -151,6 +154,15 @@ class RunRecorder:
                 steps = spans.pop().steps
                 spans[-1] = spans[-1].model_copy(update={"steps": spans[-1].steps + steps})
 
+    def _on_edit(self, edit: Edit) -> None:
+        run, step = self.player.run if self.player else self._run, self.cursor.steps
+        owner, name, path, value = edit
+        entry = EditEntry(step=step, owner=owner, name=name, path=list(path), value=value)
+        run.edits = [*run.edits, entry]
+        # An edit in the past changes all that followed.
+        run.checksums = [each for each in run.checksums if (each.step or 0) <= step]
+        self._between_ticks = False
+
     def on_tick(self) -> None:
         self.ticks += 1
         self._between_ticks = True
@@ -172,6 +184,9 @@ class RunRecorder:
         if self.player:
             return self.player.on_restore(snapshot)
         self._between_ticks = False
+        # A playback makes a step's edits last, and the restore has undone these.
+        if self.cursor.when == "between":
+            self._run.edits = [each for each in self._run.edits if each.step != self.cursor.steps]
         if not self.history.note_restore(snapshot):
             self._cut_short("a snapshot of another loop was restored; load a save in its place")
         return snapshot
@@ -198,10 +213,5 @@ class RunRecorder:
 
     def _name(self, action: Enum) -> str:
         if action not in self.names:  # Its enum is not in the config's bindings.
-            if action.name in self.names.values():
-                raise ValueError(
-                    f"Recorder: two actions are called {action.name}. Rename one of them, or put "
-                    "both enums in the config's bindings."
-                )
-            self.names[action] = action.name
+            self.names[action] = full_name(action)
         return self.names[action]

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 from mini_ecs._files import FileError, Place
 from mini_ecs.data.configs._config import Config, action_names, actions_of
+from mini_ecs.data.replays._actions import ActionsByName
 from mini_ecs.data.replays._file import Run
 from mini_ecs.data.replays._input import Controls
 from mini_ecs.data.replays._playback import Playback
@@ -93,7 +94,7 @@ class Tape:
         if cursor.steps > steps:  # The loop has run on past its end.
             self.play()
             return
-        fields = ["input", "history", "saves", "cut_short"]
+        fields = ["input", "edits", "history", "saves", "cut_short"]
         fields += ["retunings"] if player.retune else []
         fields += ["checksums"] if player.ignore is not None else []
         theirs = {name: getattr(player.run, name) for name in fields}
@@ -159,16 +160,18 @@ class Tape:
         """While playing: go on from a mark or, with None, from before anything has happened."""
         recorder = self._recorder
         recorder.ticks, recorder.cursor.steps = mark or (0, 0)
+        recorded = {name: action for action, name in recorder.names.items()}
         recorder.player = _LenientPlayer(
             self._run,
             self._place,
             recorder.cursor,
-            {name: action for action, name in recorder.names.items()} | actions_of(self._config),
+            ActionsByName(recorded | actions_of(self._config)),
             self._saves,
             self._apply_tuning,
             self._ignore,
             self.snapshots,
             played=self._run.entries_by(mark.steps) if mark else 0,
+            edited=mark.steps if mark else -1,
             seekable=True,
             after_tick=self._after_tick,
         )

@@ -8,8 +8,8 @@ import pygame
 
 from mini_ecs.game.watch._controls import Controls
 from mini_ecs.game.watch._messages import Messages
-from mini_ecs.game.watch._timeline import Edit
 from mini_ecs.loop import Loop
+from mini_ecs.loop._internal import Edit, Field
 from mini_ecs.pygame import PixelFont
 from mini_ecs.pygame._internal import (
     ACCENT,
@@ -20,7 +20,6 @@ from mini_ecs.pygame._internal import (
     HEADING,
     HOVER,
     TEXT,
-    Field,
     Row,
     View,
     draw_button,
@@ -64,7 +63,7 @@ class TimelineBar:
         if self.controls and self.drives(loop):
             self.controls.edit(change)
         else:
-            change(loop)
+            change.make(loop)
 
     # ---- keys and the mouse
 

@@ -3,9 +3,9 @@
 import time
 from collections.abc import Callable, Iterator
 
-from mini_ecs.game.watch._timeline import Edit, Timeline
+from mini_ecs.game.watch._timeline import Timeline
 from mini_ecs.game.watch._tracing import Blame, Trail
-from mini_ecs.pygame._internal import Field
+from mini_ecs.loop._internal import Edit, Field
 from mini_ecs.world import Entity
 
 _SLICE_SECONDS = 0.15  # A longer seek goes on in the next frame, so that the window stays alive.

@@ -11,10 +11,7 @@ from mini_ecs.game._run import Run
 from mini_ecs.game.watch._keyframes import Keyframe, Keyframes
 from mini_ecs.game.watch._renaming import CarryError
 from mini_ecs.loop import Loop, LoopSnapshot
-from mini_ecs.loop._internal import keeper_of, restore_unheard, stepper_of
-
-Edit = Callable[[Loop], object]
-"""A change made by hand. It finds what it changes by name, so that it outlives a reload."""
+from mini_ecs.loop._internal import Edit, keeper_of, restore_unheard, stepper_of
 
 Carry = Callable[[LoopSnapshot], LoopSnapshot]
 """Returns a snapshot of the old loop as one of the new, or raises `CarryError`."""
@@ -51,7 +48,6 @@ class Timeline:
         self.on_tick: list[Callable[[], object]] = []
         self.on_loop: list[Callable[[Loop], object]] = []
         self._restart = restart
-        self._edits: dict[int, list[Edit]] = {}
         self._arrived = False  # whether this position's keyframe and edits have been seen to
         self.spoiled = False
         self._next_try = 0  # for a keyframe, after a state that could not be copied
@@ -91,7 +87,7 @@ class Timeline:
     # ---- following
 
     def arrive(self) -> None:
-        """See to the present position, once: its pinned keyframe, its edits, or a new keyframe."""
+        """See to the present position, once: its edits, and its pinned keyframe or a new one."""
         if self._arrived or self.tape.broken:
             return
         self._arrived, position = True, self.position
@@ -100,8 +96,6 @@ class Timeline:
         keyframe = self.keyframes.at(position)
         if keyframe and keyframe.pinned and self.tape.playing and self._restore(keyframe):
             return
-        for edit in self._edits.get(position, ()):
-            edit(self.loop)
         if self.active and keyframe is None and position >= self._next_try:
             earlier = next(iter(self.keyframes.back_from(position)), None)
             interval = _KEYFRAME_SECONDS * self.hz
@@ -183,7 +177,6 @@ class Timeline:
         position = self.position
         self.looped = None
         self.keyframes.keep(lambda each: each <= position)
-        self._edits = {each: edits for each, edits in self._edits.items() if each <= position}
         self.tape.record()
         self.run.hand_to_player()
         if tuning != self.run.tuning:
@@ -194,9 +187,8 @@ class Timeline:
     def edit(self, edit: Edit) -> None:
         """Change the state by hand, now and whenever this position is played again."""
         self.arrive()
-        edit(self.loop)
+        edit.make(self.loop)
         position, replaced = self.position, self.keyframes.at(self.position)
-        self._edits.setdefault(position, []).append(edit)
         self.keyframes.keep(lambda each: each < position)
         self._add_keyframe(pinned=replaced is not None and replaced.pinned)
         self.tape.stop_verifying()

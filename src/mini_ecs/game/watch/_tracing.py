@@ -5,7 +5,8 @@ from typing import Any, NamedTuple
 
 from mini_ecs.game.watch._timeline import Timeline
 from mini_ecs.loop import Loop
-from mini_ecs.pygame._internal import Field, center_of
+from mini_ecs.loop._internal import Field
+from mini_ecs.pygame._internal import center_of
 from mini_ecs.state import Fingerprint, Root
 from mini_ecs.systems._internal import probe
 from mini_ecs.world import Entity, Subscription

@@ -9,6 +9,7 @@ from weakref import WeakKeyDictionary
 import pygame
 
 from mini_ecs.loop import Loop, SceneStack
+from mini_ecs.loop._internal import Edit
 from mini_ecs.pygame._camera import Camera
 from mini_ecs.pygame._panel import ACCENT, BACKGROUND, TEXT, Panel, Row
 from mini_ecs.pygame.inspector._rows import count_rows, frame_rows, system_rows
@@ -119,11 +120,13 @@ class Inspector:
         self._page, self._panel.scroll = page, 0
 
     def _switch(self, loop: Loop, batch: Batch) -> None:
-        change = partial(_set_enabled, batch.tag.__name__, batch.names[0], not batch.enabled)
-        if self.tool and any(phase.hz and phase.tag is batch.tag for phase in loop.phases):
+        change = Edit(batch.tag.__name__, batch.names[0], (), int(not batch.enabled))
+        if not any(phase.hz and phase.tag is batch.tag for phase in loop.phases):
+            change.apply(loop)
+        elif self.tool:
             self.tool.edit(loop, change)
         else:
-            change(loop)
+            change.make(loop)
 
     def _buttons(self, loop: Loop) -> Iterator[Row]:
         labels = {
@@ -220,12 +223,6 @@ def _move_game(surface: pygame.Surface, area: pygame.Rect, free: pygame.Rect) ->
     surface.fill("black", free)
     surface.blit(picture, target)
     return target
-
-
-def _set_enabled(tag: str, system: str, enabled: bool, loop: Loop) -> None:
-    for batch in loop.scope.batches():
-        if batch.tag.__name__ == tag and system in batch.names:
-            batch.enabled = enabled
 
 
 class _LoopState:

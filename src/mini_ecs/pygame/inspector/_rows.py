@@ -5,9 +5,8 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import partial
 
 from mini_ecs.loop import Loop
-from mini_ecs.loop._internal import keeper_of
+from mini_ecs.loop._internal import Field, is_number, keeper_of, parts
 from mini_ecs.pygame._panel import ACCENT, ALERT, DIM, HEADING, TEXT, Row
-from mini_ecs.pygame.inspector._fields import Field, is_number, parts
 from mini_ecs.state import layout
 from mini_ecs.systems import Batch, SystemsType
 from mini_ecs.systems._internal import constraints_of, registries

@@ -8,8 +8,8 @@ from functools import partial
 import pygame
 
 from mini_ecs.loop import Loop
+from mini_ecs.loop._internal import Edit, Field, is_number
 from mini_ecs.pygame._panel import ALERT, DIM, HEADING, Row
-from mini_ecs.pygame.inspector._fields import Field, is_number
 from mini_ecs.pygame.inspector._rows import component_rows, entity_rows
 from mini_ecs.pygame.inspector._tool import Tool
 from mini_ecs.world import Entity
@@ -85,12 +85,12 @@ class Selection:
             self._problem = "That is not a number"
             return
         whole = number.is_integer() and not isinstance(field.read(loop.world), float)
-        change = partial(_write, field, int(number) if whole else number)
+        change = Edit(*field, int(number) if whole else number)
         try:
             if tool:
                 tool.edit(loop, change)
             else:
-                change(loop)
+                change.make(loop)
         except (TypeError, ValueError):
             self._problem = "The field cannot hold that"
         else:
@@ -119,7 +119,3 @@ class Selection:
             yield Row(f"{_INDENT}▶ Edit", color=HEADING, click=self._begin_typing)
         for each in tool.field_rows(loop, field) if tool else ():
             yield replace(each, text=_INDENT + each.text)
-
-
-def _write(field: Field, number: float, loop: Loop) -> None:
-    field.write(loop.world, number)

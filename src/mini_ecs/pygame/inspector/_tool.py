@@ -1,13 +1,13 @@
 """What the inspector asks of a timeline, which the game's runner supplies."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from typing import Protocol
 
 import pygame
 
 from mini_ecs.loop import Loop
+from mini_ecs.loop._internal import Edit, Field
 from mini_ecs.pygame._panel import Row
-from mini_ecs.pygame.inspector._fields import Field
 from mini_ecs.pygame.inspector._shapes import View
 
 
@@ -26,7 +26,7 @@ class Tool(Protocol):
     def handle(self, event: pygame.event.Event) -> bool:
         """Act on an event, and return whether it was the tool's."""
 
-    def edit(self, loop: Loop, change: Callable[[Loop], object]) -> None:
+    def edit(self, loop: Loop, change: Edit) -> None:
         """Make a change to the state, and keep it in the run's past."""
 
     def field_rows(self, loop: Loop, field: Field) -> Iterable[Row]:

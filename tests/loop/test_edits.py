@@ -1,6 +1,6 @@
 from dataclasses import dataclass
 
-from mini_ecs.pygame.inspector._fields import parts
+from mini_ecs.loop._internal import parts
 
 
 @dataclass(slots=True)

@@ -1,12 +1,15 @@
-"""A component's field, named so that it can be found again after a seek or a reload."""
+"""Changes made by hand, named so that they can be made again after a seek, a reload or a replay."""
 
 import copy
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from numbers import Real
 from typing import Any, NamedTuple
 
 from mini_ecs import state
+from mini_ecs.loop._callbacks import Callbacks
+from mini_ecs.loop._loop import Loop
 from mini_ecs.world import Entity, World
+from mini_ecs.world._internal import attached
 
 
 class Field(NamedTuple):
@@ -25,7 +28,7 @@ class Field(NamedTuple):
 
     def write(self, world: World, value: object) -> None:
         """Set it, if the world has it. A frozen component is replaced."""
-        if self.read(world) is not None:
+        if is_number(self.read(world)):
             component = self._component(world)
             if (changed := _with(component, self.path, value)) is not component:
                 world.replace(self.entity, changed)
@@ -33,6 +36,34 @@ class Field(NamedTuple):
     def _component(self, world: World) -> object:
         held = world.components(self.entity) if self.entity in world else ()
         return next((each for each in held if type(each).__name__ == self.kind), None)
+
+
+class Edit(NamedTuple):
+    """A number for an entity's field or, where `owner` is a tag's name, a system on or off."""
+
+    owner: int | str
+    name: str
+    path: tuple[str, ...]
+    value: float
+
+    def apply(self, loop: Loop) -> None:
+        """Change the loop, if it has such a field or system."""
+        if isinstance(self.owner, int):
+            Field(Entity(self.owner), self.name, self.path).write(loop.world, self.value)
+        for batch in loop.scope.batches():
+            if batch.tag.__name__ == self.owner and self.name in batch.names:
+                batch.enabled = bool(self.value)
+
+    def make(self, loop: Loop) -> None:
+        """Change the loop, and tell whatever records it."""
+        self.apply(loop)
+        for watcher in attached(loop.world, edit_watchers):
+            watcher(self)
+
+
+def edit_watchers(_: World) -> Callbacks[Callable[[Edit], object]]:
+    """Attached to a world: what to tell of each edit of its loop."""
+    return Callbacks()
 
 
 def parts(value: object) -> Mapping[str, object]:
