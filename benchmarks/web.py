@@ -11,8 +11,7 @@ from pathlib import Path
 from statistics import mean, quantiles
 
 from mini_ecs.game._internal import Options, make_runner
-from mini_ecs.shipping import find_project
-from mini_ecs.shipping.web import build_web
+from mini_ecs.shipping import build_web, find_project
 from tests.web.browser import RUNTIME_VARIABLE, chromium, opened, runtime_folder, samples, wait_for
 
 SECONDS = 15

@@ -48,7 +48,7 @@ def trespasses(imports):
 
 
 def test_the_modules_of_a_package_are_private(imports):
-    assert set(trespasses(imports)) <= {"mini_ecs.cli._build -> mini_ecs.shipping.web"}
+    assert trespasses(imports) == []
 
 
 def test_an_import_of_a_private_module_is_named():

@@ -99,3 +99,14 @@ def test_a_file_or_a_folder_with_something_in_it_is_left_alone(command, taken):
     Path(taken).write_text("mine")
     assert "is not an empty folder" in command("new pong").err
     assert Path(taken).read_text() == "mine"
+
+
+def test_a_file_that_cannot_be_written_is_one_line_and_leaves_nothing(command, monkeypatch):
+    def refuse(source, target):
+        raise PermissionError(13, "Permission denied", str(target))
+
+    monkeypatch.setattr(_new.shutil, "copyfile", refuse)
+    result = command("new zebra")
+    assert result.status == 1
+    assert ".png: Permission denied" in result.err
+    assert list(Path("zebra").iterdir()) == []

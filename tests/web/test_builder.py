@@ -16,7 +16,8 @@ import pytest
 
 from mini_ecs.data import FileError
 from mini_ecs.game._internal import CommandError
-from mini_ecs.shipping.web import _builder, build_web
+from mini_ecs.shipping import build_web
+from mini_ecs.shipping.web import _builder
 from mini_ecs.shipping.web._server import make_server
 from tests.web.browser import served
 

@@ -9,8 +9,7 @@ import pytest
 from mini_ecs.cli import main
 from mini_ecs.game import run_game
 from mini_ecs.game._internal import find_game
-from mini_ecs.shipping import find_project
-from mini_ecs.shipping.web import build_web
+from mini_ecs.shipping import build_web, find_project
 from tests.web.browser import opened, python, samples, screenshot, wait_for, wait_until
 
 WORLD = "driver.runner.run.session.loop.world"

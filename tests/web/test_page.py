@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from mini_ecs.game import run_game
-from mini_ecs.shipping.web import build_web
+from mini_ecs.shipping import build_web
 from tests.web.browser import opened, python, screenshot, served, visitor, wait_for, wait_until
 from tests.web.probe import BLUE, RED, SIZE
 

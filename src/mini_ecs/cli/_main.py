@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from importlib.metadata import version
 
 from mini_ecs.cli import _build, _check, _new, _play, _schema
-from mini_ecs.game._internal import exit_status, printable_output
+from mini_ecs.game._internal import CommandError, exit_status, printable_output
 
 _COMMANDS = {"play": _play, "new": _new, "check": _check, "schema": _schema, "build": _build}
 
@@ -38,4 +38,14 @@ def main(arguments: Sequence[str] | None = None) -> int:
         if options.run is None:
             parser.print_help()
             return 0
-        return exit_status(lambda: options.run(options))
+        return exit_status(lambda: _run(options))
+
+
+def _run(options: argparse.Namespace) -> None:
+    try:
+        options.run(options)
+    except OSError as error:
+        if options.run is _play.run or not error.filename:  # A game's own keeps its traceback.
+            raise
+        problem = f"{error.strerror}; check the path, its permissions and the free space"
+        raise CommandError(f"{error.filename}: {problem}") from error

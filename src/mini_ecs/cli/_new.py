@@ -42,11 +42,8 @@ def run(options: argparse.Namespace) -> None:
     # On Windows, the absolute path of a device's name such as nul has no last part.
     name = os.path.basename(os.path.abspath(folder)) or folder.name
     package = _package_name(name)
-    try:
-        if os.path.lexists(folder) and (not folder.is_dir() or any(folder.iterdir())):
-            raise CommandError(f"{folder}: it exists and is not an empty folder; choose another")
-    except OSError as error:
-        raise CommandError(f"{folder}: {error.strerror}") from error
+    if os.path.lexists(folder) and (not folder.is_dir() or any(folder.iterdir())):
+        raise CommandError(f"{folder}: it exists and is not an empty folder; choose another")
     values = {
         "package": package,
         "project": package.replace("_", "-"),
@@ -60,20 +57,14 @@ def run(options: argparse.Namespace) -> None:
             text = Template(source.read_text(encoding="utf-8")).substitute(values)
             write_atomically(folder / name, text)
         for source in _PACKAGE.rglob("*.png"):
-            _copy(source, folder / "src" / package / source.relative_to(_PACKAGE))
+            target = folder / "src" / package / source.relative_to(_PACKAGE)
+            target.parent.mkdir(exist_ok=True)
+            shutil.copyfile(source, target)
     except BaseException:
         for written in list(folder.iterdir()) if folder.is_dir() else ():  # it was empty
             shutil.rmtree(written) if written.is_dir() else written.unlink()
         raise
     print(f"Wrote {folder}. Its README.md says how to play, test and change it.")
-
-
-def _copy(source: Path, target: Path) -> None:
-    try:
-        target.parent.mkdir(exist_ok=True)
-        shutil.copyfile(source, target)
-    except OSError as error:
-        raise CommandError(f"{target}: cannot be written ({error.strerror})") from error
 
 
 def _package_name(name: str) -> str:

@@ -8,7 +8,6 @@ from fnmatch import fnmatch
 from importlib.util import find_spec
 from pathlib import Path
 
-from mini_ecs.data import FileError
 from mini_ecs.shipping._mentions import paths_in_data
 from mini_ecs.shipping._rule import Reason, Rule, is_asset
 from mini_ecs.shipping._source import read_usage
@@ -58,7 +57,9 @@ class GameFiles:
             self.left_out[path] = Reason.NEVER
         elif os.path.isdir(path):
             self.left_out.pop(path, None)
-            for child in () if real in map(os.path.realpath, path.parents) else _children(path):
+            for child in (
+                () if real in map(os.path.realpath, path.parents) else sorted(path.iterdir())
+            ):
                 self.add(child, f"{name}/{child.name}", listed=listed, wanted=wanted)
         elif os.path.isfile(path) or not os.path.exists(path):
             listed = listed or real in self._named
@@ -75,7 +76,7 @@ class GameFiles:
         shared = home.is_relative_to(folder) or (
             home in folder.parents[:2] and folder.name in _SHARED_FOLDERS
         )
-        for path in _children(folder):
+        for path in sorted(folder.iterdir()):
             if not (shared or _matches(path, _WORKING_FOLDERS)):
                 self.add(path, path.name, wanted=is_asset)
             elif not os.path.isdir(path) or self._is_asked_for(path):
@@ -129,13 +130,6 @@ def _mentioned(files: Collection[Path], folder: Path) -> list[Path]:
     return sorted(
         path for path in map(Path, map(os.path.normpath, paths)) if folder in path.parents
     )
-
-
-def _children(folder: Path) -> list[Path]:
-    try:
-        return sorted(folder.iterdir())
-    except OSError as error:
-        raise FileError(folder, "", f"cannot read it ({error.strerror}); move it") from error
 
 
 def _never_ships(path: Path) -> bool:

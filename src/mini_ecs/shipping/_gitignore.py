@@ -38,10 +38,7 @@ class GitIgnore:
 
 
 def _read(file: Path) -> bytes:
-    try:
-        content = file.read_bytes() if os.path.isfile(file) else b""
-    except OSError as error:
-        raise FileError(file, "", f"cannot read it: {error.strerror}") from error
+    content = file.read_bytes() if os.path.isfile(file) else b""
     if b"\0" in content:
         raise FileError(file, "", "it is not UTF-8, so git cannot read it either; save it as that")
     if b"\r" in content and b"\n" not in content:

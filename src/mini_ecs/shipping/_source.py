@@ -64,8 +64,6 @@ def read_usage(files: Iterable[Path]) -> Usage:
 def _parse(file: Path) -> ast.Module:
     try:
         return ast.parse(file.read_bytes(), file)
-    except OSError as error:
-        raise FileError(file, "", f"cannot read it: {error.strerror}") from error
     except SyntaxError as error:
         raise FileError(file, f"line {error.lineno or 1}", error.msg) from error
     except ValueError as error:

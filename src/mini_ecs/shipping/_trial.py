@@ -10,7 +10,6 @@ import tempfile
 from collections.abc import Sequence
 from pathlib import Path
 
-from mini_ecs.data import FileError
 from mini_ecs.game._internal import CommandError
 from mini_ecs.shipping._launcher import CHECK_VARIABLE
 from mini_ecs.shipping._project import Project
@@ -35,10 +34,7 @@ def stage(project: Project, folder: Path) -> Path:
     for name, source in project.files.items():
         target = folder / name
         target.parent.mkdir(parents=True, exist_ok=True)
-        try:
-            shutil.copyfile(source, target)
-        except OSError as error:
-            raise FileError(source, "", f"cannot copy it: {error.strerror}") from error
+        shutil.copyfile(source, target)
         target.chmod(0o755 if source.stat().st_mode & 0o100 else 0o644)
     script = folder / "_mini_ecs_main.py"
     launcher = Path(__file__).with_name("_launcher.py").read_text(encoding="utf-8")

@@ -46,7 +46,7 @@ def build_web(project: Project, output: Path, *, runtime: Path | None = None) ->
     Raises:
         CommandError: If the runtime is unusable, a dependency cannot run in a browser, or the game
             is too large.
-        FileError: If a file cannot be read or written.
+        FileError: If the build cannot be written.
     """
     name = f"{project.name}-{project.version}-web"
     build = WebBuild(output / name, output / f"{name}.zip")
@@ -81,11 +81,11 @@ def _site(project: Project, runtime: Runtime) -> dict[str, bytes]:
         "packages": packages,
         "bytes": download.size + sum(map(len, parts.values())),
     }
-    site = {path.name: _read(path) for path in (_HERE / "page").iterdir() if path.is_file()}
+    site = {path.name: path.read_bytes() for path in (_HERE / "page").iterdir() if path.is_file()}
     icon = "data:,"  # or the browser asks for a favicon.ico
     if project.game.icon:
         icon = f"icon{project.game.icon.suffix.lower()}"
-        site[icon] = _read(project.game.icon)
+        site[icon] = project.game.icon.read_bytes()
     page = Template(site["index.html"].decode()).substitute(
         title=html.escape(project.title),
         summary=html.escape(project.game.summary),
@@ -110,7 +110,7 @@ def _parts(sources: Mapping[str, Path], room: int) -> Iterator[bytes]:
         if part and filled + size > _PART_BYTES:
             yield _zip(part)
             part, filled = {}, 0
-        part[name] = _read(sources[name])
+        part[name] = sources[name].read_bytes()
         filled += size
     yield _zip(part)
 
@@ -122,13 +122,6 @@ def _library_files() -> dict[str, Path]:
         if not path.is_relative_to(_HERE.parent)
     }
     return files | {f"{_DRIVER}.py": _HERE / "_driver.py"}
-
-
-def _read(path: Path) -> bytes:
-    try:
-        return path.read_bytes()
-    except OSError as error:
-        raise FileError(path, "", f"cannot read it: {error.strerror}") from error
 
 
 def _zip(files: Mapping[str, bytes]) -> bytes:
