@@ -65,7 +65,7 @@ async def forever(ctx, log):
 
 def test_a_live_task_is_refused_by_name_with_the_remedies(loop):
     once(Fixed, lambda ctx: ctx.start(forever(ctx, [])))
-    with loop, pytest.raises(LifecycleError, match=r"task forever.*emit_after.*droppable=True"):
+    with loop, pytest.raises(LifecycleError, match=r"task forever.*ctx.play.*droppable=True"):
         loop.snapshot()
 
 
@@ -83,6 +83,7 @@ def test_a_droppable_task_ends_at_a_restore_and_a_frame_task_goes_on(loop):
         assert frame == ["running", "ended"]
 
 
+@pytest.mark.filterwarnings("ignore:.*a frame phase, changed the state")
 def test_a_frame_task_ends_if_its_owner_is_not_in_the_snapshot(loop):
     log = []
     Systems[Base].add_update(lambda ctx: ctx.start(forever(ctx, log), owner=ctx.world.spawn()))

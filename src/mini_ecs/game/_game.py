@@ -17,7 +17,7 @@ from mini_ecs.game._folders import temporary_folder
 from mini_ecs.game._messages import say
 from mini_ecs.game._save_slot import SaveSlot
 from mini_ecs.loop import Loop, Scene, SceneStack
-from mini_ecs.loop._internal import with_statics
+from mini_ecs.loop._internal import guard_of, with_statics
 from mini_ecs.state import Handle
 from mini_ecs.systems import Late, SystemsType
 from mini_ecs.world import World
@@ -293,7 +293,7 @@ class Game(Handle, Generic[Tuning]):
         object.__setattr__(self, "levels", tuple(map(Path, self.levels)))
         object.__setattr__(self, "demos", tuple(map(Path, self.demos)))
         object.__setattr__(self, "config", _completed(self.config, self.name))
-        object.__setattr__(self, "start", _giving_session(self.start, self.name))
+        object.__setattr__(self, "start", _giving_session(self))
 
 
 def _completed(config: Config[Tuning], name: str) -> Config[Tuning]:
@@ -302,15 +302,20 @@ def _completed(config: Config[Tuning], name: str) -> Config[Tuning]:
     return config if config.bindings else replace(config, bindings=Button.bindings())
 
 
-def _giving_session(
-    start: Callable[[Launch[Tuning]], Session | Loop], name: str
-) -> Callable[[Launch[Tuning]], Session]:
+def _giving_session(game: Game[Tuning]) -> Callable[[Launch[Tuning]], Session]:
+    start: Callable[[Launch[Tuning]], Session | Loop] = game.start
+    name, visual, repeats = game.name, game.visual, bool(game.saves or game.demos)
+
     @wraps(getattr(start, "func", start))  # for its module, which is the game's
     def start_session(launch: Launch[Tuning]) -> Session:
         run = start(launch)
         if not isinstance(run, Session | Loop):
             raise TypeError(f"{name}: start returned {run!r}. Return its Loop, or a Session.")
-        return Session(run, lambda: Status("playing")) if isinstance(run, Loop) else run
+        session = Session(run, lambda: Status("playing")) if isinstance(run, Loop) else run
+        guard_of(session.loop).ignored.update(visual)
+        if repeats:
+            guard_of(session.loop).arm()
+        return session
 
     return start_session
 

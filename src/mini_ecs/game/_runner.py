@@ -22,6 +22,7 @@ from mini_ecs.game._run import NO_RESULT, Result, Run
 from mini_ecs.game._scenes import TrackedScenes
 from mini_ecs.game._settings import Settings
 from mini_ecs.loop import Loop, Scene, SceneStack
+from mini_ecs.loop._internal import guard_of
 from mini_ecs.pygame import App
 from mini_ecs.pygame._internal import inspector_of
 from mini_ecs.systems import Profiler, Scope
@@ -210,6 +211,8 @@ class GameRunner:
             headless=options.headless,
         )
         run = Run(game, launch, game.start(launch))
+        if self.profiler:  # Its times are to be the game's own.
+            guard_of(run.session.loop).close()
         if recording:
             run.play(recording)
         if earlier:

@@ -15,16 +15,20 @@ from mini_ecs.loop._scenes import SceneStack
 from mini_ecs.loop._start import Start, holder_of
 from mini_ecs.loop._state import DeferredSnapshot, LoopSnapshot, RunState, StateKeeper
 from mini_ecs.loop._stepper import Sent, Stepper, seen_before, step_closers
+from mini_ecs.loop.guards._frames import FRAME_REMEDY, Reading
+from mini_ecs.loop.guards._guard import Guard
 from mini_ecs.world import Snapshot, World
 from mini_ecs.world._internal import event_classes as classes_heard
 
 __all__ = [
     "DEFAULT_PHASES",
+    "FRAME_REMEDY",
     "MAX_HZ",
     "DeferredSnapshot",
     "Edit",
     "Field",
     "FlowState",
+    "Reading",
     "RunState",
     "Sent",
     "Start",
@@ -36,6 +40,7 @@ __all__ = [
     "check_phases",
     "edit_watchers",
     "event_classes",
+    "guard_of",
     "held_actions",
     "histories_of",
     "holder_of",
@@ -73,6 +78,11 @@ def stepper_of(loop: Loop) -> Stepper:
 def keeper_of(loop: Loop) -> StateKeeper:
     """Return what takes and restores the loop's snapshots."""
     return loop._keeper
+
+
+def guard_of(loop: Loop) -> Guard:
+    """Return what warns of systems that would keep the loop from repeating exactly."""
+    return loop._guard
 
 
 def lifecycle(loop: Loop | SceneStack) -> State:
@@ -153,6 +163,7 @@ def capture_for_save(loop: Loop, operation: str, world: Snapshot) -> RunState:
     loop._state.require(operation, State.IDLE, State.BUSY)
     keeper = loop._keeper
     keeper.require_between_steps(operation)
+    loop._guard.arm()
     for phase in keeper.phases.values():
         phase.require_capturable(operation, saving=True)
     return replace(keeper.around(world), sent=tuple(loop._stepper.sent))

@@ -13,6 +13,7 @@ from mini_ecs.loop._flow import FreezeCall, Request
 from mini_ecs.loop._phase import DEFAULT_PHASES, Phase, check_phases
 from mini_ecs.loop._state import LoopSnapshot, StateKeeper
 from mini_ecs.loop._stepper import RunningPhase, Sent, Stepper
+from mini_ecs.loop.guards._guard import Guard
 from mini_ecs.state import attributes
 from mini_ecs.systems import Context, Fixed, InputState, Scope, SystemsType
 from mini_ecs.systems._internal import (
@@ -122,6 +123,7 @@ class Loop:
         registries = [each.registry for each in self._running]
         self._keeper = StateKeeper(world, self._stepper, registries)
         self._automatic = AutomaticSystems(self._phases, registries, self._stepper.flow)
+        self._guard = Guard(self._scope, self._stepper, self._keeper, registries)
 
     @property
     def world(self) -> World:
@@ -285,6 +287,7 @@ class Loop:
         """
         self._state.require("Loop.snapshot", State.IDLE, State.BUSY)
         snapshot = self._keeper.snapshot("Loop.snapshot")
+        self._guard.arm()
         snapshot._histories = [tuple(each) for each in self._keeper.histories]
         return snapshot
 
@@ -304,6 +307,7 @@ class Loop:
                 "with loop.snapshot(); a world's is for world.restore()."
             )
         self._state.require("Loop.restore", State.NEW, State.IDLE, State.BUSY)
+        self._guard.arm()
         if self._keeper.started:
             self._keeper.restore("Loop.restore", snapshot)
         else:
@@ -385,6 +389,7 @@ class Loop:
     def _shut_down(self, error: BaseException | None = None) -> None:
         if self._state is not State.CLOSED:
             self._state = State.CLOSED
+            self._guard.close()
             self._stepper.drop_hooks()
             self._keeper.close()
             self._automatic.close()

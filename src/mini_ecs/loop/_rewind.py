@@ -110,6 +110,7 @@ class Rewind:
     def _follow(self, loop: Loop) -> None:
         loop._require_fixed("Rewind")
         loop._state.require("Rewind", State.NEW, State.IDLE, State.BUSY)
+        loop._guard.arm()
         stepper = loop._stepper
         if self._action is not None:
             require_action("Rewind", self._action)

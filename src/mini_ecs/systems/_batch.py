@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from enum import Enum
 from itertools import zip_longest
-from typing import Any, NamedTuple, TypeAlias
+from typing import Any, Final, NamedTuple, TypeAlias
 
 from mini_ecs.systems._admission import Member
 from mini_ecs.systems._callables import name_of
@@ -16,12 +16,14 @@ from mini_ecs.systems._time import SECOND, TOLERANCE, UpdateClock, to_units
 
 # Given a system's tag, name and update, a probe returns what to call in its place.
 Probe: TypeAlias = Callable[[type[SystemsType], str, Call], Call]
+CONDITION: Final = "run_if of "  # starts the name of a batch's condition, which is probed too
 
 
 class Batch:
     """The systems of one `add_update` call. They run one after another, or not at all."""
 
     __slots__ = {
+        "_condition": None,
         "_constraints": None,
         "_fused": None,
         "_interval": None,
@@ -71,12 +73,14 @@ class Batch:
         tag = self._tag
         calls = [probed(probes, tag, each.name, each.methods["update"]) for each in self._members]
         self._fused = fuse(f"Systems[{tag.__name__}]", self.names, calls)
+        name = f"{CONDITION}{self._members[0].name}"
+        self._condition = None if self._run_if is None else probed(probes, tag, name, self._run_if)
         # A batch with no conditions is called directly, and pays nothing for them.
         plain = self._run_if is None and self._interval is None
         self._run: Call = self._fused if plain else self._run_if_due
 
     def _run_if_due(self, ctx: object) -> None:
-        if self._run_if is not None and not self._run_if(ctx):
+        if self._condition is not None and not self._condition(ctx):
             self._skip()
         elif self._interval is None:
             self._fused(ctx)

@@ -242,6 +242,11 @@ def actions_read(input: Input) -> set[str]:
     return {action_name(each) if isinstance(each, Enum) else each for each in input._actions_read}
 
 
+def pressed_now(input: Input) -> tuple[Enum, ...]:
+    """Return the pressed actions, which do not count as read for that."""
+    return input._state.pressed
+
+
 def pressed_among(input: Input, names: Collection[str]) -> list[Enum]:
     """Return the pressed actions that have one of these names."""
     input._actions_read.update(names)

@@ -4,6 +4,7 @@ from mini_ecs.systems._admission import check_call, tag_of
 from mini_ecs.systems._batch import Timer, constraints_of
 from mini_ecs.systems._callables import name_of
 from mini_ecs.systems._cleanup import run_all
+from mini_ecs.systems._fuse import Call
 from mini_ecs.systems._input import (
     MAX_PLAYERS,
     NO_INPUT,
@@ -15,12 +16,20 @@ from mini_ecs.systems._input import (
     joined,
     merged,
     pressed_among,
+    pressed_now,
     require_action,
     require_player,
     source_of_input,
     steady,
 )
-from mini_ecs.systems._keeper import BatchState, PhaseKeeper, PhaseState, callees, holders
+from mini_ecs.systems._keeper import (
+    BatchState,
+    PhaseKeeper,
+    PhaseState,
+    any_waiting,
+    callees,
+    holders,
+)
 from mini_ecs.systems._reacting import Listener
 from mini_ecs.systems._registry import Registry, Stage
 from mini_ecs.systems._scope import create_registry, current_scope, probe, registries
@@ -37,6 +46,7 @@ __all__ = [
     "SECOND",
     "TOLERANCE",
     "BatchState",
+    "Call",
     "Delay",
     "Listener",
     "PhaseKeeper",
@@ -49,6 +59,7 @@ __all__ = [
     "action_name",
     "actions_read",
     "aim_was_read",
+    "any_waiting",
     "anyone",
     "callees",
     "check_call",
@@ -63,6 +74,7 @@ __all__ = [
     "misfit",
     "name_of",
     "pressed_among",
+    "pressed_now",
     "probe",
     "registries",
     "replace_static",

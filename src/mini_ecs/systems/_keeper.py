@@ -7,7 +7,7 @@ from typing import Any
 
 from mini_ecs._errors import LifecycleError
 from mini_ecs.state import Root, attributes, is_inert, layout
-from mini_ecs.systems._batch import Batch, Timer
+from mini_ecs.systems._batch import CONDITION, Batch, Timer
 from mini_ecs.systems._callables import name_of
 from mini_ecs.systems._reacting import Listener
 from mini_ecs.systems._registry import Registry
@@ -161,7 +161,7 @@ def callees(registry: Registry) -> Iterator[tuple[str, object]]:
         called += [(each.name, each.system) for each in group.members]
         called += [(f"{each.name}()", each.methods.get("update")) for each in group.members]
         if group.batch is not None and group.batch._run_if is not None:
-            called.append((f"run_if of {group.members[0].name}", group.batch._run_if))
+            called.append((CONDITION + group.members[0].name, group.batch._run_if))
     for name, system in called:
         system = system.handler if isinstance(system, Listener) else system
         if isinstance(system, MethodType):  # A decorator may have given its function variables.

@@ -6,6 +6,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from os import PathLike
 
+from mini_ecs.systems._batch import CONDITION
 from mini_ecs.systems._fuse import Call
 from mini_ecs.systems._scope import Scope, probe
 from mini_ecs.systems._tags import SystemsType
@@ -105,6 +106,8 @@ class Profiler:
             json.dump({"traceEvents": events}, file)
 
     def _timed(self, tag: type[SystemsType], name: str, call: Call) -> Call:
+        if name.startswith(CONDITION):
+            return call
         clock, trace = self._clock, self._trace
         tally = self._tallies.setdefault((tag, name), _Tally())
 

@@ -3,24 +3,23 @@
 import warnings
 from collections.abc import Callable, Collection
 from contextlib import ExitStack
-from dataclasses import dataclass
 from enum import Enum
-from typing import Any, Final
+from typing import Final, NamedTuple
 
 from mini_ecs.loop import Loop, LoopSnapshot
 from mini_ecs.loop._internal import (
+    FRAME_REMEDY,
+    Reading,
     State,
+    guard_of,
     input_checkpoint,
     keeper_of,
     lifecycle,
     require_fixed,
     stepper_of,
 )
-from mini_ecs.state import Fingerprint
-from mini_ecs.systems import InputState, SystemsType
-from mini_ecs.systems._internal import probe
+from mini_ecs.systems import InputState
 from mini_ecs.testing._script import Script, checked, hold
-from mini_ecs.world._internal import explain
 
 # Frames for each step: one rate is below the steps' and one above, and neither divides it.
 _FRAME_RATIOS: Final = (0.41, 2.4)
@@ -84,18 +83,17 @@ def check_determinism(
     if lifecycle(loop) is State.NEW:
         loop.start()
     unchecked: dict[str, None] = {}
-    for first in range(0, ticks, window):
-        held = [script.get(tick) for tick in range(first, min(first + window, ticks))]
-        tasks = [
-            t for phase in keeper_of(loop).phases.values() for t in phase.obstacles(saving=False)
-        ]
-        if tasks:
-            unchecked |= dict.fromkeys(f"the task {task._name}" for task in tasks)
-            for actions in held:
-                hold(loop.input, actions)
-                loop.step()
-        else:
-            _Window(loop, held, ignore).check(watch=first < _WATCHED_TICKS)
+    with guard_of(loop).suspended():  # This check is the stricter one.
+        for first in range(0, ticks, window):
+            held = [script.get(tick) for tick in range(first, min(first + window, ticks))]
+            phases = keeper_of(loop).phases.values()
+            if tasks := [task for phase in phases for task in phase.obstacles(saving=False)]:
+                unchecked |= dict.fromkeys(f"the task {task._name}" for task in tasks)
+                for actions in held:
+                    hold(loop.input, actions)
+                    loop.step()
+            else:
+                _Window(loop, held, ignore).check(watch=first < _WATCHED_TICKS)
     if unchecked:
         warnings.warn(
             f"check_determinism: a restore would have lost {', '.join(unchecked)}, so the steps "
@@ -106,16 +104,9 @@ def check_determinism(
         )
 
 
-@dataclass(frozen=True, slots=True)
-class _Result:
+class _Result(NamedTuple):
     ticks: int
-    walk: Fingerprint
-    checksum: str
-
-    def fault(self, other: "_Result") -> str:
-        """Return the first difference in words."""
-        found = self.walk.difference(other.walk)
-        return "the checksums differ" if found is None else explain(found)
+    state: Reading
 
 
 class _Window:
@@ -145,8 +136,8 @@ class _Window:
 
     def _compare(self, first: list[_Result], second: list[_Result]) -> str | None:
         for ours, theirs in zip(first, second, strict=True):
-            if ours.checksum != theirs.checksum:
-                return f"Tick {theirs.ticks} did not repeat: {ours.fault(theirs)}"
+            if change := ours.state.change(theirs.state):
+                return f"Tick {theirs.ticks} did not repeat: {change}"
         return None
 
     def _advice(self, otherwise: str) -> str:
@@ -189,7 +180,10 @@ class _Window:
             else:
                 hooks.callback(keeper_of(loop).interceptors.add(own_restores_only).cancel)
                 if watch:
-                    self._watch_frame_phases(hooks)
+                    guard = guard_of(loop)
+                    hooks.enter_context(
+                        guard.watching_frames(self._blame, self._ignore, always=True)
+                    )
                 self._run_frames(frames_per_step, lambda: len(results) == len(self._held))
         return results
 
@@ -202,32 +196,11 @@ class _Window:
             if loop.paused and not done():  # the game may pause itself in every frame
                 loop.step()
 
-    def _watch_frame_phases(self, hooks: ExitStack) -> None:
-        """Compare the state before and after each system of a frame phase."""
-        loop = self._loop
-        frame_tags = [phase.tag for phase in loop.phases if phase.hz is None]
-        known: list[_Result] = []  # the state as the fixed phases left it, once that is needed
-
-        def guarded(
-            tag: type[SystemsType], name: str, call: Callable[[Any], object]
-        ) -> Callable[[Any], object]:
-            def checked_call(ctx: object) -> None:
-                if not known:
-                    known.append(self._result())
-                call(ctx)
-                if loop.checksum(ignore=self._ignore) != known[0].checksum:
-                    fault = known[0].fault(self._result())
-                    raise NondeterminismError(
-                        f"{name} in {tag.__name__}, a frame phase, changed the state at tick "
-                        f"{loop.ticks}: {fault}. Only fixed phases may. Derive what is only for "
-                        "show from Visual or spawn it in ctx.effects, or use loop.send."
-                    )
-
-            return checked_call if tag in frame_tags else call
-
-        hooks.callback(stepper_of(loop).run_watchers.add(known.clear).cancel)
-        hooks.callback(probe(loop.scope, guarded).cancel)
+    def _blame(self, culprit: str, change: str) -> None:
+        raise NondeterminismError(
+            f"{culprit} changed the state at tick {self._loop.ticks}: {change}. {FRAME_REMEDY}"
+        )
 
     def _result(self) -> _Result:
-        keeper = keeper_of(self._loop)
-        return _Result(self._loop.ticks, *keeper.fingerprint("check_determinism", self._ignore))
+        state = keeper_of(self._loop).fingerprint("check_determinism", self._ignore)
+        return _Result(self._loop.ticks, Reading(*state))

@@ -12,7 +12,7 @@ from mini_ecs.data.replays._file import ReplayFile, Run, write_replay
 from mini_ecs.data.replays._replay import Replay, replay_from
 from mini_ecs.data.replays._run_recorder import RunRecorder
 from mini_ecs.loop import Loop
-from mini_ecs.loop._internal import stepper_of
+from mini_ecs.loop._internal import guard_of, stepper_of
 
 
 class Recorder:
@@ -97,6 +97,9 @@ class Recorder:
         self.stop()
         if self._background:
             self._finished.clear()
+        else:
+            guard_of(loop).ignored.update(self._ignore)
+            guard_of(loop).arm()
         self._current = RunRecorder(
             run, loop, action_names(config), self._every, self._ignore, quiet=self._background
         )

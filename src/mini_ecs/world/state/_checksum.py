@@ -31,8 +31,11 @@ def fingerprint(
     return walk, walk.digest(_roots(storage, kinds))
 
 
-def explain(found: Difference) -> str:
-    """Put a difference in words, such as "Health.points of entity 2 was 3, then 4"."""
+def explain(found: Difference, *, values: bool = True) -> str:
+    """Put a difference in words, such as "Health.points of entity 2 was 3, then 4".
+
+    Without `values`, that is "Health.points of entity 2 was written".
+    """
     title = found.root.title
     if title == _CLASSES:
         kind = in_order(each for each in (found.first, found.second) if isinstance(each, type))[0]
@@ -43,7 +46,8 @@ def explain(found: Difference) -> str:
         return f"entity {entity} {title} only the {_which(entity, found)} time"
     holder, _, thing = found.root.name(found.row).rpartition("'s ")
     where = f" {'of' if holder.startswith('entity') else 'in'} {holder}" if holder else ""
-    return "{}{}{} was {}, then {}".format(thing, found.path, where, *found.shown())
+    how = "{}, then {}".format(*found.shown()) if values else "written"
+    return f"{thing}{found.path}{where} was {how}"
 
 
 def _which(value: object, found: Difference) -> str:
