@@ -24,6 +24,7 @@ from mini_ecs import (
     Late,
     Loop,
     Packed,
+    Phase,
     Rewind,
     Systems,
     Unique,
@@ -230,6 +231,13 @@ def test_a_condition_is_watched_too_and_still_decides(ecs):
     (message,) = heard(ecs)
     assert message.startswith("run_if of earn in Fixed")
     assert ecs.world.unique(Purse).coins == 7
+
+
+def test_a_phases_condition_is_watched():
+    with Harness([Phase(Fixed, hz=60, run_if=lambda ctx: time.time() > 0)]) as ecs:
+        Rewind(ecs.loop)
+        (message,) = heard(ecs)
+    assert message.startswith("run_if in Fixed")
 
 
 def test_a_correct_game_hears_nothing_and_each_effect_happens_once():

@@ -9,6 +9,7 @@ from mini_ecs._errors import LifecycleError
 from mini_ecs.loop import Loop
 from mini_ecs.loop._internal import (
     State,
+    guard_of,
     keeper_of,
     lifecycle,
     max_frame_time,
@@ -79,6 +80,8 @@ class Match:
         self._waited = 0.0
         self._ended = self._host_left = False
         stepper.pilot = self
+        guard_of(loop).ignored.update(ignore)
+        guard_of(loop).arm()
 
     def __enter__(self) -> Self:
         return self

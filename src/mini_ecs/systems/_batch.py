@@ -16,7 +16,7 @@ from mini_ecs.systems._time import SECOND, TOLERANCE, UpdateClock, to_units
 
 # Given a system's tag, name and update, a probe returns what to call in its place.
 Probe: TypeAlias = Callable[[type[SystemsType], str, Call], Call]
-CONDITION: Final = "run_if of "  # starts the name of a batch's condition, which is probed too
+CONDITION: Final = "run_if"  # the name of a phase's condition; a batch's is "run_if of move"
 
 
 class Batch:
@@ -73,7 +73,7 @@ class Batch:
         tag = self._tag
         calls = [probed(probes, tag, each.name, each.methods["update"]) for each in self._members]
         self._fused = fuse(f"Systems[{tag.__name__}]", self.names, calls)
-        name = f"{CONDITION}{self._members[0].name}"
+        name = f"{CONDITION} of {self._members[0].name}"
         self._condition = None if self._run_if is None else probed(probes, tag, name, self._run_if)
         # A batch with no conditions is called directly, and pays nothing for them.
         plain = self._run_if is None and self._interval is None

@@ -106,7 +106,7 @@ class Profiler:
             json.dump({"traceEvents": events}, file)
 
     def _timed(self, tag: type[SystemsType], name: str, call: Call) -> Call:
-        if name.startswith(CONDITION):
+        if name.partition(" of ")[0] == CONDITION:
             return call
         clock, trace = self._clock, self._trace
         tally = self._tallies.setdefault((tag, name), _Tally())

@@ -7,7 +7,7 @@ from typing import Any, Final, Protocol, cast
 
 from mini_ecs._errors import InvalidSystemError, LifecycleError, MissingDataError
 from mini_ecs.systems._admission import Member, check_call, methods_of
-from mini_ecs.systems._batch import Batch, Interval, Probe, Timer, probed
+from mini_ecs.systems._batch import CONDITION, Batch, Interval, Probe, Timer, probed
 from mini_ecs.systems._callables import name_of
 from mini_ecs.systems._cleanup import run_all
 from mini_ecs.systems._context import Context
@@ -223,7 +223,7 @@ class Registry:
             if self.automatic is not None:
                 for name, call in self.automatic(self):
                     try:
-                        probed(self._probes, self.tag, name, call)(ctx)
+                        self._probed(name, call)(ctx)
                     except BaseException as error:
                         error.add_note(f"in system {name} of {self}, at tick {clock.tick}")
                         raise
@@ -236,7 +236,7 @@ class Registry:
     def _may_run(self, run_if: Call) -> bool:
         self.stage = _UPDATING
         try:
-            self.stopped = not run_if(self.ctx)
+            self.stopped = not self._probed(CONDITION, run_if)(self.ctx)
         except BaseException as error:
             error.add_note(f"in the run_if of the phase {self.tag.__name__}")
             raise
@@ -294,11 +294,17 @@ class Registry:
     def set_probes(self, probes: Sequence[Probe]) -> None:
         """Rebuild the calls that `update` makes, inside these probes."""
         self._probes = probes
+        self._probed_calls: dict[str, Call] = {}
         self._resume_tasks = probed(probes, self.tag, "(tasks)", self.tasks.resume_all)
         update_scripts = partial(self._scripts.update, self.tag.__name__)
         self._resume_scripts = probed(probes, self.tag, "(scripts)", update_scripts)
         for batch in self.batches:
             batch._fuse(probes)
+
+    def _probed(self, name: str, call: Call) -> Call:
+        if name not in self._probed_calls:
+            self._probed_calls[name] = probed(self._probes, self.tag, name, call)
+        return self._probed_calls[name]
 
     # ---- what the world asks of a restore listener
 
