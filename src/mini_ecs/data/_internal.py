@@ -1,5 +1,7 @@
 """What the library's other packages need from `data`, and users do not."""
 
+# mypy: implicit-reexport
+
 from mini_ecs._control_names import plain
 from mini_ecs.data.configs._config import FASTEST_FPS, SLOWEST_FPS, action_names
 from mini_ecs.data.configs._file import read_config
@@ -10,24 +12,3 @@ from mini_ecs.data.replays._tape import Mark, Tape
 from mini_ecs.data.saves._data import read_save
 from mini_ecs.data.saves._value_file import read_value
 from mini_ecs.data.saves._visuals import IMAGE_FORMS, VISUAL_FORMS, ImageForm, VisualForm
-
-__all__ = [
-    "FASTEST_FPS",
-    "IMAGE_FORMS",
-    "OLD_FORMAT_NOTICE",
-    "SLOWEST_FPS",
-    "VISUAL_FORMS",
-    "Controls",
-    "ImageForm",
-    "Mark",
-    "Tape",
-    "VisualForm",
-    "action_names",
-    "controls_of",
-    "input_of",
-    "plain",
-    "read_config",
-    "read_replay",
-    "read_save",
-    "read_value",
-]

@@ -1,5 +1,7 @@
 """What the library's other packages need from `game`, and users do not. It loads no pygame."""
 
+# mypy: implicit-reexport
+
 from typing import TYPE_CHECKING
 
 from mini_ecs.game._catalog import describe_games, find_game, is_installed, resolve
@@ -15,33 +17,3 @@ from mini_ecs.game._replays import load_runs, version_notice
 
 if TYPE_CHECKING:
     from mini_ecs.game._runner import GameRunner
-
-__all__ = [
-    "CommandError",
-    "GameRunner",
-    "Options",
-    "PyProject",
-    "add_flags",
-    "describe_games",
-    "exit_status",
-    "find_game",
-    "first_scene",
-    "has_flags",
-    "is_installed",
-    "level_file",
-    "load_runs",
-    "load_to_play",
-    "make_runner",
-    "play",
-    "printable_output",
-    "project_folder",
-    "read_options",
-    "read_pyproject",
-    "require_writable",
-    "resolve",
-    "save_png",
-    "say",
-    "silence",
-    "temporary_folder",
-    "version_notice",
-]

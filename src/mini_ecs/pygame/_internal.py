@@ -1,7 +1,9 @@
 """What the library's other packages need from `pygame`, and users do not."""
 
+# mypy: implicit-reexport
+
 from mini_ecs.pygame._app import App
-from mini_ecs.pygame._assets import ImageName, asset_folders, image_named, name_of_image
+from mini_ecs.pygame._assets import asset_folders, image_named, name_of_image
 from mini_ecs.pygame._panel import (
     ACCENT,
     ALERT,
@@ -17,28 +19,6 @@ from mini_ecs.pygame._panel import (
 from mini_ecs.pygame._window import INVISIBLE_DRIVERS
 from mini_ecs.pygame.inspector._inspector import Inspector
 from mini_ecs.pygame.inspector._shapes import View, center_of
-
-__all__ = [
-    "ACCENT",
-    "ALERT",
-    "BACKGROUND",
-    "BAR",
-    "DIM",
-    "HEADING",
-    "HOVER",
-    "INVISIBLE_DRIVERS",
-    "TEXT",
-    "ImageName",
-    "Inspector",
-    "Row",
-    "View",
-    "asset_folders",
-    "center_of",
-    "draw_button",
-    "image_named",
-    "inspector_of",
-    "name_of_image",
-]
 
 
 def inspector_of(app: App) -> Inspector | None:

@@ -51,7 +51,7 @@ def require_handler(
             f"{operation}: {name or 'it'} must be a function, not {reprlib.repr(handler)}. "
             "Pass it without calling it, or write `lambda: ...`."
         )
-    function = handler
+    function: object = handler
     while isinstance(function, partial):
         function = function.func
     tests = (iscoroutinefunction, isgeneratorfunction, isasyncgenfunction)

@@ -1,5 +1,7 @@
 """What the library's other packages need from a world, and users do not."""
 
+# mypy: implicit-reexport
+
 from collections import deque
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from contextlib import AbstractContextManager
@@ -13,7 +15,7 @@ from mini_ecs.world._editor import Editor
 from mini_ecs.world._entity import Bookkeeping, Disabled, Entity
 from mini_ecs.world._events import EventBus, Reader, classes_of_events
 from mini_ecs.world._query import Query
-from mini_ecs.world._renumbering import Renumbering, hints_in, is_an_id
+from mini_ecs.world._renumbering import hints_in, is_an_id
 from mini_ecs.world._selection import Selection
 from mini_ecs.world._subscriptions import Attachment
 from mini_ecs.world._world import RestoreListener, World
@@ -30,50 +32,6 @@ from mini_ecs.world.state._snapshot import (
     take,
     with_tables,
 )
-
-__all__ = [
-    "Attachment",
-    "Bookkeeping",
-    "ChangeLog",
-    "Disabled",
-    "PendingChanges",
-    "Queue",
-    "Record",
-    "Renumbering",
-    "RestoreListener",
-    "Subscription",
-    "add_restore_listener",
-    "all_or_nothing",
-    "attached",
-    "classes_of_events",
-    "components_of",
-    "decoration_makers",
-    "editor_of",
-    "event_classes",
-    "events_of",
-    "explain",
-    "fingerprint",
-    "gathered",
-    "hints_in",
-    "holds_any",
-    "is_an_id",
-    "moved",
-    "next_entity",
-    "on_despawn",
-    "onlookers",
-    "queue_classes",
-    "records",
-    "records_in",
-    "require_handler",
-    "require_instance",
-    "require_restorable",
-    "restore_for_loop",
-    "snapshot_of",
-    "tables_of",
-    "take",
-    "tap_events",
-    "with_tables",
-]
 
 A = TypeVar("A")
 Queue = Reader[Any] | Collector[Any]
