@@ -1,5 +1,7 @@
 """What the library's other packages need from `loop`, and users do not."""
 
+# mypy: implicit-reexport
+
 from collections.abc import Callable
 from dataclasses import replace
 from enum import Enum
@@ -19,55 +21,6 @@ from mini_ecs.loop.guards._frames import FRAME_REMEDY, Reading
 from mini_ecs.loop.guards._guard import Guard
 from mini_ecs.world import Snapshot, World
 from mini_ecs.world._internal import event_classes as classes_heard
-
-__all__ = [
-    "DEFAULT_PHASES",
-    "FRAME_REMEDY",
-    "MAX_HZ",
-    "DeferredSnapshot",
-    "Edit",
-    "Field",
-    "FlowState",
-    "Reading",
-    "RunState",
-    "Sent",
-    "Start",
-    "State",
-    "StateKeeper",
-    "active_feed",
-    "automatic",
-    "capture_for_save",
-    "check_phases",
-    "edit_watchers",
-    "event_classes",
-    "guard_of",
-    "held_actions",
-    "histories_of",
-    "holder_of",
-    "input_checkpoint",
-    "is_number",
-    "is_overlay",
-    "keeper_of",
-    "kind_name",
-    "latest",
-    "lifecycle",
-    "match_systems",
-    "max_frame_time",
-    "new_boxes",
-    "parts",
-    "report_unbound",
-    "require_fixed",
-    "restore_unheard",
-    "run_as_frame",
-    "seen_before",
-    "snapshot_from",
-    "source_of",
-    "state_of",
-    "step_closers",
-    "stepper_of",
-    "view_of",
-    "with_statics",
-]
 
 
 def stepper_of(loop: Loop) -> Stepper:
