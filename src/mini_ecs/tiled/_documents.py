@@ -13,7 +13,6 @@ _LAYER_TYPES = {
     "imagelayer": "imagelayer",
     "group": "group",
 }
-_IMAGE_KEYS = {"width": "imagewidth", "height": "imageheight", "trans": "transparentcolor"}
 _TAGS = (
     *_LAYER_TYPES,
     *("map", "tileset", "template", "tile", "tileoffset", "image", "animation", "frame", "data"),
@@ -127,8 +126,7 @@ def _image(element: Element, path: Path) -> Table:
         raise FileError(
             path, "<image>", "embedded images are not read; save it as a file, named in 'source'"
         )
-    table: Table = {_IMAGE_KEYS[key]: value for key, value in element.items() if key in _IMAGE_KEYS}
-    return table | {"image": element.get("source", "")}
+    return {"image": element.get("source", ""), "transparentcolor": element.get("trans")}
 
 
 def _data(element: Element) -> Table:

@@ -112,8 +112,6 @@ class Map(Described):
 
 class Pictured(Described):
     image: str = ""
-    imagewidth: Side = 0
-    imageheight: Side = 0
     transparentcolor: OptionalColor = None
 
 
