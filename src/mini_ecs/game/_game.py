@@ -185,7 +185,7 @@ class Host(_Stage[Tuning]):
             back_key: The action that goes back.
         """
         from mini_ecs.game._menu_scene import menu_loop  # These two load pygame.
-        from mini_ecs.pygame import Menu
+        from mini_ecs.pygame import Menu, PixelFont
 
         if not isinstance(items, Menu):
             if Button.CONFIRM not in self.config.bindings:
@@ -200,6 +200,7 @@ class Host(_Stage[Tuning]):
                 down=Button.DOWN,
                 confirm=Button.CONFIRM,
                 click=Button.CLICK,
+                font=PixelFont(max(1, self.screen.height // 180)),
             )
         back = back or (scenes.pop if scenes else None)
         return menu_loop(Draw(self.screen, self.bindings), scenes, items, title, back, back_key)

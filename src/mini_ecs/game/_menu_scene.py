@@ -43,7 +43,8 @@ def menu_loop(
         panel = menu.area.inflate(14, 8)
         pygame.draw.rect(screen, _INK, panel, border_radius=4)
         above = panel.centerx, panel.top - 6
-        PixelFont(2).draw(screen, title, above, _CREAM, anchor="midbottom", shadow=_INK)
+        font = PixelFont(2 * max(1, screen.height // 180))
+        font.draw(screen, title, above, _CREAM, anchor="midbottom", shadow=_INK)
         menu.draw(screen, _MUTED, _GOLD)
 
     Systems[Base].add_update(choose)
