@@ -118,7 +118,7 @@ def _play_to_end(runner: "GameRunner") -> None:
         interrupted = threading.Event()  # Ctrl+C lets the frame finish, so no step is half done.
         cleanup.enter_context(_on_signal(signal.SIGINT, interrupted.set))
         while runner.running:
-            if dev_runner is None and runner.inspecting:
+            if dev_runner is None and runner.inspecting and not runner.online:
                 from mini_ecs.game.watch._dev_runner import DevRunner  # nor this
 
                 dev_runner = DevRunner(runner)

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any, Generic, Literal
 from typing_extensions import TypeVar
 
 from mini_ecs._annotations import signature
+from mini_ecs._errors import LifecycleError
 from mini_ecs.data import Config, SaveFormat
 from mini_ecs.game._button import Button
 from mini_ecs.game._draw import Draw
@@ -72,6 +73,8 @@ class Launch(_Stage[Tuning]):
         config: The game's config, with the player's file laid over it.
         level: The level to play. It is an empty path if the game has no levels.
         seed: For the game's random numbers.
+        player: In an online match, this machine's player, and otherwise None. It is for the view
+            alone, such as a camera: the rules must be the same on every machine.
         headless: True if there is no window and no sound, so loading art may be skipped.
         bindings: The controls in use, for on-screen hints, rebinding and raw events. Only frame
             phases should read them, as replays do not hold them.
@@ -84,6 +87,7 @@ class Launch(_Stage[Tuning]):
 
     level: Path = _NO_LEVEL
     seed: int = 0
+    player: int | None = None
     headless: bool = False
 
     def loop(self, world: World, *statics: SystemsType) -> Loop:
@@ -134,6 +138,10 @@ class Session(Handle):
     status: Callable[[], Status]
 
 
+def _needs_the_command(scenes: SceneStack) -> Loop:
+    raise LifecycleError("Host: only a game that run_game plays can go online.")
+
+
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Host(_Stage[Tuning]):
     """What `Game.menus` is given: the screen, the config, and the way to start a run.
@@ -145,6 +153,8 @@ class Host(_Stage[Tuning]):
         start: Builds a run with `Game.start`, so that it is recorded and its tuning reloads. It
             takes the level: a number from 1, a file, or None for the first. Call it inside a
             scene, and return the session's loop from that scene.
+        invite: A scene that hosts an online match on UDP port 7777, and waits for the others.
+        join: A scene that asks for a host's address and code, and joins its match.
         bindings: As in `Launch`, and the same object.
         data_folder: As in `Launch`, and the same folder.
         saves: As in `Launch`.
@@ -161,6 +171,8 @@ class Host(_Stage[Tuning]):
 
     level: Path | None
     start: Callable[[int | Path | None], Session]
+    invite: Scene = _needs_the_command
+    join: Scene = _needs_the_command
 
     def menu(
         self,
@@ -225,6 +237,9 @@ class Game(Handle, Generic[Tuning]):
         start: Builds one run, in a fresh `Scope`, and returns its `Loop` or a `Session`. Called
             as `GAME.start`, it always returns a `Session`.
         menus: Returns the first scene for a player at a window. Without it, a run starts at once.
+        players: How many can play, from 1 to 4. With more than one, it also plays online.
+        online: Returns the scene of an online match at a window, which calls `Host.start`. Without
+            it, the run is played with no menus.
         levels: The files that `--level 1`, `--level 2` and so on stand for.
         demos: The replays whose input `--demo` plays: one for each level, or just one.
         saves: The format of the game's saves, if a run loads one. A replay holds each save that
@@ -263,6 +278,8 @@ class Game(Handle, Generic[Tuning]):
     config_file: Path | None = None
     start: Callable[[Launch[Tuning]], Session]
     menus: Callable[[Host[Tuning]], Scene] | None = None
+    players: int = 1
+    online: Callable[[Host[Tuning]], Scene] | None = None
     levels: Sequence[Path] = ()
     demos: Sequence[Path] = ()
     saves: SaveFormat | None = None
@@ -281,6 +298,8 @@ class Game(Handle, Generic[Tuning]):
             config_file: Path | None = None,
             start: Callable[[Launch[Tuning]], Session | Loop],
             menus: Callable[[Host[Tuning]], Scene] | None = None,
+            players: int = 1,
+            online: Callable[[Host[Tuning]], Scene] | None = None,
             levels: Sequence[Path] = (),
             demos: Sequence[Path] = (),
             saves: SaveFormat | None = None,
@@ -290,6 +309,8 @@ class Game(Handle, Generic[Tuning]):
     def __post_init__(self) -> None:
         if not isinstance(self.version, str):
             raise TypeError(f"Game: version must be text, such as '1.2', not {self.version!r}.")
+        if type(self.players) is not int or not 1 <= self.players <= 4:
+            raise ValueError(f"Game: players must be from 1 to 4, not {self.players!r}.")
         object.__setattr__(self, "icon", self.icon and Path(self.icon))
         object.__setattr__(self, "levels", tuple(map(Path, self.levels)))
         object.__setattr__(self, "demos", tuple(map(Path, self.demos)))

@@ -2,16 +2,26 @@
 
 import argparse
 import os
+import re
 from dataclasses import dataclass, fields
 from itertools import combinations
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from mini_ecs._files import locate, read_text
 from mini_ecs.data import FileError
 from mini_ecs.data._internal import FASTEST_FPS, SLOWEST_FPS
 from mini_ecs.game._game import Game, level_file
 from mini_ecs.game._messages import CommandError, is_frozen
+
+EVERY_NETWORK = "0.0.0.0"
+
+
+class Address(NamedTuple):
+    """Where a match is hosted."""
+
+    host: str
+    port: int
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -31,6 +41,15 @@ class Options:
     record: Path | None = None
     profile: Path | None = None
     screenshot: Path | None = None
+    host: Address | None = None
+    join: Address | None = None
+    code: str | None = None
+    lag: tuple[float, float] | None = None  # the seconds of a round trip, and the share lost
+
+    @property
+    def online(self) -> bool:
+        """Whether the command is to play one online match."""
+        return bool(self.host or self.join)
 
     @property
     def outputs(self) -> list[Path]:
@@ -53,6 +72,11 @@ def add_flags(parser: argparse.ArgumentParser) -> None:
     add("--watch", action="store_true", help="reload the code and assets as they are saved")
     switch = argparse.BooleanOptionalAction
     add("--inspector", action=switch, help="let F3 open it (default: on, except in a built game)")
+    add = parser.add_argument_group("online").add_argument
+    add("--host", type=_host, metavar="[ADDRESS:]PORT", help="wait for the other players there")
+    add("--join", type=_join, metavar="ADDRESS:PORT", help="join that host's match")
+    add("--code", metavar="TEXT", help="what a joiner must know (a host's default: a random one)")
+    add("--lag", type=_lag, metavar="MS[:PERCENT]", help="add this round trip, and lose packets")
     add = parser.add_argument_group("what to keep").add_argument
     add("--record", type=Path, metavar="FILE", help="write a replay, after a crash too")
     add("--profile", type=Path, metavar="FILE", help="write a trace; list the slowest systems")
@@ -73,6 +97,7 @@ def read_options(game: Game[Any], flags: argparse.Namespace) -> Options:
         raise CommandError("a replay has its own input and seed. Leave out --demo and --seed.")
     if flags.watch and is_frozen():
         raise CommandError("a built game has no source files to watch. Leave out --watch.")
+    _check_online(game, flags)
     values: dict[str, Any] = {field.name: getattr(flags, field.name) for field in fields(Options)}
     values |= {"level": level, "config": flags.config or game.config_file}
     # Normalize the paths as the readers will, so that the checks below are of the right files.
@@ -87,6 +112,30 @@ def read_options(game: Game[Any], flags: argparse.Namespace) -> Options:
     if options.record and not _may_overwrite(options.record):
         raise CommandError(f"{options.record}: it exists and is no replay; record to another file")
     return options
+
+
+def _check_online(game: Game[Any], flags: argparse.Namespace) -> None:
+    if not (flags.host or flags.join):
+        if flags.code is not None or (flags.lag and not game.menus):
+            raise CommandError("--code and --lag are for a match. Add --host or --join.")
+    elif game.players < 2:
+        raise CommandError(f"{game.name} is for one player. To play online, set Game(players=2).")
+    elif flags.host and flags.join:
+        raise CommandError("a player hosts or joins. Leave out --host or --join.")
+    elif flags.demo or flags.replay or flags.watch:
+        raise CommandError("a match is played live. Leave out --demo, --replay and --watch.")
+    elif flags.join and flags.code is None:
+        raise CommandError("joining needs the code that the host shows. Add --code.")
+
+
+def parse_address(text: str, default: str = "") -> Address:
+    """Read `ADDRESS:PORT`, or `PORT` if there is a default address, or raise `ValueError`."""
+    host, _, port = text.strip().rpartition(":")
+    host, lowest = host.strip("[]") or default, 0 if default else 1  # 0 is any port that is free.
+    if not (host and port.isdecimal() and lowest <= int(port) <= 65535):
+        example = "7777 or 192.168.1.5:7777" if default else "192.168.1.5:7777"
+        raise ValueError(f"{text!r} is not an address and a port, such as {example}")
+    return Address(host, int(port))
 
 
 def require_writable(path: Path) -> None:
@@ -128,6 +177,23 @@ def _may_overwrite(path: Path) -> bool:
     except FileError:
         return False
     return not text.strip() or '"mini_ecs replay"' in text
+
+
+def _host(text: str) -> Address:
+    return _join(text, EVERY_NETWORK)
+
+
+def _join(text: str, default: str = "") -> Address:
+    try:
+        return parse_address(text, default)
+    except ValueError as error:
+        raise argparse.ArgumentTypeError(str(error)) from None
+
+
+def _lag(text: str) -> tuple[float, float]:
+    if found := re.fullmatch(r"([0-9]{1,4})(?::([0-9]{1,2})%?)?", text):
+        return int(found[1]) / 1000, int(found[2] or 0) / 100
+    raise argparse.ArgumentTypeError(f"must be like 100, or 100:10 to lose a tenth, not {text!r}")
 
 
 def _frames(text: str) -> int:

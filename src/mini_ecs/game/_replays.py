@@ -75,7 +75,7 @@ class Recording:
 
 def load_demo(game: Game[Any], level: Path | None) -> Recording:
     """Return a level's demo. A level of the player's own gets the first level's."""
-    path = game.demos[min(_number_of(game, level) or 1, len(game.demos)) - 1]
+    path = game.demos[min(level_number(game, level) or 1, len(game.demos)) - 1]
     return Recording(load_replay(path).runs[0], path, demo=True)
 
 
@@ -110,10 +110,11 @@ def stored_level(game: Game[Any], level: Path, folder: Path) -> int | str | None
         path = os.path.relpath(level.resolve(), folder.resolve())
     except ValueError:  # on another drive
         path = str(level.resolve())
-    return _number_of(game, level) or Path(path).as_posix()
+    return level_number(game, level) or Path(path).as_posix()
 
 
-def _number_of(game: Game[Any], level: Path | None) -> int | None:
+def level_number(game: Game[Any], level: Path | None) -> int | None:
+    """Return the number of one of the game's own levels, or None for another file."""
     own = [os.path.realpath(path) for path in game.levels]
     path = level and os.path.realpath(level)
     return own.index(path) + 1 if path and path in own else None

@@ -82,6 +82,11 @@ class Run:
         if self.rate:
             stepper_of(self.session.loop).watchers.add(check)
 
+    def end_at_tick(self, tick: int) -> None:
+        """End the run on a step, so that all the machines of a match end alike."""
+        loop = self.session.loop
+        stepper_of(loop).watchers.add(lambda: self.end() if loop.ticks == tick else None)
+
     def retune(self, tuning: object) -> None:
         """Replace the tuning in the loop's static data, and note that in the recording."""
         if tuning is not None:

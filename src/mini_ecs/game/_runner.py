@@ -7,8 +7,9 @@ from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
-from typing import Any, Self
+from typing import TYPE_CHECKING, Any, Self
 
+from mini_ecs._errors import EcsError
 from mini_ecs.data import Config, Recorder, recovering
 from mini_ecs.game._banner import Banner
 from mini_ecs.game._display import has_display, open_window
@@ -27,6 +28,10 @@ from mini_ecs.pygame import App
 from mini_ecs.pygame._internal import inspector_of
 from mini_ecs.systems import Profiler, Scope
 from mini_ecs.systems._internal import run_all
+
+if TYPE_CHECKING:
+    from mini_ecs.game._matches import Matches
+    from mini_ecs.game._online import Online
 
 _HEADLESS_FPS = 60  # where the config asks for no frame cap
 # A demo or replay in a window stays up this long after it ends, so that the ending can be seen.
@@ -62,7 +67,7 @@ class GameRunner:
         self.settings = Settings(game, options, self._banner.tell)
         self._notices: list[str] = []
         if not options.headless and not has_display():
-            demo = bool(game.demos) and not (options.replay or options.watch)
+            demo = bool(game.demos) and not (options.replay or options.watch or options.online)
             options = replace(options, headless=True, demo=demo)
             self._notices.append(
                 f"no display found, so running {'the demo ' if demo else ''}headless"
@@ -93,6 +98,7 @@ class GameRunner:
         self.data_folder = player_folder(game.name) if self._with_player else temporary_folder()
         self._fps = options.fps or self.config.window.fps or _HEADLESS_FPS
         self._frames = 0
+        self._matches: Matches | None = None  # made when the game first goes online
         self._cleanup = ExitStack()
 
     @property
@@ -108,7 +114,13 @@ class GameRunner:
     @property
     def told_to_stop(self) -> bool:
         """Whether the player has quit, or `--frames` has run out."""
-        return not self.app.running or self._frames == self.options.frames
+        counted = self._frames == self.options.frames and not self.options.online
+        return not self.app.running or counted
+
+    @property
+    def online(self) -> "Online | None":
+        """The match that is being gathered or played, if any."""
+        return self._matches.current if self._matches else None
 
     @property
     def playing_back(self) -> bool:
@@ -137,7 +149,9 @@ class GameRunner:
             if self.profiler and options.profile:
                 self._cleanup.callback(write_trace, self.profiler, options.profile)
             self._load_rebindings()
-            if self.game.menus and self._with_player:
+            if options.online:
+                self.start_loop(self.new_scenes(self._go_online().from_flags))
+            elif self.game.menus and self._with_player:
                 self.start_loop(self.new_scenes(first_scene(self.game, self.new_host())))
             else:
                 self.open_run(options.level, recording)
@@ -171,8 +185,25 @@ class GameRunner:
             tell=self._banner.tell,
             level=self.options.level,
             start=self._build_run,
+            invite=lambda scenes: self._go_online().invite(scenes),
+            join=lambda scenes: self._go_online().join(scenes),
         )
         return self.host
+
+    def _go_online(self) -> "Matches":
+        from mini_ecs.game._matches import Matches  # An offline game never loads this.
+
+        host = self.host or self.new_host()
+        self._matches = self._matches or Matches(self.game, self.options, host, self._own_terms)
+        return self._matches
+
+    def _own_terms(self) -> tuple[Config[Any], Path, int]:
+        return self.config, level_file(self.game, self.options.level), self._seed()
+
+    def _seed(self) -> int:
+        if self.options.seed is not None:
+            return self.options.seed
+        return 0 if self.options.headless else secrets.randbits(32)
 
     def new_scenes(self, first: Scene | None) -> TrackedScenes:
         """Make the stack for the game's menus."""
@@ -192,8 +223,11 @@ class GameRunner:
     def _build_run(self, level: int | Path | None, recording: Recording | None = None) -> Session:
         """Call the game's `start` in the current scope, and attach the playback and recorder."""
         game, options, config = self.game, self.options, self.config
-        earlier, seed = None, 0 if options.headless else secrets.randbits(32)
-        if recording:
+        earlier, seed = None, self._seed()
+        online = self.online if self.online and self.online.is_due else None
+        if online:
+            config, level, seed = online.terms(config)
+        elif recording:
             config, seed = recording.config(game, config), recording.run.seed
             level = level or recording.level(game)
         elif self._repeated and level_file(game, level) == self._repeated[0].launch.level:
@@ -207,7 +241,8 @@ class GameRunner:
             saves=game.saves,
             tell=self._banner.tell,
             level=level_file(game, level),
-            seed=seed if options.seed is None else options.seed,
+            seed=seed if options.seed is None or online else options.seed,
+            player=online.lobby.player if online else None,
             headless=options.headless,
         )
         run = Run(game, launch, game.start(launch))
@@ -224,7 +259,12 @@ class GameRunner:
         if not (options.replay or options.watch or earlier) and (options.demo or options.headless):
             run.end_at_outcome()
         self.run = run
-        self.on_run(run)
+        if online:
+            online.play(run.session.loop, config)
+            if options.frames and options.online:
+                run.end_at_tick(options.frames)
+        else:
+            self.on_run(run)
         return run.session
 
     def start_loop(self, loop: Loop | SceneStack) -> None:
@@ -270,8 +310,8 @@ class GameRunner:
     # ---- playing
 
     def wait(self) -> float:
-        """Wait until the next frame is due, and return its seconds. Headless, do not wait."""
-        hurry = self.options.headless and not self.options.watch  # Watching takes real time.
+        """Wait until the next frame is due, and return its seconds. Headless and alone, do not."""
+        hurry = self.options.headless and not (self.options.watch or self.online)
         return 1 / self._fps if hurry else self.app.clock.tick()
 
     def frame(self, seconds: float) -> None:
@@ -282,7 +322,7 @@ class GameRunner:
 
     def reload_config(self) -> None:
         """Apply the config file, if it was saved since the last frame."""
-        if self.settings.poll() and self.run:
+        if not self.online and self.settings.poll() and self.run:
             self.run.retune(self.config.tuning)
 
     def advance(self, seconds: float) -> None:
@@ -295,13 +335,22 @@ class GameRunner:
             self.run.count_frame(seconds)
         bindings = None if self.run and self.run.playback else self.settings.bindings
         overlays, headless = [self._banner.draw, self.settings.draw], self.options.headless
-        self.app.frame(self.loop, seconds, bindings, overlays=overlays, headless=headless)
+        overlays += [self.online.draw] if self.online else []
+        try:
+            self.app.frame(self.loop, seconds, bindings, overlays=overlays, headless=headless)
+            if self._matches and isinstance(self.loop, SceneStack):
+                self._matches.keep_up(self.loop)
+        except EcsError as error:
+            if not (self._matches and isinstance(self.loop, SceneStack)):
+                raise
+            self._matches.fail(error, self.loop, self.run, self.recorder)
 
     def close_if_finished(self) -> None:
         """Close the loop if the game or the run is over, and start a replay's next run."""
         while self.loop is not None and (self._run_is_over() or self.told_to_stop or not self.loop):
             if not self.app.running:
                 self._report_early_quit()
+            self._leave_match()
             self.result = self.run.result() if self.run else NO_RESULT
             self._close_loop()
             if self._queue and not self.told_to_stop:
@@ -310,7 +359,10 @@ class GameRunner:
     def _run_is_over(self) -> bool:
         run, headless = self.run, self.options.headless
         if run and run.check_ended():
-            return headless or bool(self._queue) or run.seconds_since_end >= _LINGER_SECONDS
+            lingers = not (headless or self._queue or self.options.online)
+            return not lingers or run.seconds_since_end >= _LINGER_SECONDS
+        if self.online and not self.online.is_alone:
+            return False
         return bool(run and headless and not self.options.frames and run.check_idle(self._fps))
 
     def _report_early_quit(self) -> None:
@@ -330,7 +382,12 @@ class GameRunner:
 
     def close(self, error: BaseException | None = None) -> None:
         """Write the replay, close the loop and the window, and raise the error that ended it."""
-        run_all([partial(self._keep_replay, error), self._close_loop, self._cleanup.close], error)
+        keep_replay = partial(self._keep_replay, error)
+        run_all([self._leave_match, keep_replay, self._close_loop, self._cleanup.close], error)
+
+    def _leave_match(self) -> None:
+        if self._matches:
+            self._matches.leave()
 
     def _close_loop(self) -> None:
         loop, self.loop = self.loop, None

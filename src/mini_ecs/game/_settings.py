@@ -21,7 +21,7 @@ class Settings:
         """Read the config file, or raise `FileError`."""
         watcher = ConfigWatcher(options.config, game.config) if options.config else None
         self.config: Config[Any] = watcher.config if watcher else game.config
-        self.bindings = Bindings(self.config.bindings)
+        self.bindings = Bindings(self.config.bindings, players=game.players)
         self._watcher = None if options.replay else watcher
         self._tell = tell
 

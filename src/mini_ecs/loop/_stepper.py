@@ -42,6 +42,18 @@ seen_before: ContextVar[Callable[[Hashable], bool]] = ContextVar(
 class Pilot(Protocol):
     """What decides when the steps run and what they see, in place of the frames and the feed."""
 
+    @property
+    def delay(self) -> int:
+        """How many steps pass between a press and the step that sees it."""
+
+    @property
+    def depth(self) -> int:
+        """How many steps the latest rollback went back over."""
+
+    @property
+    def ping(self) -> float:
+        """The seconds of a round trip."""
+
     def update(self) -> None:
         """Run this frame's steps."""
 

@@ -125,7 +125,8 @@ class VisualEdits:
     def _column(self, kind: Any, field: Any) -> tuple[Any, Any]:
         import numpy as np  # which a packed component has loaded
 
-        parts = [(chunk.entities, chunk[field]) for chunk in gathered(self._world.query(kind))]
+        chunks = gathered(self._world.query(kind))
+        parts: list[Any] = [(chunk.entities, chunk[field]) for chunk in chunks]
         entities, values = map(np.concatenate, zip(*parts or [([], [])], strict=True))
         order = entities.argsort(kind="stable")
         return entities[order], values[order]

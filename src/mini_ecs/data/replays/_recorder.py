@@ -140,6 +140,14 @@ class Recorder:
         return ReplayFile(game=self._game, version=self._version, runs=runs)
 
 
+def terms_of(config: Config[object], level: int | str | None, seed: int) -> dict[str, Any]:
+    """Return as plain data what a replay would keep of how a run begins."""
+    phases = [PhaseEntry(tag=phase.tag.__name__, hz=phase.hz) for phase in config.phases]
+    loop, size, tuning = LoopSection(phases=phases), list(config.window.size), _table(config.tuning)
+    run = Run(level=level, seed=seed, size=size, loop=loop, tuning=tuning)
+    return run.model_dump(exclude_defaults=True)
+
+
 def _phase_entries(loop: Loop, config: Config[object]) -> list[PhaseEntry]:
     """Name each phase as the config does, since that is what a playback is built from."""
     own = [phase.tag for phase in loop.phases]

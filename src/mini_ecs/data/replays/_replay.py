@@ -9,7 +9,7 @@ from typing import TypeVar
 
 from mini_ecs._control_names import plain
 from mini_ecs._errors import LifecycleError
-from mini_ecs._files import FileError, Place, StrPath, field_names, locate, show, suggest
+from mini_ecs._files import FileError, Place, StrPath, field_names, locate, show, suggest, validate
 from mini_ecs.data.configs._config import Config, actions_of, tags_of
 from mini_ecs.data.configs._file import match_tags, with_phases, with_tuning
 from mini_ecs.data.replays._actions import ActionsByName
@@ -168,6 +168,12 @@ def load_replay(path: StrPath) -> Replay:
     """Read what a `Recorder` saved, in any format so far, or raise `FileError`."""
     located = locate(path)
     return replay_from(read_replay(located), located)
+
+
+def run_from_terms(terms: object, place: Place) -> RecordedRun:
+    """Return the run that `terms_of` describes, or raise `FileError`."""
+    run = validate(Run, terms, place)
+    return RecordedRun(run.level, run.seed, run, place)
 
 
 def replay_from(file: ReplayFile, path: Path) -> Replay:

@@ -9,7 +9,7 @@ from weakref import WeakKeyDictionary
 import pygame
 
 from mini_ecs.loop import Loop, SceneStack
-from mini_ecs.loop._internal import Edit
+from mini_ecs.loop._internal import Edit, stepper_of
 from mini_ecs.pygame._camera import Camera
 from mini_ecs.pygame._panel import ACCENT, BACKGROUND, TEXT, Panel, Row
 from mini_ecs.pygame.inspector._rows import count_rows, frame_rows, system_rows
@@ -135,7 +135,12 @@ class Inspector:
             pygame.K_F6: ("F6  Step one tick", ""),
             pygame.K_F7: ("F7  Speed", f"x {loop.time_scale:g}"),
         }
-        if self.tool and self.tool.drives(loop):  # Its bar has these.
+        if pilot := stepper_of(loop).pilot:  # The time is not this machine's to control.
+            labels = {pygame.K_F4: labels[pygame.K_F4]}
+            yield Row("Ping", f"{pilot.ping * 1000:.0f} ms")
+            yield Row("Rollback depth", str(pilot.depth))
+            yield Row("Input delay", str(pilot.delay))
+        elif self.tool and self.tool.drives(loop):  # Its bar has these.
             del labels[pygame.K_F5], labels[pygame.K_F6]
         for key, (label, state) in labels.items():
             color = TEXT if state in ("", "off", "x 1") else ACCENT
@@ -144,6 +149,8 @@ class Inspector:
     def _press(self, loop: Loop, key: int) -> None:
         if key == pygame.K_F4:
             self._hitboxes = not self._hitboxes
+        elif stepper_of(loop).pilot:
+            return
         elif key == pygame.K_F5:
             loop.paused = not loop.paused
         elif key == pygame.K_F6 and any(phase.hz for phase in loop.phases):
