@@ -19,7 +19,7 @@ ROOT = Path(__file__).parent.parent
 PAGE, CHART = ROOT / "docs/performance.md", ROOT / "docs/images/benchmarks.svg"
 OWN_TABLES = {"growth": report.growth, "memory": report.memory_use, "games": report.games}
 # Each of these is a module that prints its own table.
-MODULES = ["state", "saves", "scripts", "collision", "sprites", "maps", "swarm", "watch"]
+MODULES = ["state", "saves", "scripts", "collision", "sprites", "maps", "swarm", "watch", "online"]
 if os.environ.get("MINI_ECS_PYODIDE"):
     MODULES.append("web")
 SECTIONS = ["peers", *MODULES, *OWN_TABLES]
