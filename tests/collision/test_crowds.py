@@ -288,6 +288,8 @@ def test_a_write_to_some_rows_reaches_the_field():
     assert crowd[Enemy.health].tolist() == [2, 2, 8, 10, 10, 10]
     with pytest.raises(ValueError, match="cannot hold -1"):
         np.subtract.at(crowd[Enemy.health], [0], 3)
+    with pytest.raises(TypeError, match="Round or convert"):
+        crowd[Enemy.health][0] = 1.5
     with pytest.raises(ValueError, match="read-only"):
         crowd[Enemy.health].fill(0)
 

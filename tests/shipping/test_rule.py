@@ -4,6 +4,7 @@ import pytest
 
 from mini_ecs.data import FileError
 from mini_ecs.shipping import find_project
+from mini_ecs.shipping._rule import is_key
 from tests.shipping.conftest import game_source
 
 # In pieces, so that no scanner takes this file for a key.
@@ -51,6 +52,24 @@ def test_a_key_never_ships_though_it_is_listed(shipped):
     keys |= {"a.txt": KEY, "b.json": repr(KEY), "deploy.py": f"TOKEN = {TOKEN!r}"}
     harmless = {"ca.pem": "-----BEGIN CERTIFICATE-----", "a.tmx": "AAAAAKIA" + "A" * 16 + "\n"}
     assert shipped(keys | harmless, ["*", "!pyproject.toml"]) == set(harmless)
+
+
+def test_keys_and_saves_in_other_forms_stay_out(shipped, folder):
+    keys = [
+        KEY.replace("\n", r"\r\n"),
+        "PuTTY-User-Key" + "-File-3: ssh-rsa",
+        "AGE-SECRET" + "-KEY-1" + "A" * 58,
+        "AI" + "za" + "a" * 35,
+        "gl" + "pat-" + "a" * 20,
+        "discord.com/api/web" + "hooks/1/" + "a" * 60,
+        '{"client' + '_secret": "made-up-one"}',
+    ]
+    contents = {f"{number}.txt": key for number, key in enumerate(keys)}
+    names = ["secrets/a.json", "Saved Games/a.json", "save.json", "slot_2.json", "prod.env.txt"]
+    wanted = {"save_points.json", "slots.json"}
+    assert shipped(contents | dict.fromkeys([*names, *wanted], "")) == wanted
+    (folder / "wide.txt").write_text(KEY, "utf-16")
+    assert is_key(folder / "wide.txt")
 
 
 def test_gitignore_is_read_as_git_reads_it(shipped, files):

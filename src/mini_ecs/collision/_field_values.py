@@ -28,20 +28,24 @@ class FieldValues(NDArrayOperatorsMixin):
         self._values = self._members.read(self._field)
         self._values.flags.writeable = False
 
-    def _change(self, change: Callable[[NDArray[Any]], object]) -> None:
+    def _change(self, change: Callable[[NDArray[Any]], object], *new: ArrayLike) -> None:
         values = self._members.read(self._field)
         if values.dtype.kind in "iu":  # With room to spare, so that what does not fit is refused.
-            values = values.astype(np.int64)
+            values = values.astype(
+                np.result_type(np.int64, *(np.asarray(n) for n in new if np.size(n)))
+            )
         change(values)
         self._members.write(self._field, values)
         self._read()
 
     def __setitem__(self, rows: Any, new: ArrayLike) -> None:
-        self._change(lambda values: values.__setitem__(rows, new))
+        self._change(lambda values: values.__setitem__(rows, new), new)
 
     def __array_ufunc__(self, ufunc: np.ufunc, method: str, *inputs: Any, **options: Any) -> Any:
         if method == "at" and inputs[0] is self:
-            return self._change(lambda values: ufunc.at(values, *map(_plain, inputs[1:])))
+            return self._change(
+                lambda values: ufunc.at(values, *map(_plain, inputs[1:])), *inputs[2:]
+            )
         if "out" in options:
             options["out"] = tuple(map(_plain, options["out"]))
         options = {name: _plain(value) for name, value in options.items()}

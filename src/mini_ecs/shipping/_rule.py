@@ -2,6 +2,7 @@
 
 import os
 import re
+from codecs import BOM_UTF16_BE, BOM_UTF16_LE
 from collections.abc import Sequence
 from enum import StrEnum
 from pathlib import Path
@@ -20,19 +21,26 @@ MEDIA = {
 }
 _DATA = {".json", ".toml", ".txt", ".csv", ".xml", ".yaml", ".yml", ".npy", ".npz", ".mo", ".typed"}
 _LICENCE = re.compile(r"(licen[cs]e|copying|notice|credits)([-_]\w+)?(\.md)?", re.IGNORECASE)
-_SAVE_FOLDERS = {"save", "saves", "savegames", "crashes"}
 # A game's own data may be called so too, so a project can list these.
-_PRIVATE_NAME = re.compile(r"secret|credential|passw|token|api.?key|service.?account", re.I)
+_PRIVATE_FOLDER = re.compile(r"saves?|saved?.?games|crashes|secrets|credentials|private", re.I)
+_PRIVATE_NAME = re.compile(
+    r"secret|credential|passw|token|api.?key|service.?account|\.env\."
+    r"|^(auto|quick)?(save(.?(game|data|file))?|slot)[-_ ]?\d*\.",
+    re.IGNORECASE,
+)
 _KEY_NAME = re.compile(
     r"id_(rsa|dsa|ecdsa|ed25519).*|butler_creds|(credentials|client_secret.*)\.json"
     r"|.*\.(env|pem|key|p8|p12|pfx|ppk|jks|keystore|kdbx)",
     re.IGNORECASE,
 )
 _KEY_TEXT = re.compile(
-    rb"-----BEGIN [A-Z ]*PRIVATE KEY[A-Z ]*-----(\s|\\n)+[\w+/]"
-    # The tokens of AWS, GitHub, PyPI, Slack, Stripe and language models, but not within base64.
-    rb"|(?<![\w+/-])(AKIA[A-Z0-9]{16}(?![\w+/=])"
-    rb"|(gh[opsu]_|github_pat_|pypi-AgE|xox[bp]-|sk_live_|sk-(proj|ant)-)[\w-]{20})"
+    rb"-----BEGIN [A-Z ]*PRIVATE KEY[A-Z ]*-----(\s|\\[nr])+[\w+/]|PuTTY-User-Key-File-\d+: \w"
+    rb"|AGE-SECRET-KEY-1\w{20}|discord(app)?\.com/api/webhooks/\d+/[\w-]{20}"
+    rb'|"client_secret": ?"[\w-]{8}'
+    # The tokens of AWS, GitHub, GitLab, PyPI, Slack, Stripe, Google and language models, but not
+    # within base64.
+    rb"|(?<![\w+/-])((AKIA[A-Z0-9]{16}|AIza[\w-]{35})(?![\w+/=])"
+    rb"|(gh[opsu]_|github_pat_|glpat-|pypi-AgE|xox[bp]-|sk_live_|sk-(proj|ant)-)[\w-]{20})"
 )
 _SEARCHED_BYTES = 1_000_000
 
@@ -94,7 +102,7 @@ class Rule:
             return Reason.KEY if _KEY_NAME.fullmatch(path.name) else Reason.UNUSED
         if suffix in CODE or is_asset(path):
             return None
-        if _PRIVATE_NAME.search(path.name) or _SAVE_FOLDERS & {*map(str.lower, relative.parts)}:
+        if _PRIVATE_NAME.search(path.name) or any(map(_PRIVATE_FOLDER.fullmatch, relative.parts)):
             return Reason.PRIVATE
         return None if suffix in _DATA else Reason.UNKNOWN
 
@@ -112,6 +120,8 @@ def is_key(path: Path) -> bool:
     except OSError as error:
         problem = "it links to nothing" if path.is_symlink() else error.strerror
         raise FileError(path, "", f"cannot read it ({problem}); mend or remove it") from error
+    if start.startswith((BOM_UTF16_LE, BOM_UTF16_BE)):  # as PowerShell writes a file
+        start = start.decode("utf-16", "ignore").encode()
     named = any(_KEY_NAME.fullmatch(each.name) for each in (path, Path(os.path.realpath(path))))
     return bool(_KEY_TEXT.search(start)) or (named and b"-----BEGIN CERTIFICATE" not in start)
 

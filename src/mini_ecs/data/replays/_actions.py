@@ -2,7 +2,6 @@
 
 import sys
 from enum import Enum
-from functools import reduce
 from pathlib import Path
 
 
@@ -24,8 +23,9 @@ class ActionsByName(dict[str, Enum]):
 
 def _find(name: str) -> Enum | None:
     module, _, path = name.partition(":")
-    home = sys.modules.get("__main__" if module == _script() else module)
-    found = reduce(_member, path.split("."), home)
+    found: object = sys.modules.get("__main__" if module == _script() else module)
+    for step in path.split("."):
+        found = _member(found, step)
     return found if isinstance(found, Enum) else None
 
 

@@ -21,7 +21,7 @@ def merge(base: Any, ours: Any, theirs: Any) -> tuple[Any, bool]:
         table = {key: value for key, (value, _) in parts.items() if value is not _ABSENT}
         return table, all(whole for _, whole in parts.values())
     if _grew(base, ours) and _grew(base, theirs):
-        return [*ours, *(item for item in theirs if item not in ours)], True
+        return [*ours, *_beyond(ours, theirs)], True
     return ours, False
 
 
@@ -33,4 +33,13 @@ def _grew(before: object, after: object) -> bool:
     """Whether a list, or a set, has only been added to."""
     if not (isinstance(before, list) and isinstance(after, list)):
         return False
-    return len(after) > len(before) and all(item in after for item in before)
+    return len(after) > len(before) and not _beyond(after, before)
+
+
+def _beyond(have: list[Any], items: list[Any]) -> list[Any]:
+    """Return the items that `have` lacks. One that is there twice counts twice."""
+    rest = list(items)
+    for item in have:
+        if item in rest:
+            rest.remove(item)
+    return rest
