@@ -5,7 +5,7 @@ from enum import Enum, auto
 import pygame
 
 from mini_ecs import Context, Fixed, Loop, Systems, World
-from mini_ecs.motion import Position, remember_positions
+from mini_ecs.motion import Position
 from mini_ecs.pygame import Bindings, FrameClock, Sprite, draw_sprites
 
 SPEED = 240  # pixels a second
@@ -34,7 +34,7 @@ def main() -> None:
     world = World()
     world.spawn(Player(), Position(304, 164), Sprite(square))
     loop = Loop(world)
-    Systems[Fixed].add_update(remember_positions, steer)
+    Systems[Fixed].add_update(steer)
     bindings = Bindings({Action.LEFT: "left", Action.RIGHT: "right"})
     clock = FrameClock(60)
 

@@ -11,15 +11,14 @@ from mini_asteroids.rocks import Rock
 from mini_asteroids.ship import Action, Bullet, Ship
 from mini_asteroids.space import HEIGHT, WIDTH, Body, images_of
 from mini_asteroids.tally import WAVES, Tally
-from mini_ecs import Context, Late
-from mini_ecs.motion import Position
-from mini_ecs.pygame import Bindings, PixelFont, draw_particles
+from mini_ecs import Context, Entity, Late
+from mini_ecs.pygame import Bindings, PixelFont, draw_particles, drawn_position
 
 _SKY, _STONE, _RIM, _CREAM, _GOLD = "#0d0b18", "#2b2450", "#b4bcd4", "#fff1cf", "#ffd04a"
 _DUST = ("#151226", "#201b3c", "#2b2450", "#433a78", "#6a56a0", "#9d84c8", "#d3f0f7", "#ffffff")
 _FIRE = ("#24121f", "#402734", "#922a43", "#dc3f45", "#f2812f", "#e9a23b", "#ffd04a", "#fff1cf")
 _HULL = ((10, 0), (-7, 7), (-4, 0), (-7, -7))
-_CONTROLS = "{LEFT} {RIGHT} turn   ·   {THRUST} thrust   ·   {FIRE} fire"
+_CONTROLS = "{LEFT} {RIGHT} turn   ·   {THRUST} thrust   ·   {FIRE} fire   ·   {PAUSE} pause"
 
 
 @dataclass
@@ -51,17 +50,17 @@ def draw_sky(ctx: Context[Drawing]) -> None:
 
 def draw_bodies(ctx: Context[Drawing]) -> None:
     screen, world = ctx.static.screen, ctx.world
-    for at, body, rock in world.query(Position, Body, Rock):
+    for entity, body, rock in world.query(Entity, Body, Rock):
         step = math.tau / len(rock.outline)
         corners = [
             pygame.Vector2(body.radius * reach, 0).rotate_rad(step * index)
             for index, reach in enumerate(rock.outline)
         ]
-        _draw_shape(screen, corners, at.at(ctx.alpha), body.angle, (_STONE, _RIM))
-    for at in world.query(Position).having(Bullet):
-        pygame.draw.circle(screen, _GOLD, at.at(ctx.alpha), 2)
-    for at, body in world.query(Position, Body).having(Ship):
-        _draw_shape(screen, _HULL, at.at(ctx.alpha), body.angle, ("#3b6bbf", "white"))
+        _draw_shape(screen, corners, drawn_position(ctx, entity), body.angle, (_STONE, _RIM))
+    for entity in world.query(Entity).having(Bullet):
+        pygame.draw.circle(screen, _GOLD, drawn_position(ctx, entity), 2)
+    for entity, body in world.query(Entity, Body).having(Ship):
+        _draw_shape(screen, _HULL, drawn_position(ctx, entity), body.angle, ("#3b6bbf", "white"))
 
 
 def draw_tally(ctx: Context[Drawing]) -> None:
@@ -79,3 +78,8 @@ def draw_tally(ctx: Context[Drawing]) -> None:
         verdict = "The sky is clear!" if tally.outcome == "won" else "Game over"
         middle = WIDTH // 2, HEIGHT // 3
         PixelFont(4).draw(screen, verdict, middle, _GOLD, anchor="center", shadow=_SKY)
+
+
+def draw_pause(ctx: Context[Drawing]) -> None:
+    middle = WIDTH // 2, HEIGHT * 2 // 3
+    PixelFont(4).draw(ctx.static.screen, "Paused", middle, _CREAM, anchor="center", shadow=_SKY)

@@ -27,6 +27,12 @@ class Action(Enum):
     THRUST = auto()
     FIRE = auto()
     RESTART = auto()
+    PAUSE = auto()
+
+
+class Mode(Enum):
+    PLAY = auto()
+    PAUSED = auto()
 
 
 @dataclass(frozen=True, slots=True)

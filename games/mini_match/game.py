@@ -3,7 +3,7 @@
 from mini_ecs import Base, Entity, Systems, World, on_event, reactive
 from mini_ecs.data import Config, Window
 from mini_ecs.game import Game, Launch, Session, Status
-from mini_ecs.motion import Position, remember_positions, run_tweens, run_visual_tweens
+from mini_ecs.motion import Position
 from mini_ecs.pygame import Assets, Sprite
 from mini_match import art, rules, view
 from mini_match.board import Blocker, Cell, Gem, deal
@@ -27,8 +27,7 @@ def start(launch: Launch) -> Session:
         reactive(world.query(Entity, Cell, Position).having(Gem), rules.start_falls),
         after=rules.click,
     )
-    Systems[Rules].add_update(remember_positions, run_tweens)
-    Systems[Base].add_update(on_event(Popped, view.show_pop), run_visual_tweens)
+    Systems[Base].add_update(on_event(Popped, view.show_pop))
     Systems[Drawing].add_update(reactive(world.query(Score), view.write_label), view.draw)
 
     def status() -> Status:

@@ -6,7 +6,7 @@ from typing import Annotated, Literal
 from pydantic import Field
 
 from mini_ecs import Context
-from mini_ecs.collision import Box, OverlapBegan, RayHit, Space
+from mini_ecs.collision import Box, RayHit, Space, Touch
 from mini_platformer.actions import Action
 from mini_platformer.cues import Moment, cue
 from mini_platformer.jumping import launch
@@ -52,18 +52,17 @@ def remember_feet(ctx: Context[Rules]) -> None:
         player.last_bottom = box.bottom
 
 
-def meet_enemy(ctx: Context[Rules], touch: OverlapBegan) -> None:
+def meet_enemy(ctx: Context[Rules], touch: Touch[Player, Enemy]) -> None:
     world, tuning = ctx.world, ctx.static.tuning
-    alive = world.query(Player, Body).get(touch.sensor)
-    if alive is None or not world.has(touch.other, Enemy):
+    player, body = touch.first, world.try_get(touch.first_entity, Body)
+    if body is None:  # The player is dying.
         return
-    player, body = alive
-    enemy = world.get(touch.other, Box)
+    enemy = world.get(touch.second_entity, Box)
     # Judged by where the feet came from, not by speed, so one landing can squash two enemies.
     if player.last_bottom > enemy.center[1]:
-        kill(ctx, touch.sensor)
+        kill(ctx, touch.first_entity)
         return
     held = ctx.input.held(Action.JUMP)
     launch(player, body, tuning.jump_speed if held else tuning.stomp_speed, cuttable=held)
     cue(world, Moment.STOMP, enemy)
-    world.despawn(touch.other)
+    world.despawn(touch.second_entity)

@@ -3,8 +3,7 @@
 from dataclasses import dataclass
 
 from mini_ecs import Context, Entity, Unique
-from mini_ecs.collision import Actor, Box, OverlapBegan, Sensor
-from mini_ecs.pygame import Sprite
+from mini_ecs.collision import Actor, Box, Sensor, Touch
 from mini_platformer.cues import Moment, cue
 from mini_platformer.physics import Body, count_down, feet, stand
 from mini_platformer.player import Player
@@ -48,9 +47,8 @@ def kill(ctx: Context[Rules], entity: Entity) -> None:
         cue(world, Moment.HURT, world.get(entity, Box))
 
 
-def touch_hazard(ctx: Context[Rules], touch: OverlapBegan) -> None:
-    if ctx.world.has(touch.other, Hazard):
-        kill(ctx, touch.sensor)
+def touch_hazard(ctx: Context[Rules], touch: Touch[Player, Hazard]) -> None:
+    kill(ctx, touch.first_entity)
 
 
 def fall_out(ctx: Context[Rules]) -> None:
@@ -59,24 +57,21 @@ def fall_out(ctx: Context[Rules]) -> None:
             kill(ctx, entity)
 
 
-def touch_checkpoint(ctx: Context[Rules], touch: OverlapBegan) -> None:
+def touch_checkpoint(ctx: Context[Rules], touch: Touch[Player, Checkpoint]) -> None:
     world = ctx.world
-    if world.has(touch.other, Checkpoint):
-        box = world.get(touch.other, Box)
-        if (home := Home(*feet(box))) != world.unique(Home):
-            world.set_unique(home)
-            cue(world, Moment.CHECKPOINT, box)
+    box = world.get(touch.second_entity, Box)
+    if (home := Home(*feet(box))) != world.unique(Home):
+        world.set_unique(home)
+        cue(world, Moment.CHECKPOINT, box)
 
 
 def respawn(ctx: Context[Rules]) -> None:
     world = ctx.world
-    for entity, dying, box, sprite in world.query(Entity, Dying, Box, Sprite | None):
+    for entity, dying, box in world.query(Entity, Dying, Box):
         dying.seconds_left = count_down(dying.seconds_left, ctx.dt)
         if not dying.seconds_left:
             home = world.unique(Home)
             stand(box, home.x, home.y)
-            if sprite:
-                sprite.teleported = True
             world.remove(entity, Dying)
             for fresh in (Player(), Body(), Sensor(), Actor()):
                 world.replace(entity, fresh)

@@ -30,7 +30,7 @@ def feet(box: Box) -> tuple[float, float]:
 
 def stand(box: Box, x: float, y: float) -> None:
     """Put a box's feet at a point."""
-    box.x, box.y = x - box.width / 2, y - box.height
+    box.teleport(x - box.width / 2, y - box.height)
 
 
 def count_down(seconds: float, dt: float) -> float:

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from mini_ecs import Context, Entity
-from mini_ecs.collision import Box, OverlapBegan
+from mini_ecs.collision import Box, Touch
 from mini_platformer.cues import Moment, cue
 from mini_platformer.player import Player
 from mini_platformer.progress import Progress
@@ -25,16 +25,16 @@ class Door:
     """Vanishes when the player comes up to it with a key."""
 
 
-def pick_up(ctx: Context[Rules], touch: OverlapBegan) -> None:
-    world = ctx.world
-    if world.has(touch.other, Coin):
-        world.unique(Progress).coins += 1
-        cue(world, Moment.COIN, world.get(touch.other, Box))
-        world.despawn(touch.other)
-    elif world.has(touch.other, Key):
-        world.unique(Progress).keys += 1
-        cue(world, Moment.KEY, world.get(touch.other, Box))
-        world.despawn(touch.other)
+def take_coin(ctx: Context[Rules], touch: Touch[Player, Coin]) -> None:
+    ctx.world.unique(Progress).coins += 1
+    cue(ctx.world, Moment.COIN, ctx.world.get(touch.second_entity, Box))
+    ctx.world.despawn(touch.second_entity)
+
+
+def take_key(ctx: Context[Rules], touch: Touch[Player, Key]) -> None:
+    ctx.world.unique(Progress).keys += 1
+    cue(ctx.world, Moment.KEY, ctx.world.get(touch.second_entity, Box))
+    ctx.world.despawn(touch.second_entity)
 
 
 def open_doors(ctx: Context[Rules]) -> None:

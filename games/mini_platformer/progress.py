@@ -3,9 +3,10 @@
 from dataclasses import dataclass
 
 from mini_ecs import Context, Unique, World
-from mini_ecs.collision import Box, OverlapBegan
+from mini_ecs.collision import Box, Touch
 from mini_platformer.cues import Moment, cue
 from mini_platformer.physics import Body
+from mini_platformer.player import Player
 from mini_platformer.tags import Rules
 
 
@@ -32,8 +33,8 @@ def keep_time(ctx: Context[Rules]) -> None:
     ctx.world.unique(Progress).seconds += ctx.dt
 
 
-def reach_goal(ctx: Context[Rules], touch: OverlapBegan) -> None:
+def reach_goal(ctx: Context[Rules], touch: Touch[Player, Goal]) -> None:
     world = ctx.world
-    if world.has(touch.other, Goal) and world.has(touch.sensor, Body):
+    if world.has(touch.first_entity, Body):
         world.unique(Progress).won = True
-        cue(world, Moment.WIN, world.get(touch.other, Box))
+        cue(world, Moment.WIN, world.get(touch.second_entity, Box))

@@ -5,8 +5,8 @@ frame. Those two change only sprites, effects and the camera, so no frame rate c
 """
 
 from mini_ecs import Loop, Rewind, Systems, World, on_event
-from mini_ecs.collision import OverlapBegan, detect_overlaps
-from mini_ecs.pygame import Audio, animate_sprites
+from mini_ecs.collision import detect_overlaps, on_touch
+from mini_ecs.pygame import Audio
 from mini_ecs.tiled import ImageLayer, TileLayer
 from mini_platformer import (
     enemies,
@@ -24,6 +24,7 @@ from mini_platformer.actions import Action
 from mini_platformer.cues import Cue
 from mini_platformer.files import ASSETS
 from mini_platformer.level import Level
+from mini_platformer.player import Player
 from mini_platformer.tags import Drawing, Rules, View
 from mini_platformer.view import camera, drawing, dust, hud, poses
 
@@ -47,14 +48,15 @@ def add_rules() -> None:
         # They move.
         jumping.correct_corners,
         physics.move_bodies,
-        # Each feature handles what the player ran into.
+        # Each feature handles what the player ran into, in this same step.
         detect_overlaps,
-        on_event(OverlapBegan, pickups.pick_up),
-        on_event(OverlapBegan, springs.bounce),
-        on_event(OverlapBegan, enemies.meet_enemy),
-        on_event(OverlapBegan, lives.touch_checkpoint),
-        on_event(OverlapBegan, lives.touch_hazard),
-        on_event(OverlapBegan, progress.reach_goal),
+        on_touch(Player, pickups.Coin, pickups.take_coin),
+        on_touch(Player, pickups.Key, pickups.take_key),
+        on_touch(Player, springs.Spring, springs.bounce),
+        on_touch(Player, enemies.Enemy, enemies.meet_enemy),
+        on_touch(Player, lives.Checkpoint, lives.touch_checkpoint),
+        on_touch(Player, lives.Hazard, lives.touch_hazard),
+        on_touch(Player, progress.Goal, progress.reach_goal),
         pickups.open_doors,
         lives.fall_out,
         # Time passes.
@@ -77,7 +79,7 @@ def add_view(world: World, level: Level, *, sound: bool) -> None:
         on_event(Cue, camera.shake),
         camera.FollowPlayer(),
     )
-    Systems[View].add_update(animate_sprites, dust.drift)
+    Systems[View].add_update(dust.drift)
     if sound:
         play = Audio(ASSETS).play
         Systems[View].add_update(on_event(Cue, lambda ctx, cue: play(cue.sound)))
@@ -96,6 +98,4 @@ def add_rewind(loop: Loop) -> None:
     Systems[Drawing].add_update(
         hud.draw_rewind, run_if=lambda _: rewind.rewinding, before=hud.draw_tally
     )
-    Systems[View].add_update(
-        dust.Trail(), run_if=lambda _: not rewind.rewinding, before=animate_sprites
-    )
+    Systems[View].add_update(dust.Trail(), run_if=lambda _: not rewind.rewinding, before=dust.drift)

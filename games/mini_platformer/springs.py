@@ -6,7 +6,7 @@ from typing import Annotated
 from pydantic import Field
 
 from mini_ecs import Context
-from mini_ecs.collision import Box, OverlapBegan
+from mini_ecs.collision import Box, Touch
 from mini_platformer.cues import Moment, cue
 from mini_platformer.jumping import launch
 from mini_platformer.physics import Body, count_down
@@ -25,13 +25,11 @@ class Spring:
     """Seconds left of its wobble."""
 
 
-def bounce(ctx: Context[Rules], touch: OverlapBegan) -> None:
-    spring = ctx.world.try_get(touch.other, Spring)
-    alive = ctx.world.query(Player, Body).get(touch.sensor)
-    if spring and alive:
-        launch(*alive, spring.speed, cuttable=False)
-        spring.recoil = _RECOIL_TIME
-        cue(ctx.world, Moment.SPRING, ctx.world.get(touch.other, Box))
+def bounce(ctx: Context[Rules], touch: Touch[Player, Spring]) -> None:
+    if body := ctx.world.try_get(touch.first_entity, Body):
+        launch(touch.first, body, touch.second.speed, cuttable=False)
+        touch.second.recoil = _RECOIL_TIME
+        cue(ctx.world, Moment.SPRING, ctx.world.get(touch.second_entity, Box))
 
 
 def settle_springs(ctx: Context[Rules]) -> None:

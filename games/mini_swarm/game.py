@@ -6,8 +6,7 @@ from mini_ecs import Context, Systems, World, on_event
 from mini_ecs.collision import Box
 from mini_ecs.data import Config, Window
 from mini_ecs.game import Game, Launch, Session, Status
-from mini_ecs.motion import run_tweens, run_visual_tweens
-from mini_ecs.pygame import Audio, Camera, MapRenderer, animate_sprites
+from mini_ecs.pygame import Audio, Camera, MapRenderer
 from mini_swarm import heroes, monsters, view
 from mini_swarm.arena import ASSETS, Arena, Rules
 from mini_swarm.controls import BINDINGS
@@ -51,7 +50,6 @@ def start(launch: Launch) -> Session:
         heroes.keep_time,
         run_if=playing,
     )
-    rules.add_update(run_tweens)
     Systems[Effects].add_update(
         on_event(Hit, view.show_hit),
         on_event(Flare, view.show_flare),
@@ -59,8 +57,6 @@ def start(launch: Launch) -> Session:
         view.pose_heroes,
         view.follow_heroes,
         view.banish_monsters,
-        animate_sprites,
-        run_visual_tweens,
     )
     Systems[Drawing].add_update(view.draw_garden, view.draw_status)
     return Session(loop, lambda: Status(world.unique(Night).outcome, world.unique(Night).kills))

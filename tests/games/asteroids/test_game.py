@@ -133,3 +133,17 @@ def test_the_demo_wins_even_where_sines_differ(capsys, monkeypatch, error):
     monkeypatch.setattr(math, "cos", lambda angle: cos(angle) * (1 - error))
     assert run_game(GAME, ["--demo", "--headless", "--fps", "5"]) == 0
     assert json.loads(capsys.readouterr().out)["outcome"] == "won"
+
+
+def test_a_pause_stops_the_rocks_until_it_is_pressed_again(game):
+    spawn_rock(game.world, 500, 60, 0)
+
+    def places():
+        return [(at.x, at.y) for at in game.world.query(Position)]
+
+    game.run(ticks=5, input={2: Action.PAUSE, 3: []})
+    before = places()
+    game.run(ticks=30)
+    assert places() == before
+    game.run(ticks=3, input={0: Action.PAUSE})
+    assert places() != before
