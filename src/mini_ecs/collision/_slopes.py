@@ -162,7 +162,27 @@ def first_slope_impact(
     return first
 
 
-def ray_hit(x: float, y: float, dx: float, dy: float, slope: Slope) -> RayHit | None:
+def first_ray_hit(
+    x: float, y: float, dx: float, dy: float, pieces: Iterable[Obstacle | Slope]
+) -> RayHit | None:
+    """Find the first hit on a segment. In a tie a slope wins, and then the piece listed first."""
+    queue = []
+    for place, piece in enumerate(pieces):
+        left, top, right, bottom, _, _ = bounds = piece.bounds if type(piece) is Slope else piece
+        across = ((left if dx > 0 else right) - x) / dx if dx else 0.0
+        down = ((top if dy > 0 else bottom) - y) / dy if dy else 0.0
+        queue.append((across if across > down else down, (bounds is piece, place), piece))
+    first, first_rank = None, (1.0, (True, inf))
+    for soonest, order, piece in sorted(queue):
+        if soonest > first_rank[0]:  # The ray has stopped before it reaches the rest.
+            break
+        hit = _ray_hit(x, y, dx, dy, as_slope(piece))
+        if hit and (hit.fraction, order) < first_rank:
+            first, first_rank = hit, (hit.fraction, order)
+    return first
+
+
+def _ray_hit(x: float, y: float, dx: float, dy: float, slope: Slope) -> RayHit | None:
     """Find where the segment from (x, y) to (x + dx, y + dy) enters the slope."""
     enter, leave, entered = -inf, inf, _TOP
     for face, gap in _gaps(slope, x, y, x, y):

@@ -18,7 +18,7 @@ from mini_ecs.collision._box_index import BoxIndex
 from mini_ecs.collision._overlaps import Sensing
 from mini_ecs.collision._packed_box import PackedBox
 from mini_ecs.collision._slope_move import SlopeMove
-from mini_ecs.collision._slopes import Slope, as_slope, ground_under, penetrates, ray_hit
+from mini_ecs.collision._slopes import Slope, as_slope, first_ray_hit, ground_under, penetrates
 from mini_ecs.collision._solid import Actor, Solid
 from mini_ecs.collision._sweep import Contacts, Obstacle, RayHit, first_impact
 from mini_ecs.collision._tiles import MARGIN, SHORT_MOVE, TileGrid
@@ -145,9 +145,7 @@ class Space(SetUp):
         require_finite("Space.raycast", "start", x, y)
         require_finite("Space.raycast", "direction", dx, dy)
         nearby = self._along(Box(x, y, 0.0, 0.0), dx, dy, False, through)
-        nearby.sort(key=lambda piece: isinstance(piece, Obstacle))  # At a seam, the slope is hit.
-        hits = [ray_hit(x, y, dx, dy, as_slope(piece)) for piece in nearby]
-        return min(filter(None, hits), key=lambda hit: hit.fraction, default=None)
+        return first_ray_hit(x, y, dx, dy, nearby) if nearby else None
 
     def _along(
         self, box: AnyBox, dx: float, dy: float, drop: bool, through: Container[Entity]
