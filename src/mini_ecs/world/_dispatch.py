@@ -74,48 +74,46 @@ class Dispatcher:
 
     def drain(self) -> None:
         """Run what is queued, unless an outer call will."""
-        if self.busy or not self.queue:
+        queue = self.queue
+        if self.busy or not queue:
             return
-        self.busy = True
+        causes, done = len(queue), 0
+        failure: Exception | None = None
         try:
-            self._run()
+            self.busy = True
+            while queue:
+                handlers, arguments = queue.popleft()
+                done += 1
+                for handler in handlers:
+                    result = None
+                    try:
+                        if handler.active and (result := handler.call(*arguments)) is not None:
+                            _check_result(handler, result)
+                    except Exception as error:
+                        if failure is None:
+                            error.add_note(f"in the handler {name_of(handler.call)}")
+                            failure = error
+                    if queue and done + len(queue) - causes > (
+                        CHAIN_LIMIT + CHAIN_LIMIT_PER_CAUSE * causes
+                    ):
+                        queue.clear()
+                        raise _endless(handler) from failure
+                    if result is STOP:
+                        break
         finally:
             self.busy = False
-            if self.queued_handles and not self.queue:
+            if self.queued_handles and not queue:
                 self.queued_handles.clear()
-
-    def _run(self) -> None:
-        queue = self.queue
-        limit = CHAIN_LIMIT + CHAIN_LIMIT_PER_CAUSE * len(queue)
-        caused = 0
-        failure: Exception | None = None
-        while queue:
-            handlers, arguments = queue.popleft()
-            for handler in handlers:
-                if not handler.active:
-                    continue
-                waiting = len(queue)
-                result = None
-                try:
-                    result = handler.call(*arguments)
-                    if result is not None:
-                        _check_result(handler, result)
-                except Exception as error:
-                    if failure is None:
-                        error.add_note(f"in the handler {name_of(handler.call)}")
-                        failure = error
-                caused += len(queue) - waiting
-                if caused > limit:
-                    queue.clear()
-                    raise EcsError(
-                        f"The handler {name_of(handler.call)} keeps feeding itself: one call led "
-                        f"to over {CHAIN_LIMIT:,} notifications and events, and the rest were "
-                        "dropped. Give it a condition under which it changes and emits nothing."
-                    ) from failure
-                if result is STOP:
-                    break
         if failure is not None:
             raise failure
+
+
+def _endless(handler: Handler) -> EcsError:
+    return EcsError(
+        f"The handler {name_of(handler.call)} keeps feeding itself: one call led to over "
+        f"{CHAIN_LIMIT:,} notifications and events, and the rest were dropped. Give it a condition "
+        "under which it changes and emits nothing."
+    )
 
 
 def _check_result(handler: Handler, result: object) -> None:

@@ -69,8 +69,9 @@ class Ownership:
 
     def release(self, tree: Sequence[Entity]) -> list[Handler]:
         """Forget a whole tree, and return the handlers that await its end."""
-        self.set_owner(tree[-1], None)
         ties, owned, awaiting = self.ties, self._owned, self._awaiting
+        if ties.get(tree[-1]) is not None:
+            self.set_owner(tree[-1], None)
         handlers: list[Handler] = []
         for entity in tree:
             if entity in ties:

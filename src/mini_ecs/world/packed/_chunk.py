@@ -45,18 +45,19 @@ class Chunk:
 
     def __getitem__(self, field: Field[Any, Scalar]) -> NDArray[Scalar]:
         """The field's column: a contiguous view, so writing to it writes to the entities."""
-        if self._version != self._table.version:
+        table, arrays = self._table, self._arrays
+        if self._version != table.version:
             self._require_fresh(f"chunk[{field}]")
-        array = self._arrays.get(field)
-        if array is None:
-            column = self._table.columns.get(field)
-            if column is None or field._owner in self._table.marks:
-                column = self._column(field)
-            if self._count == self._table.size:
-                array = self._arrays[field] = column[: self._count]
-            else:
-                self._table.settle()  # now, so that the rows do not move from under the array
-                array = self._arrays[field] = column[self._rows()]
+        if field in arrays:
+            return arrays[field]
+        column = table.columns.get(field)
+        if column is None or (table.marks and field._owner in table.marks):
+            column = self._column(field)
+        if self._count == table.size:
+            array = arrays[field] = column[: self._count]
+        else:
+            table.settle()  # now, so that the rows do not move from under the array
+            array = arrays[field] = column[self._rows()]
         return array
 
     def __setitem__(self, field: Field[Any, Any], values: ArrayLike) -> None:

@@ -50,12 +50,13 @@ class Columns:
         table = self._homes[shape] if shape in self._homes else self.table(shape)
         row = table.append(entity, shape)
         location = self.locations[entity] = Location(entity, table, row)
+        cells = table.cells
         for kind in shape.packed:
             store = self._stores[kind]
             given = store[entity]
             values = given._values if given._location is None else values_of(given)
-            for view, value in zip(table.layout[kind], values):  # noqa: B905  (strict is slow)
-                view[row] = value
+            for field in kind._fields:  # `zip` takes twice as long
+                cells[field][row] = values[field._index]
             component = store[entity] = object.__new__(kind)  # as `handle` does, less a call
             component._location = location
 
@@ -91,9 +92,10 @@ class Columns:
             table.mark(old_row, target)
             return
         row = table.append(entity, target)
+        cells, sources = table.cells, old.cells
         for kind in target.packed:
-            for view, source in zip(table.layout[kind], old.layout.get(kind, ())):  # noqa: B905
-                view[row] = source[old_row]
+            for field in kind._fields if kind in old.layout else ():
+                cells[field][row] = sources[field][old_row]
         location.table, location.row, location.epoch = table, row, table.epoch
         old.remove((old_row,))
 
