@@ -87,6 +87,14 @@ def test_the_checksum_does_not_depend_on_history():
     assert before == one.checksum() == other.checksum()
 
 
+def burn():
+    return lambda target: target
+
+
+def freeze():
+    return lambda target: target
+
+
 def shared_and_apart(make):
     one = make()
     return [one, one], [make(), make()]
@@ -102,6 +110,7 @@ def shared_and_apart(make):
         (Plain().method, Plain().__init__),
         (partial(print, 1), partial(print, 2)),
         ((lambda n: lambda: n)(1), (lambda n: lambda: n)(2)),
+        (burn(), freeze()),
         (Team, Holder),
         (Path("a/1.tmx"), Path("b/1.tmx")),
         shared_and_apart(list),

@@ -206,7 +206,7 @@ def _tagged(hint: Any, data: dict[str, Any]) -> object:
     if ATTRIBUTES in data:
         for name, each in read_attributes(type(value), data[ATTRIBUTES]).items():
             try:
-                object.__setattr__(value, name, each)
+                layout(type(value)).set(value, name, each)
             except (AttributeError, TypeError) as error:
                 raise ValueError(f"{kind.__name__} refuses its {name}: {error}") from None
     return value

@@ -6,7 +6,7 @@ from types import MethodType
 from typing import Any
 
 from mini_ecs.loop._matching import outline
-from mini_ecs.state import Places, attributes, constants
+from mini_ecs.state import Places, attributes, constants, layout
 from mini_ecs.systems._internal import PhaseKeeper, Registry, callees, name_of
 from mini_ecs.world import World
 from mini_ecs.world._internal import Attachment, editor_of
@@ -59,13 +59,30 @@ class Start:
         """The static data, the subscriptions, and the loop's own handles such as its world."""
         return Places(self._others)
 
-    def constants(self, kinds: Iterable[type] = ()) -> Places:
-        """Return the constants in the packages of the systems, and in those of these classes."""
-        return constants({*self.modules, *(kind.__module__ for kind in kinds)})
+    def counterparts(self, other: "Start", kinds: Iterable[type]) -> dict[int, Any]:
+        """Return, by the id of each of these objects, the one that stands for it in another loop.
 
-    def counterparts(self, other: "Start") -> dict[int, Any]:
-        """Return, by the id of each of these objects, the one in its place in another loop."""
-        return self.others.counterparts(other.others) | self.state.counterparts(other.state)
+        A constant stands for itself. What a system holds comes last, as the seed may have chosen
+        it, and an immutable value there has no counterpart: it is made from those of its parts.
+        """
+        shared = constants({*self.modules, *(kind.__module__ for kind in kinds)}).by_path
+        held = self.state.by_path.items()
+        mutable = {path: v for path, v in held if layout(type(v)).role not in ("value", "code")}
+        pairs: dict[int, Any] = {}
+        taken = set()
+        for ours, theirs in (
+            (self.state.named | self._others, other.state.named | other._others),
+            (shared, shared),
+            (self.others.by_path, other.others.by_path),
+            (mutable, other.state.by_path),
+        ):
+            for path, each in ours.items():
+                twin = theirs.get(path)
+                is_alike = type(twin) is type(each) and layout(type(each)).role != "atom"
+                if is_alike and id(each) not in pairs and id(twin) not in taken:
+                    pairs[id(each)] = twin
+                    taken.add(id(twin))
+        return pairs
 
 
 def holder_of(subscription: Attachment) -> object:

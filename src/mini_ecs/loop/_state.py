@@ -283,7 +283,8 @@ class StateKeeper:
             snapshot = chosen
         state, origin = snapshot._state, snapshot._origin
         if origin is not None and origin is not self.start:
-            state = self.adopt(operation, state, self._copier(state, origin))
+            kinds = (table.kind for table in tables_of(state.world))
+            state = self.adopt(operation, state, Copier(origin.counterparts(self.start, kinds)))
         world = state.world
         if origin is not self.start:
             world = with_tables(world, [*self.start.state.image.tables, *state.tables])
@@ -316,12 +317,6 @@ class StateKeeper:
             for queue in () if registry in fixed else PhaseKeeper("", registry).queues.values():
                 if isinstance(queue, Reader):
                     deque(queue, maxlen=0)
-
-    def _copier(self, state: RunState, origin: Start) -> Copier:
-        """Return what pairs another loop's objects with ours, and each constant with itself."""
-        kinds = (table.kind for table in tables_of(state.world))
-        shared = {id(each): each for each in origin.constants(kinds).by_path.values()}
-        return Copier(shared | origin.counterparts(self.start))
 
     def adopt(self, operation: str, state: RunState, copier: Copier) -> RunState:
         """Return another loop's state as this one's, with the counterparts of its objects."""

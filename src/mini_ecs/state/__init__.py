@@ -4,6 +4,7 @@
 `Image` is what a snapshot keeps of a walk, and a `Fingerprint` is what a checksum reads of one.
 """
 
+from mini_ecs.state._contents import is_local
 from mini_ecs.state._copying import Copier, Template, copies
 from mini_ecs.state._deltas import Alignment, Column, Rows, changed_rows
 from mini_ecs.state._fingerprint import Difference, Fingerprint, difference, is_inert
@@ -12,7 +13,8 @@ from mini_ecs.state._layout import UNSET, Layout, attributes, layout, parts, per
 from mini_ecs.state._markers import Fixture, Handle, SetUp, Stateful
 from mini_ecs.state._places import Places, constants
 from mini_ecs.state._roles import is_standard
-from mini_ecs.state._walk import RefusedValueError, Root, classes_in, flat
+from mini_ecs.state._views import overlapping
+from mini_ecs.state._walk import RefusedValueError, Root, Walk, classes_in, flat
 
 __all__ = [
     "UNSET",
@@ -33,6 +35,7 @@ __all__ = [
     "Stateful",
     "Table",
     "Template",
+    "Walk",
     "attributes",
     "changed_rows",
     "classes_in",
@@ -42,8 +45,10 @@ __all__ = [
     "flat",
     "freeze",
     "is_inert",
+    "is_local",
     "is_standard",
     "layout",
+    "overlapping",
     "parts",
     "per_class",
 ]

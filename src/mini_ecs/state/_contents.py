@@ -2,6 +2,7 @@
 
 import builtins
 import copy
+import gc
 import json
 import random
 from array import array
@@ -76,10 +77,11 @@ def _mapping(base: Any) -> Contents:
     return Contents({"[keys]": tuple, "[]": _values}, _empty, refill)
 
 
-def _frozen_mapping(base: Any) -> Contents:
+def _scalar(base: Any) -> Contents:
+    """Return the contents of a number or a text whose class gives it attributes too."""
     return Contents(
-        {"[keys]": tuple, "[]": _values},
-        make=lambda kind, _, keys, values: base.__new__(kind, _pairs(keys, values)),
+        {"(value)": lambda each: base.__getnewargs__(each)[0]},
+        make=lambda kind, _, value: base.__new__(kind, value),
     )
 
 
@@ -105,12 +107,18 @@ def _refill_array(target: Any, typecode: str, items: Iterable[Any]) -> None:
 
 
 def _function_name(function: FunctionType) -> str:
-    name = function.__qualname__.rpartition("<locals>.")[2]
-    return name if name != "<lambda>" else " ".join([name, *function.__code__.co_names])
+    """Two factories may each call theirs `apply`, so the name of its maker is a part of it."""
+    name = ".".join(function.__qualname__.split(".<locals>.")[-2:])
+    return " ".join([name, *function.__code__.co_names]) if name.endswith("<lambda>") else name
+
+
+def is_local(function: FunctionType) -> bool:
+    """Whether another function made it. Its own name may be a borrowed one, from `wraps`."""
+    return "<locals>" in function.__code__.co_qualname
 
 
 def _function(_: type, original: FunctionType, __: str, *held: Any) -> FunctionType:
-    if "<locals>" not in original.__qualname__:
+    if not is_local(original):
         return original  # a module or a class has it, so there is only ever one
     closure, defaults, keywords, attributes = held
     code, name = original.__code__, original.__name__
@@ -118,6 +126,11 @@ def _function(_: type, original: FunctionType, __: str, *held: Any) -> FunctionT
     function.__kwdefaults__, function.__dict__ = keywords, attributes
     function.__qualname__ = original.__qualname__
     return function
+
+
+def _refill_function(target: FunctionType, _: str, __: object, defaults: Any, *___: object) -> None:
+    if is_local(target):  # Any other's are a part of the code.
+        target.__defaults__ = defaults or None
 
 
 def _variable(cell: CellType) -> tuple[object, ...]:
@@ -136,6 +149,10 @@ def _assign(cell: CellType, value: tuple[object, ...]) -> None:
 
 def _partial(kind: Any, _: object, function: Any, arguments: Any, *keywords: Any) -> Any:
     return partial.__new__(kind, function, *arguments, **_pairs(*keywords))
+
+
+def _refill_partial(target: Any, function: Any, arguments: Any, *keywords: Any) -> None:
+    target.__setstate__((function, arguments, _pairs(*keywords), vars(target)))
 
 
 # ---- random generators
@@ -184,12 +201,17 @@ def _array_objects(values: Any) -> tuple[object, ...]:
 def _refill_ndarray(target: Any, _: str, shape: Any, data: bytes, objects: Sequence[Any]) -> None:
     import numpy as np  # loaded already, as there is an array
 
+    was_writeable = target.flags.writeable
+    if not (was_writeable or target.flags.owndata):
+        return  # It shows another array, which goes back if it is state.
+    target.flags.writeable = True
     if target.shape != shape:
         target.resize(shape)
     for index, item in enumerate(objects):
         target.flat[index] = item
     if data:
         np.asarray(target)[...] = np.frombuffer(data, target.dtype).reshape(shape)
+    target.flags.writeable = was_writeable
 
 
 class _Bits(SetUp):
@@ -213,6 +235,7 @@ def _refill_mask(target: Any, bits: _Bits) -> None:
 
 
 _BY_CLASS: dict[type, Contents] = {
+    **{base: _scalar(base) for base in (int, float, str)},
     list: _sequence(list, list.extend),
     set: _sequence(set, set.update),
     deque: _sequence(deque, deque.extend, maxlen=attrgetter("maxlen"))._replace(blank=_empty_deque),
@@ -220,7 +243,10 @@ _BY_CLASS: dict[type, Contents] = {
     OrderedDict: _mapping(OrderedDict),
     tuple: _immutable(tuple),
     frozenset: _immutable(frozenset),
-    MappingProxyType: _frozen_mapping(MappingProxyType),
+    MappingProxyType: Contents(  # a live view, and only the collector can tell of what
+        {"mapping": lambda view: gc.get_referents(view)[0]},
+        make=lambda _, __, mapping: MappingProxyType(mapping),
+    ),
     bytearray: Contents({"bytes": bytes}, _empty, _refill_bytes),
     array: Contents(
         {"typecode": attrgetter("typecode"), "[]": tuple},
@@ -238,6 +264,7 @@ _BY_CLASS: dict[type, Contents] = {
             "keywords": attrgetter("__kwdefaults__"),
             "attributes": vars,
         },
+        refill=_refill_function,
         make=_function,
     ),
     CellType: Contents(
@@ -261,11 +288,16 @@ _BY_CLASS: dict[type, Contents] = {
             "[keys]": lambda each: tuple(each.keywords),
             "[]": lambda each: _values(each.keywords),
         },
+        refill=_refill_partial,
         make=_partial,
     ),
 }
-if _frozendict := getattr(builtins, "frozendict", None):  # from Python 3.15
-    _BY_CLASS[_frozendict] = _frozen_mapping(_frozendict)
+_frozendict: Any = getattr(builtins, "frozendict", None)  # from Python 3.15
+if _frozendict:
+    _BY_CLASS[_frozendict] = Contents(
+        {"[keys]": tuple, "[]": _values},
+        make=lambda kind, _, keys, values: _frozendict.__new__(kind, _pairs(keys, values)),
+    )
 
 # By name, so that neither package is imported.
 _BY_NAME: dict[tuple[str, str], Contents] = {

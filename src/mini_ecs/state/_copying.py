@@ -9,6 +9,7 @@ from mini_ecs.state._contents import Columns
 from mini_ecs.state._deltas import Rows
 from mini_ecs.state._image import Image, Table, in_filling_order
 from mini_ecs.state._layout import Layout, layout
+from mini_ecs.state._views import copy_together, overlapping
 from mini_ecs.state._walk import Root, Walk, classes_in, flat
 
 
@@ -23,9 +24,12 @@ class Copier:
     def __init__(self, memo: dict[int, Any] | None = None) -> None:
         self.memo = {} if memo is None else memo
         self.stranded: list[object] = []
+        self._then: dict[int, Columns] = {}  # what the image has for each value that is not frozen
 
     def image(self, image: Image) -> Image:
         """Return the image whose `restore` gives the counterparts their contents."""
+        for arrays in overlapping((table.kind, table.objects) for table in image.tables):
+            copy_together(arrays, self.memo)
         tables = [table for each in image.tables if (table := self._allocate(each))]
         return Image(
             [
@@ -42,6 +46,8 @@ class Copier:
             self.allocate(found, [objects[row] for row in rows], columns, rows)
         elif rows:  # An immutable one is made when it is needed, if it is.
             self.stranded += [objects[row] for row in rows if found.role == "fixture"]
+            for row in rows if found.is_open_value else ():
+                self._then[id(objects[row])] = {n: [each[row]] for n, each in columns.items()}
             paired = [row for row, each in enumerate(objects) if id(each) in memo]
             objects = [objects[row] for row in paired]
             columns = {name: [column[row] for row in paired] for name, column in columns.items()}
@@ -51,12 +57,9 @@ class Copier:
         self, found: Layout, objects: Sequence[Any], columns: Columns, rows: Iterable[int]
     ) -> list[Any]:
         """Give these mutable objects, which are in these rows, blank counterparts."""
-        blanks = found.blanks(objects)
-        self.memo.update(zip(map(id, objects), blanks, strict=True))
-        if found.kind.__hash__ not in (
-            None,
-            object.__hash__,
-        ):  # It may be hashed before it is filled.
+        blanks = list(map(self.memo.setdefault, map(id, objects), found.blanks(objects)))
+        # It may be hashed before it is filled.
+        if found.kind.__hash__ not in (None, object.__hash__):
             rows = list(rows)
             found.fill(
                 blanks, {name: [each[row] for row in rows] for name, each in columns.items()}
@@ -89,13 +92,13 @@ class Copier:
             found = layout(type(value))
             if columns is not None:
                 old = [part for name, each in columns.items() for part in flat(name, each)]
-                if not all(map(is_, old, map(memo.get, map(id, old), old))):
+                if found.is_open_value or not all(map(is_, old, map(memo.get, map(id, old), old))):
                     memo[id(value)] = found.make(value, self.columns(columns))
             elif id(value) not in memo:
                 memo[id(value)] = value  # until it proves to hold something new
                 memo.setdefault(id(memo), []).append(value)  # keeps its id in use
                 if found.role in ("value", "code") or isinstance(value, CellType):
-                    columns = found.split([value])
+                    columns = self._then.get(id(value)) or found.split([value])
                     stack.append((value, columns))
                     held = (part for name, each in columns.items() for part in flat(name, each))
                     stack += [(part, None) for part in held if not layout(type(part)).is_leaf]
@@ -139,10 +142,13 @@ class Template:
                 columns = table.columns
                 linked = {n: c for n, c in columns.items() if not _are_leaves(flat(n, c))}
                 self._tables.append((found, table.objects, columns, linked))
+        self._overlapping = overlapping((each.layout.kind, each.objects) for each in walk.groups)
 
     def copies(self) -> list[Any]:
         """Return a copy of each value. They share among themselves what the values shared."""
         copier = Copier()
+        for arrays in self._overlapping:
+            copy_together(arrays, copier.memo)
         blanks = [
             copier.allocate(found, objects, columns, range(len(objects)))
             for found, objects, columns, _ in self._tables

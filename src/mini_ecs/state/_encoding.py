@@ -24,7 +24,7 @@ def counts_as(kind: type) -> type:
     """Return the class that a checksum takes this one for: 3 is 3.0, and a handle is None."""
     if layout(kind).role == "handle":
         return NoneType
-    if kind is bool or issubclass(kind, Enum):
+    if kind is bool or issubclass(kind, Enum) or layout(kind).role != "atom":
         return kind
     for base in kind.__mro__:
         if base in (int, float):

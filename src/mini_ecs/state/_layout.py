@@ -7,7 +7,7 @@ from contextlib import suppress
 from enum import Enum
 from functools import cached_property, lru_cache, partial
 from itertools import chain, repeat
-from operator import attrgetter, is_, itemgetter
+from operator import attrgetter, countOf, is_, itemgetter
 from types import FunctionType, SimpleNamespace
 from typing import Any, Final, TypeVar
 
@@ -57,9 +57,11 @@ class Layout:
         role: The part that they play.
         is_leaf: Whether a walk stops at them.
         can_change: Whether a restore has anything to put back in them.
+        is_open_value: Whether they are tuples or the like, whose attributes can change.
         frozen: Whether the class is a frozen dataclass or model.
         copies_itself: Whether a clone is made by the class's own `__deepcopy__`.
         caches: The attributes that a restore brings back, but that no checksum or save includes.
+        set: Sets one attribute of an instance, and passes by its class's own `__setattr__`.
     """
 
     def __init__(self, kind: Any) -> None:
@@ -80,9 +82,11 @@ class Layout:
         self._descriptors -= set(self._names)
         # A class's own `__setattr__` must not run, and without one the built-in is faster.
         guarded = kind.__setattr__ is not object.__setattr__ and not coordinates(kind)
-        self._set: Callable[[Any, str, Any], None] = object.__setattr__ if guarded else setattr
+        self.set: Callable[[Any, str, Any], None] = object.__setattr__ if guarded else setattr
+        self._delete = delattr if coordinates(kind) else object.__delattr__
         refillable = self.contents is not None and self.contents.refill is not None
         self.can_change = refillable or self._has_dict or bool(self._names)
+        self.is_open_value = self.role == "value" and self._has_dict and not self.frozen
 
     # ---- reading
 
@@ -157,6 +161,8 @@ class Layout:
 
     def put_back(self, objects: Sequence[Any], columns: Columns) -> None:
         """Make instances hold these columns and no other attribute, touching only what differs."""
+        if countOf(map(type, objects), self.kind) != len(objects):  # a state machine's trick
+            _run(map(object.__setattr__, objects, repeat("__class__"), repeat(self.kind)))
         now = self.split(objects)
         readers = self.contents.readers if self.contents else {}
         for name in [*columns, *(name for name in now if name not in columns)]:
@@ -177,7 +183,7 @@ class Layout:
     ) -> None:
         if now is not None and all(map(is_, column, now)):
             return
-        put = _set_in_dict if name in self._descriptors else self._set
+        put = _set_in_dict if name in self._descriptors else self.set
         if not any(map(is_, column, repeat(UNSET))):
             _run(map(put, objects, repeat(name), column))
             return
@@ -186,7 +192,7 @@ class Layout:
                 put(each, name, value)
             elif present is not UNSET:
                 with suppress(AttributeError):  # two entities may share the object
-                    object.__delattr__(each, name)
+                    self._delete(each, name)
 
 
 layout: Callable[[type], Layout] = per_class(Layout)

@@ -2,6 +2,7 @@
 
 import sys
 from collections.abc import Iterable, Iterator, Mapping
+from enum import Enum
 from functools import cached_property
 from typing import Any
 
@@ -45,22 +46,12 @@ class Places:
         """Return the first path to this very object, if it has a place."""
         return self._paths.get(id(value))
 
-    def counterparts(self, other: "Places") -> dict[int, Any]:
-        """Return, by the id of each of these objects, the one of its class in its place there."""
-        pairs: dict[int, Any] = {}
-        taken = set()
-        for path, ours in self.by_path.items():
-            theirs = other.by_path.get(path)
-            if type(theirs) is type(ours) and id(ours) not in pairs and id(theirs) not in taken:
-                pairs[id(ours)] = theirs
-                taken.add(id(theirs))
-        return pairs
-
 
 def constants(modules: Iterable[str]) -> Places:
-    """Return the places of the UPPER_CASE names in these modules' packages, and their classes.
+    """Return the places of the UPPER_CASE names in these modules' packages and their classes.
 
-    A path, such as `POTION` or `Item.POTION`, names no module unless two have that name.
+    A path, such as `POTION` or `Item.POTION`, names no module unless two have that name. What an
+    enum's member holds is a constant too.
     """
     packages = {name.partition(".")[0] for name in modules if not is_standard(name)}
     packages -= {"mini_ecs", "numpy", "pydantic", "pygame"}
@@ -77,6 +68,9 @@ def _constants_in(module: str, names: Mapping[str, object]) -> Iterator[tuple[st
     for name, value in list(names.items()):
         if isinstance(value, type) and value.__module__ == module:
             yield from ((f"{name}.{n}", each) for n, each in vars(value).items() if n.isupper())
+            for key, member in value.__members__.items() if issubclass(value, Enum) else ():
+                held = {n: each for n, each in vars(member).items() if not n.startswith("__")}
+                yield from ((f"{name}.{key}.{n}", each) for n, each in held.items())
         elif name.isupper():
             yield name, value
 

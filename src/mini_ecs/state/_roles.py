@@ -65,7 +65,7 @@ _REFUSED_CLASSES = {
 def role_of(kind: type) -> Role:
     """Return the part that instances of a class play."""
     bases = [(_package(base), base.__name__) for base in kind.__mro__]
-    if issubclass(kind, _ATOMS) or ("numpy", "generic") in bases:
+    if ("numpy", "generic") in bases or (issubclass(kind, _ATOMS) and not _has_attributes(kind)):
         return "atom"
     if _standard_package(kind) in _TEXTUAL_MODULES:
         return "atom"
@@ -84,6 +84,14 @@ def role_of(kind: type) -> Role:
     if dataclasses.is_dataclass(kind) or hasattr(kind, "__pydantic_fields_set__"):
         return "value" if is_frozen(kind) and kind.__eq__ is not object.__eq__ else "object"
     return "object" if kind is SimpleNamespace else _other_role(kind)
+
+
+def _has_attributes(kind: type) -> bool:
+    """Whether it is a number or a text whose own methods may give it more to hold."""
+    if not issubclass(kind, int | float | str) or issubclass(kind, Enum) or not kind.__dictoffset__:
+        return False
+    members = (each for base in kind.__mro__ for each in vars(base).values())
+    return any(isinstance(getattr(each, "__func__", each), FunctionType) for each in members)
 
 
 def _other_role(kind: type) -> Role:

@@ -83,6 +83,11 @@ class Walk:
             self._enter(root)
         self._catch_up()
 
+    def place_of(self, value: object) -> tuple[str, str]:
+        """Return the name of the root that led to an object, and the path from there."""
+        group = next(g for g in self.groups if any(map(is_, g.objects, repeat(value))))
+        return _place(group.source, group.via, value)
+
     def _catch_up(self) -> None:
         groups = self.groups
         while self._done < len(groups):
@@ -139,11 +144,11 @@ class Walk:
     def _refuse(self, source: Group | Root, via: str, value: object) -> None:
         if self._operation is None:
             return
-        root, row, path = locate(source, via, _index_of(value, values_in(source, via)))
+        where = "".join(_place(source, via, value))
         kind = type(value)
         name = f"{kind.__module__.lstrip('_')}.{kind.__name__}".removeprefix("builtins.")
         raise RefusedValueError(
-            f"{self._operation}: {root.name(row)}{path} holds a value of type {name}, whose state "
+            f"{self._operation}: {where} holds a value of type {name}, whose state "
             f"cannot be read. {_remedy(kind)}. If it is not game state, keep it in static data, or "
             "wrap it in a class whose __deepcopy__ returns self."
         )
@@ -192,6 +197,11 @@ def locate(source: Group | Root, via: str, index: int) -> tuple[Root, int, str]:
     if len(steps) > _LONGEST_PATH:
         steps[4:-4] = [".."]
     return source, index, "".join(reversed(steps))
+
+
+def _place(source: Group | Root, via: str, value: object) -> tuple[str, str]:
+    root, row, path = locate(source, via, _index_of(value, values_in(source, via)))
+    return root.name(row), path
 
 
 def _has_repeats(values: Sequence[object]) -> bool:

@@ -457,3 +457,7 @@ def test_a_constructor_that_a_save_or_a_load_calls_leaves_no_trace(path):
     SAVES.save(first, path)
     SAVES.load(second, path)
     assert ours.getstate() == theirs.getstate() == before
+    path.write_text(path.read_text().replace('"roll"', '"__roll"'))
+    with pytest.raises(FileError, match="cannot have the attribute"):
+        SAVES.load(second, path)
+    assert theirs.getstate() == before

@@ -59,7 +59,7 @@ class Load:
         self.loop = loop = None
         if target.systems is not None and data.loop is not None:
             self.loop = loop = LoopReader(target.systems, names, reader, data.loop, place)
-        with using(reader):
+        with using(reader), reader.leaving_no_trace():
             entities.read()
             if not exact:
                 if loop is not None:

@@ -1,7 +1,9 @@
 """Reading the values of a save. It changes none of the game's objects, but lists their contents."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
-from types import CellType
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from functools import partial
+from types import CellType, FunctionType
 from typing import Any, Final
 
 from mini_ecs._files import (
@@ -23,7 +25,7 @@ from mini_ecs.data.saves._classes import SaveListing, games_method
 from mini_ecs.data.saves._schema import ObjectTable
 from mini_ecs.data.saves._set_up import GameSetUp, has_index
 from mini_ecs.data.saves._visuals import IMAGE_FORMS
-from mini_ecs.state import Copier, Image, Stateful, Table, difference, layout
+from mini_ecs.state import Copier, Image, Root, Stateful, Table, Walk, difference, layout
 
 # Objects that are reached through more references than this are filled in later.
 _DEEPEST: Final = 4
@@ -54,6 +56,7 @@ class SaveReader(SaveListing):
         self._waiting: list[tuple[int, Any, object]] = []
         self._made: list[Table] = []
         self._taken: set[int] = set()
+        self._lent = Walk(None)  # the game's own objects, as they were before it handed them out
 
     def referred_to(self, data: dict[str, Any], hint: Any) -> object:
         if not self.exact or data.keys() != {REFERENCE}:
@@ -70,13 +73,26 @@ class SaveReader(SaveListing):
         for key in ("at", "or_at"):
             path = self.renamed(str(entry.get(key, "")))
             if path and (own := self.set_up.at(path, kind)) is not None:
+                if isinstance(own, FunctionType) and "named" in entry:
+                    own = self.set_up.function_named(entry["named"], own)
                 is_certain = not has_index(path) or path in self.set_up.state.by_path
                 return self.stand_in(own), is_certain
         return None, False
 
     def stand_in(self, own: object) -> object:
         """Return what takes the place of one of the game's objects: itself, but in a trial."""
-        return own if self.stand_ins is None else self.stand_ins.values([own])[0]
+        if self.stand_ins is not None:
+            return self.stand_ins.values([own])[0]
+        self._lent.run([Root([own])])
+        return own
+
+    @contextmanager
+    def leaving_no_trace(self) -> Iterator[None]:
+        """Undo what constructors do to the game's objects, as by drawing a random number."""
+        try:
+            yield
+        finally:
+            Image.of(self._lent.groups).restore()
 
     def give(self, target: object, entries: Mapping[str, object]) -> None:
         """Note what one of the game's objects is to hold. The rest of it is as at the start."""
@@ -131,7 +147,8 @@ class SaveReader(SaveListing):
             return next((form.load(entry["image"], found) for form in IMAGE_FORMS.values()), None)
         if found is None and self.set_up.is_complete:
             raise ValueError(f"the game is no longer set up with {show(entry.get('at'))}")
-        if "variable" in entry and isinstance(found, CellType):
+        has_variable = "variable" in entry and isinstance(found, CellType)
+        if has_variable or ("arguments" in entry and isinstance(found, partial | FunctionType)):
             self._take(number, hint, found)
         return found
 
@@ -176,7 +193,9 @@ class SaveReader(SaveListing):
     def _entries(self, entry: ObjectTable, hint: Any, target: object) -> dict[str, object]:
         """Return what the save has for one of the game's objects, without making another."""
         kind, data = type(target), entry.get("value")
-        if "variable" in entry:
+        if layout(kind).role == "code":
+            return _arguments(target, entry["arguments"])
+        if kind is CellType:
             return {"[variable]": tuple(read(Any, each) for each in entry["variable"][:1])}
         rest = data.get(ATTRIBUTES, {}) if isinstance(data, dict) else {}
         if not is_table(kind) or issubclass(kind, Stateful):  # Its setters check what they get.
@@ -200,6 +219,20 @@ def method_of(owner: object, name: str) -> object:
     if (method := games_method(owner, name)) is None:
         raise ValueError(f"a {type(owner).__name__} has no method {show(name)}")
     return method
+
+
+def _arguments(function: object, saved: Mapping[str, Any]) -> dict[str, object]:
+    """Return the arguments of a partial, or a function's defaults, with those that were saved."""
+    found = layout(type(function))
+    columns = found.split([function])
+    return {
+        name: tuple(
+            read(Any, saved[step]) if step in saved else each
+            for step, each in zip(found.steps(function, columns, 0, name), items, strict=True)
+        )
+        for name, (items,) in columns.items()
+        if name in ("[args]", "[defaults]", "[]")
+    }
 
 
 def _fits(own: object, value: object) -> bool:

@@ -1,7 +1,10 @@
 """Writing the text of a save, and trying that it loads as the same."""
 
+import copy
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from functools import partial
+from itertools import zip_longest
 
 from mini_ecs._files import FileError, Place
 from mini_ecs.data.saves._classes import SaveListing
@@ -25,6 +28,7 @@ from mini_ecs.state import (
     Root,
     freeze,
     layout,
+    overlapping,
 )
 from mini_ecs.world import World
 from mini_ecs.world._internal import editor_of, next_entity, snapshot_of
@@ -40,6 +44,10 @@ def save_text(source: Loop | World, names: ComponentNames, version: int, place: 
         raise SaveError(
             "save: a deque holds itself, or frozen values are nested hundreds deep. Use a list."
         ) from None
+
+
+def _overlapping(walk: Fingerprint) -> list[list[object]]:
+    return overlapping((group.layout.kind, group.objects) for group in walk.groups)
 
 
 class _Save:
@@ -92,6 +100,10 @@ class _Save:
         if found := walk.difference(loaded):
             reason = "{} would load as {}".format(*found.shown())
             raise unsavable(found.root.name(found.row), found.path, reason)
+        for arrays, copies in zip_longest(_overlapping(walk), _overlapping(loaded), fillvalue=()):
+            if arrays and len(arrays) != len(copies):
+                reason = "it shares memory with another array, and would load as a copy"
+                raise unsavable(*walk.place_of(arrays[-1]), reason)
         return text
 
     def _walked(self, roots: list[Root]) -> Fingerprint:
@@ -118,6 +130,8 @@ class _Save:
         saved = [] if systems is None else list(systems.saved.values())
         frozen = (each for each in saved if layout(type(each)).frozen)
         copier = Copier({id(each): layout(type(each)).blanks([each])[0] for each in frozen})
+        partials = (table for table in set_up.state.image.tables if issubclass(table.kind, partial))
+        copier.memo |= {id(each): copy.copy(each) for table in partials for each in table.objects}
         constants = [each for each in placed if set_up.state.path_of(each) is None]
         image = freeze("save", [Root(constants)])
         copier.image(Image([*image.tables, *set_up.state.image.tables])).restore()

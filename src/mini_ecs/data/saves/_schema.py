@@ -57,11 +57,13 @@ class ObjectTable(TypedDict, total=False):
 
     at: str  # its place in the game
     or_at: str  # its place in a system, in case the constant or the static data has gone
+    named: str  # it is a function, which the seed may have put in another of the game's places
     tuning: bool  # it is static data, so the game's own keeps today's contents
     value: Any
     loose: bool  # only a function or the like holds it, so nothing in the file refers to it
     method: str  # it is this method of `value`
     variable: list[Any]  # it is a closure's variable, with this value unless it has none
+    arguments: dict[str, Any]  # it is a partial or a function, which was made with these
     image: dict[str, Any]
     entity: int  # it is a component of this entity that is only for show
     component: str

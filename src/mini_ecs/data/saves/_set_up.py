@@ -7,7 +7,7 @@ import random
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
-from types import CellType
+from types import CellType, FunctionType
 from typing import Annotated, Any, Final, get_args, get_origin
 
 from mini_ecs._files import attribute_hints
@@ -64,6 +64,14 @@ class GameSetUp:
         """Return the object in a place, or None. The constants of `kind`'s package count too."""
         found = (_follow(places, path) for places in self._all_places(kind))
         return next((each for each in found if each is not None), None)
+
+    def function_named(self, name: str, likely: FunctionType) -> FunctionType:
+        """Return the one function of this name that the systems started with, or else `likely`."""
+        if likely.__qualname__ == name:
+            return likely
+        tables = (table for table in self.state.image.tables if table.kind is FunctionType)
+        named = {each for table in tables for each in table.objects if each.__qualname__ == name}
+        return named.pop() if len(named) == 1 else likely
 
     def ids(self, kind: type) -> set[int]:
         """Return the ids of the instances of a class that have places."""

@@ -2,7 +2,7 @@
 
 from collections import Counter, deque
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
-from types import CellType, MethodType, NoneType
+from types import CellType, FunctionType, MethodType, NoneType
 from typing import Any, Final
 
 from mini_ecs._files import (
@@ -19,12 +19,13 @@ from mini_ecs.data.saves._errors import unsavable
 from mini_ecs.data.saves._schema import ObjectTable
 from mini_ecs.data.saves._set_up import is_tuning
 from mini_ecs.data.saves._visuals import IMAGE_FORMS
-from mini_ecs.state import Fingerprint, Root, classes_in, flat, layout, parts
+from mini_ecs.state import Fingerprint, Root, classes_in, flat, is_local, layout, parts
 
 # A deeper value goes into `objects`, so that a long chain stays within every reader's limits.
 _DEEPEST: Final = 16
 # An immutable value of this many atoms or fewer is written wherever it is held.
 _FEW: Final = 16
+_ARGUMENTS: Final = ".args[", ".defaults[", "["  # how the steps to those start
 
 
 class SaveWriter(Writer):
@@ -127,8 +128,18 @@ class SaveWriter(Writer):
     def _is_worth_a_place(self, value: Any) -> bool:
         if isinstance(value, CellType):
             return any(map(self._is_known_apart_from_its_holder, parts(value).values()))
+        if layout(type(value)).role == "code":
+            return bool(self._arguments_of(value))
         is_empty = type(value) is dict and not value  # as every function's attributes are
         return self.set_up.entries(value) is not None and not is_empty and _is_mutable(value)
+
+    def _arguments_of(self, value: object) -> dict[str, object]:
+        """Return the data that a partial or a local function of the start was made with."""
+        is_code = isinstance(value, FunctionType) and not is_local(value)
+        if is_code or self.set_up.entries(value) is None:
+            return {}
+        given = (pair for pair in parts(value).items() if pair[0].startswith(_ARGUMENTS))
+        return {step: each for step, each in given if self._is_known_apart_from_its_holder(each)}
 
     def _differs_between_runs(self, owner: object, name: str, value: object) -> bool:
         """Whether to write an attribute that still holds what it did as the loop started."""
@@ -166,7 +177,8 @@ class SaveWriter(Writer):
         """An immutable value that a system started with counts by what it holds."""
         if type(value) in (tuple, frozenset):  # Python shares equal ones at will.
             return None
-        is_record = layout(type(value)).role == "value" and is_table(type(value))
+        found = layout(type(value))
+        is_record = found.is_open_value or (found.role == "value" and is_table(type(value)))
         return self.set_up.outer_place(value) if is_record else self.set_up.place_of(value)
 
     def _refer(self, value: object, hint: Any) -> dict[str, int]:
@@ -195,6 +207,8 @@ class SaveWriter(Writer):
                 entry["or_at"] = own
             if set_up.is_static(value):
                 entry["tuning"] = True
+            if isinstance(value, FunctionType):
+                entry["named"] = value.__qualname__
             self.placed.append(value)
             self._label = place
         try:
@@ -214,6 +228,13 @@ class SaveWriter(Writer):
             return {"method": value.__name__, "value": self.write(value.__self__, Any)}
         if isinstance(value, CellType):
             return {"variable": [self.write(each, Any) for each in parts(value).values()]}
+        if layout(type(value)).role == "fixture" and self.set_up.state.path_of(value):
+            return {}  # The loop's part of the file has what waits in it.
+        if layout(type(value)).role == "code" and (arguments := self._arguments_of(value)):
+            for step, part in parts(value).items():
+                if step not in arguments:
+                    self.enter(part)
+            return {"arguments": self.fields(arguments, {})}
         if not self._has_form(value):
             raise _not_set_up(value)
         return {"value": super().write(value, hint)}

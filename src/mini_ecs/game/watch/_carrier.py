@@ -16,7 +16,7 @@ from mini_ecs.game.watch._merging import Ids, Merge, Moment, Row, columns_of, is
 from mini_ecs.game.watch._renaming import CarryError, Renaming
 from mini_ecs.pygame import Clip
 from mini_ecs.pygame._internal import image_named, name_of_image
-from mini_ecs.state import UNSET, Rows, Table, layout
+from mini_ecs.state import UNSET, Rows, Table, is_local, layout
 from mini_ecs.systems._internal import ScriptRecord, hints_of
 from mini_ecs.world._internal import hints_in, is_an_id
 
@@ -170,7 +170,7 @@ class Carrier:
         code = self.names.function(old)
         if not isinstance(code, CodeType):
             return code
-        is_closure = old.__closure__ and "<locals>" in old.__qualname__
+        is_closure = old.__closure__ and is_local(old)
         if module not in self.names.old.modules and not is_closure:
             return old
         variables = variables_of(old)

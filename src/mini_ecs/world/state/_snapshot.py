@@ -4,10 +4,11 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from mini_ecs.state import Copier, Handle, Image, Root, Rows, Table, freeze
+from mini_ecs.state import Copier, Handle, Image, Root, Rows, Table, classes_in, flat, freeze
 from mini_ecs.world._decorations import Pair
 from mini_ecs.world._editor import Editor
 from mini_ecs.world._entity import Entity, Unique
+from mini_ecs.world._query import Query
 from mini_ecs.world._shapes import Shape, ShapeGraph
 from mini_ecs.world._storage import Storage
 from mini_ecs.world.packed._fields import Packed
@@ -124,6 +125,10 @@ def moved(editor: Editor, snapshot: Snapshot, copier: Copier) -> Snapshot:
     """Return another world's snapshot as this one's, with the counterparts of its objects."""
     old = snapshot._contents
     image = copier.image(old.image)
+    for name, column in (pair for table in image.tables for pair in table.columns.items()):
+        if Query in classes_in(values := flat(name, column)):
+            queries = (each for each in values if type(each) is Query)
+            copier.stranded += [each for each in queries if each._storage.graph is old.graph]
     stores = {}
     for kind, rows in old.stores.items():
         entities, components = entries(rows)
