@@ -1,5 +1,6 @@
 """A run goes on alike after a restore, and in a loop that was set up from another seed."""
 
+from collections import deque
 from dataclasses import dataclass
 from enum import Enum
 from functools import partial, wraps
@@ -95,6 +96,15 @@ def readers_in_a_list(seed):
     return Listener()
 
 
+def sizes(seed):
+    def act(system, ctx):
+        system.value[0].append(ctx.tick)
+        system.value[1] += 1
+        return system.value
+
+    return Reporter([deque(maxlen=seed), np.zeros(seed)], act)
+
+
 class Stat(int):
     def boost(self):
         self.boosts = getattr(self, "boosts", 0) + 1
@@ -186,7 +196,7 @@ def go_on(loop):
 SAVED = [
     *(a_tuple, a_constant, a_members_value, a_partial, a_default, shuffled_functions),
     *(readers_in_a_list, a_number_with_attributes, a_vector_with_attributes, a_read_only_view),
-    a_changing_class,
+    *(a_changing_class, sizes),
 ]
 
 

@@ -6,7 +6,7 @@ from types import MethodType
 from typing import Any
 
 from mini_ecs.loop._matching import outline
-from mini_ecs.state import Places, attributes, constants, layout
+from mini_ecs.state import Places, attributes, constants, fits, layout
 from mini_ecs.systems._internal import PhaseKeeper, Registry, callees, name_of
 from mini_ecs.world import World
 from mini_ecs.world._internal import Attachment, editor_of
@@ -78,7 +78,7 @@ class Start:
         ):
             for path, each in ours.items():
                 twin = theirs.get(path)
-                is_alike = type(twin) is type(each) and layout(type(each)).role != "atom"
+                is_alike = fits(twin, each) and layout(type(each)).role != "atom"
                 if is_alike and id(each) not in pairs and id(twin) not in taken:
                     pairs[id(each)] = twin
                     taken.add(id(twin))

@@ -9,7 +9,7 @@ from mini_ecs.state._copying import Copier, Template, copies
 from mini_ecs.state._deltas import Alignment, Column, Rows, changed_rows
 from mini_ecs.state._fingerprint import Difference, Fingerprint, difference, is_inert
 from mini_ecs.state._image import Image, Table, freeze
-from mini_ecs.state._layout import UNSET, Layout, attributes, layout, parts, per_class
+from mini_ecs.state._layout import UNSET, Layout, attributes, fits, layout, parts, per_class
 from mini_ecs.state._markers import Fixture, Handle, SetUp, Stateful
 from mini_ecs.state._places import Places, constants
 from mini_ecs.state._roles import is_standard
@@ -42,6 +42,7 @@ __all__ = [
     "constants",
     "copies",
     "difference",
+    "fits",
     "flat",
     "freeze",
     "is_inert",

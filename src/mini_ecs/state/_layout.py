@@ -41,6 +41,8 @@ _run: Callable[[Iterable[object]], object] = partial(deque, maxlen=0)
 _DICT = attrgetter("__dict__")  # twice as fast as `vars`
 # What `Generic` and pydantic note on an instance, which no program's course depends on.
 _NOTES = ("__orig_class__", "__pydantic_fields_set__")
+# The columns that cannot be changed in an object that others refer to.
+_SET_ONCE = ("dtype", "maxlen", "shape", "typecode")
 
 
 def per_class(function: Callable[[type], A]) -> Callable[[type], A]:
@@ -212,6 +214,15 @@ def parts(value: object) -> dict[str, object]:
         )
         if part is not UNSET
     }
+
+
+def fits(one: object, other: object) -> bool:
+    """Whether one object can be given the contents of another: an array, only at its own size."""
+    if type(one) is not type(other):
+        return False
+    contents = layout(type(one)).contents
+    readers = contents.readers.items() if contents else ()
+    return all(read(one) == read(other) for name, read in readers if name in _SET_ONCE)
 
 
 def attributes(thing: object) -> dict[str, Any]:

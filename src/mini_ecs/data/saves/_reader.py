@@ -1,5 +1,6 @@
 """Reading the values of a save. It changes none of the game's objects, but lists their contents."""
 
+from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from functools import partial
@@ -25,7 +26,7 @@ from mini_ecs.data.saves._classes import SaveListing, games_method
 from mini_ecs.data.saves._schema import ObjectTable
 from mini_ecs.data.saves._set_up import GameSetUp, has_index
 from mini_ecs.data.saves._visuals import IMAGE_FORMS
-from mini_ecs.state import Copier, Image, Root, Stateful, Table, Walk, difference, layout
+from mini_ecs.state import Copier, Image, Root, Stateful, Table, Walk, difference, fits, layout
 
 # Objects that are reached through more references than this are filled in later.
 _DEEPEST: Final = 4
@@ -159,11 +160,12 @@ class SaveReader(SaveListing):
             own = None
         elif entry.get("tuning"):
             return own
-        # An array may have another shape by now.
-        is_certain = is_certain and own is not None and form_of(kind) is None
+        # An array or a deque may have another size by now.
+        is_read_first = form_of(kind) is not None or issubclass(kind, deque)
+        is_certain = is_certain and own is not None and not is_read_first
         if found.role == "object" and is_certain:
             return self._take(number, hint, own)
-        can_wait = found.role == "object" and form_of(kind) is None and not hasattr(kind, "maxlen")
+        can_wait = found.role == "object" and not is_read_first
         if can_wait and own is None and (number in self._open or len(self._open) >= _DEEPEST):
             blank = found.blanks([None])[0]
             if number not in self._open:
@@ -174,7 +176,7 @@ class SaveReader(SaveListing):
             value = read(hint, entry["value"])
         finally:
             self._open.pop()
-        if own is not None and _fits(own, value):
+        if is_read_first and fits(own, value):
             self._taken.add(id(own))
             self.give(own, entries_of(value))
             return own
@@ -233,11 +235,3 @@ def _arguments(function: object, saved: Mapping[str, Any]) -> dict[str, object]:
         for name, (items,) in columns.items()
         if name in ("[args]", "[defaults]", "[]")
     }
-
-
-def _fits(own: object, value: object) -> bool:
-    """Whether a generator, a vector or an array can take the contents of another."""
-    alike = all(
-        getattr(own, name, None) == getattr(value, name, None) for name in ("dtype", "shape")
-    )
-    return form_of(type(own)) is not None and alike
