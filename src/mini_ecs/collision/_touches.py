@@ -31,17 +31,21 @@ def find_touches(
     low, high = boxes[:2].copy(), boxes[:2].copy()
     legs = _legs_of(world, trails)
     movers, known = members.find(legs[0].astype(np.int64))
-    order = movers.argsort(kind="stable")
-    movers, legs = movers[order], legs[1:, known][:, order]
+    legs = legs[1:].compress(known, axis=1)
+    lowest, highest = np.minimum(legs[:2], legs[2:]), np.maximum(legs[:2], legs[2:])
     for axis in (0, 1):
-        np.minimum.at(low[axis], movers, np.minimum(legs[axis], legs[axis + 2]))
-        np.maximum.at(high[axis], movers, np.maximum(legs[axis], legs[axis + 2]))
-    areas = Edges(*low, *(high + boxes[2:]))
+        np.minimum.at(low[axis], movers, lowest[axis])
+        np.maximum.at(high[axis], movers, highest[axis])
+    high += boxes[2:]
+    areas = Edges(low[0], low[1], high[0], high[1])
     first, second = overlapping_pairs(areas.take(sensor_rows), areas)
     first = sensor_rows[first]
-    first, second = first[first != second], second[first != second]
-    if not len(first):
+    (kept,) = (first != second).nonzero()
+    if not len(kept):
         return overlaps, passes
+    first, second = first[kept], second[kept]
+    order = movers.argsort(kind="stable")
+    movers, legs = movers[order], legs.take(order, axis=1)
 
     a, b = boxes[:, first], boxes[:, second]
     now = ((a[:2] + a[2:] - SKIN > b[:2]) & (b[:2] + b[2:] - SKIN > a[:2])).all(axis=0)

@@ -113,11 +113,15 @@ class Track:
         if not len(self._ids):
             self.disturbed = True
             return np.full((len(values), len(ids)), missing)
-        known, places = np.ones(len(ids), np.bool_), self._at
-        if not np.array_equal(ids, self._ids):
+        places = self._at
+        if ids.tobytes() != self._ids.tobytes():  # Bytes are compared much faster than arrays.
             rows = np.minimum(self._ids.searchsorted(ids), len(self._ids) - 1)
             known, values = self._ids[rows] == ids, values.take(rows, axis=1)
             places = places.take(rows, axis=1)
+        elif at is None or at.tobytes() == places.tobytes():
+            return values
+        else:
+            known = np.ones(len(ids), np.bool_)
         if at is not None:
             known &= (places == at).all(axis=0)
         if known.all():
