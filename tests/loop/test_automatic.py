@@ -1,5 +1,8 @@
 """Tweens, lifetimes, animations, flashes and sensors work with no system added."""
 
+import subprocess
+import sys
+
 import pygame
 import pytest
 
@@ -157,3 +160,16 @@ def test_they_are_described_and_timed_only_while_they_have_work():
         loop.step()
         assert Systems[Fixed].describe().split()[-3:] == ["run_tweens", "update", "automatic"]
         assert "run_tweens" in profiler.report()
+
+
+def test_a_package_that_is_imported_while_the_loop_runs_works_too():
+    program = """
+from mini_ecs import Loop, World
+with Loop(World()) as loop:
+    loop.step()
+    from mini_ecs.motion import Lifetime
+    loop.world.spawn(Lifetime(0))
+    loop.step()
+    assert len(loop.world) == 0
+"""
+    assert subprocess.run([sys.executable, "-c", program], check=False).returncode == 0

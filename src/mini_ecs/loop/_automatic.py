@@ -2,8 +2,9 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from functools import wraps
-from typing import Any, TypeVar, cast
+from functools import partial, wraps
+from typing import Any, TypeAlias, TypeVar, cast
+from weakref import WeakSet
 
 from mini_ecs.loop._flow import Flow
 from mini_ecs.loop._phase import Phase
@@ -13,6 +14,7 @@ from mini_ecs.world import World
 from mini_ecs.world._internal import attached
 
 F = TypeVar("F", bound=Callable[[Any], None])
+Named: TypeAlias = tuple[str, Callable[[Any], None]]
 
 
 @dataclass(frozen=True, slots=True)
@@ -27,6 +29,8 @@ class _System:
 
 # Those of the packages that have been imported, without which a game has nothing for them to do.
 _SYSTEMS: list[_System] = []
+# The open loops, since a package may be imported while one runs.
+_LOOPS: WeakSet["AutomaticSystems"] = WeakSet()
 
 
 def automatic(
@@ -51,6 +55,8 @@ def automatic(
         system = _System(run.__name__, run, public, is_needed, view, repeatable)
         _SYSTEMS.append(system)
         _SYSTEMS.sort(key=lambda each: (each.repeatable, each.name))  # whatever the imports' order
+        for each in list(_LOOPS):
+            each.plan()
         return cast(F, public)
 
     return register
@@ -72,7 +78,7 @@ class AutomaticSystems:
         self._is_guest = False
         fixed = [index for index, phase in enumerate(phases) if phase.hz]
         frames = [index for index, phase in enumerate(phases) if not phase.hz]
-        self._has_rules = lambda: any(running[index].batches for index in fixed)
+        self._fixed = [running[index] for index in fixed]
         rules = max(fixed, key=lambda i: (*_fitness_for_rules(phases[i]), i), default=None)
         view = max(frames, key=lambda i: issubclass(phases[i].tag, Base), default=rules)
         assert view is not None  # A loop has a phase.
@@ -84,15 +90,23 @@ class AutomaticSystems:
         on_world = (each for each in registries(scope) if each.ctx.world is world)
         self._added = {id(member.system) for each in on_world for member in each.members}
         # A menu over another loop's world must not move that world on.
-        self._is_guest = bool(self._open) and not self._has_rules()
+        self._is_guest = bool(self._open) and not any(each.batches for each in self._fixed)
         self._open.append(self)
-        for index in self._homes.values():
-            self._running[index].automatic = self._due
+        self.plan()
+        _LOOPS.add(self)
+
+    def plan(self) -> None:
+        """Give each phase its systems. One that has none pays nothing."""
+        for index, registry in enumerate(self._running):
+            systems = [each for each in _SYSTEMS if self._homes[each.view] == index]
+            systems = [each for each in systems if id(each.public) not in self._added]
+            registry.automatic = partial(self._due, systems, registry.ctx) if systems else None
 
     def close(self) -> None:
         """Leave the world."""
         if self in self._open:
             self._open.remove(self)
+            _LOOPS.remove(self)
 
     def hand_over(self, system: _System) -> bool:
         """Leave a system to the game, if that is calling it. Return whether it has just run."""
@@ -114,10 +128,9 @@ class AutomaticSystems:
             return system.name not in self._called
         return not self._is_guest and system.name not in self._flow.state.called
 
-    def _due(self, registry: Registry) -> Iterator[tuple[str, Callable[[Any], None]]]:
-        for system in _SYSTEMS:
-            is_home = self._running[self._homes[system.view]] is registry
-            if is_home and system.is_needed(registry.ctx) and self._is_ours(system):
+    def _due(self, systems: Sequence[_System], ctx: Context[Any]) -> Iterator[Named]:
+        for system in systems:
+            if system.is_needed(ctx) and self._is_ours(system):
                 yield system.name, system.run
 
 

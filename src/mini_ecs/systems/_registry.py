@@ -75,7 +75,7 @@ class Registry:
         self.stopped = False  # whether `run_if` said no when it was last asked
         self.waiting: Timer | None = None  # the presses that are waiting out a freeze
         # Its loop's: names each of the library's systems that is to run after the game's.
-        self.automatic: Callable[[Registry], Iterable[tuple[str, Call]]] | None = None
+        self.automatic: Callable[[], Iterable[tuple[str, Call]]] | None = None
         self.checked_dt, self.checked_span = 0.0, 0  # spares `Systems.update` checking a dt twice
         self._writable_ctx = cast(_WritableContext, self.ctx)
         self._groups: list[Group] = []  # in the order added
@@ -221,7 +221,7 @@ class Registry:
             if self.tasks.live:
                 self._resume_tasks(ctx)
             if self.automatic is not None:
-                for name, call in self.automatic(self):
+                for name, call in self.automatic():
                     try:
                         self._probed(name, call)(ctx)
                     except BaseException as error:
@@ -255,7 +255,7 @@ class Registry:
 
     def automatic_names(self) -> list[str]:
         """Return the names of the library's systems that have work to do here just now."""
-        return [name for name, _ in self.automatic(self)] if self.automatic else []
+        return [name for name, _ in self.automatic()] if self.automatic else []
 
     def destroy(self) -> None:
         """Cancel the tasks, run every `destroy` if initialized, and leave the scope."""

@@ -14,7 +14,7 @@ from mini_ecs.pygame.sprites._sprite import PackedSprite, Sprite
 from mini_ecs.state import SetUp
 from mini_ecs.systems import Context
 from mini_ecs.systems._internal import require_number
-from mini_ecs.world import Visual
+from mini_ecs.world import Visual, World
 from mini_ecs.world._internal import editor_of, gathered, holds_any
 
 # A sum of frame times can be a rounding error short of the next image's start.
@@ -106,10 +106,11 @@ class Animation(Visual):
 
 
 def _has_sprites(ctx: Context) -> bool:
-    return any(
-        holds_any(world, Sprite) or editor_of(world).storage.columns is not None
-        for world in (ctx.world, ctx.effects)
-    )
+    return _may_have_sprites(ctx.world) or _may_have_sprites(ctx.effects)
+
+
+def _may_have_sprites(world: World) -> bool:
+    return holds_any(world, Sprite) or editor_of(world).storage.columns is not None
 
 
 @automatic(_has_sprites, view=True)
