@@ -85,8 +85,8 @@ def duel() -> str:
         match.close(0)
     seconds, steps, sent = (last - first for first, last in zip(marks[60], marks[-1], strict=True))
     return (
-        f"| The duel, at a round trip of 100 ms with 10% lost | {steps / seconds:.1f} steps a second "
-        f"| {sent / seconds:,.0f} bytes a second from each player; mean depth {mean(depths):.1f} |"
+        f"| The duel, at 100 ms and 10% loss | {steps / seconds:.1f} steps a second "
+        f"| {sent / seconds:,.0f} bytes a second from the host; mean depth {mean(depths):.1f} |"
     )
 
 

@@ -11,7 +11,7 @@ from mini_swarm import heroes, monsters, view
 from mini_swarm.arena import ASSETS, Arena, Rules
 from mini_swarm.controls import BINDINGS
 from mini_swarm.menus import Screens
-from mini_swarm.state import SAVES, Choose, Flare, Hero, Hit, Night, Sound
+from mini_swarm.state import SAVES, Arrive, Choose, Flare, Hero, Hit, Night, Sound
 from mini_swarm.view import Art, Drawing, Effects
 
 
@@ -39,6 +39,7 @@ def start(launch: Launch) -> Session:
     rules.add_update(heroes.light_flares, every=3, run_if=playing)
     rules.add_update(
         on_event(Choose, heroes.take_upgrade),
+        on_event(Arrive, heroes.welcome),
         heroes.join,
         heroes.run_and_aim,
         heroes.shoot,
@@ -59,6 +60,8 @@ def start(launch: Launch) -> Session:
         view.banish_monsters,
     )
     Systems[Drawing].add_update(view.draw_garden, view.draw_status)
+    if launch.player == 2:
+        loop.send(Arrive())
     return Session(loop, lambda: Status(world.unique(Night).outcome, world.unique(Night).kills))
 
 
@@ -70,6 +73,8 @@ GAME = Game(
     config=Config(window=Window(title="Dawnwatch", size=(640, 360)), bindings=BINDINGS),
     start=start,
     menus=lambda host: Screens(host).title,
+    players=2,
+    online=lambda host: Screens(host).play,
     demos=[ASSETS.path("demo.json")],
     saves=SAVES,
 )

@@ -8,7 +8,19 @@ from mini_ecs.motion import Lifetime
 from mini_ecs.pygame import Sprite
 from mini_swarm.arena import ASSETS, Rules, to_nearest
 from mini_swarm.controls import DEVICES
-from mini_swarm.state import DAWN, Bolt, Choose, Flare, Gem, Hero, Monster, Night, Sound, Upgrade
+from mini_swarm.state import (
+    DAWN,
+    Arrive,
+    Bolt,
+    Choose,
+    Flare,
+    Gem,
+    Hero,
+    Monster,
+    Night,
+    Sound,
+    Upgrade,
+)
 
 
 def unit(x: float, y: float, shortest: float = 1e-9) -> tuple[float, float]:
@@ -20,12 +32,21 @@ def places(world: World) -> list[tuple[float, float]]:
     return [box.center for box in world.query(Box).having(Hero)]
 
 
+def welcome(ctx: Context[Rules], _: Arrive) -> None:
+    for hero, box in list(ctx.world.query(Hero, Box))[:1]:
+        hero.apart = True
+        friend = Hero(1, hero.devices, hero.health, apart=True)
+        ctx.world.spawn(friend, Box(box.x + 12, box.y, box.width, box.height))
+
+
 def join(ctx: Context[Rules]) -> None:
     """Split a pad off from a lone player, for a friend. It also brings back one who fell."""
     for pad in (1, 2):
         if ctx.input.pressed(DEVICES[pad]["JOIN"]) and len(ctx.world.query(Hero)) == 1:
             hero, box = ctx.world.query(Hero, Box).single()
-            if hero.health > 1:  # They share the hearts out, so joining again gains none.
+            if (
+                hero.health > 1 and not hero.apart
+            ):  # They share the hearts out, so joining again gains none.
                 friend = Hero(1 - hero.player, [pad], hero.health // 2)
                 hero.health -= friend.health
                 hero.devices = [device for device in (0, 1, 2) if device != pad]
@@ -35,7 +56,8 @@ def join(ctx: Context[Rules]) -> None:
 def run_and_aim(ctx: Context[Rules]) -> None:
     night = ctx.world.unique(Night)
     for hero, box in ctx.world.query(Hero, Box):
-        pushes = [[ctx.input.strength(each) for each in DEVICES[n]][:9] for n in hero.devices]
+        own = ctx.input.player(hero.player + 1) if hero.apart else ctx.input
+        pushes = [[own.strength(each) for each in DEVICES[n]][:9] for n in hero.devices]
         up, left, down, right, *aims, dash = map(max, zip(*pushes, strict=True))
         hero.heading = x, y = unit(right - left, down - up, shortest=1)
         if dash and (x or y) and night.seconds > hero.dashed_at + 1.5:
@@ -48,9 +70,9 @@ def run_and_aim(ctx: Context[Rules]) -> None:
 
         up, left, down, right = aims
         if right != left or down != up:
-            hero.aim, hero.stick_took_over_at = unit(right - left, down - up), ctx.input.pointer
-        elif 0 in hero.devices and ctx.input.pointer != hero.stick_took_over_at:
-            x, y = ctx.input.aim[0] - box.center[0], ctx.input.aim[1] - box.center[1]
+            hero.aim, hero.stick_took_over_at = unit(right - left, down - up), own.pointer
+        elif 0 in hero.devices and own.pointer != hero.stick_took_over_at:
+            x, y = own.aim[0] - box.center[0], own.aim[1] - box.center[1]
             hero.aim, hero.stick_took_over_at = unit(x, y) if x or y else hero.aim, None
 
 
@@ -101,6 +123,9 @@ def gather_gems(ctx: Context[Rules]) -> None:
     if night.gems >= night.gems_needed() and not night.offers:
         night.offers = night.dice.sample(list(Upgrade), 3)
         ctx.world.emit(Sound("level"))
+        for hero in ctx.world.query(Hero):
+            if hero.apart:  # No menu stops their night, so they get a moment to choose in.
+                hero.safe_until = night.seconds + 4
 
 
 def take_upgrade(ctx: Context[Rules], choice: Choose) -> None:

@@ -53,26 +53,30 @@ class Screens:
         items: Items = {"Continue": resume} if self.save.exists() else {}
         items["New night"] = partial(scenes.replace, self.play)
         items["Controls"] = partial(scenes.push, self.controls, overlay=True)
+        items["Invite a friend"] = partial(scenes.push, self.host.invite)
+        items["Join a friend"] = partial(scenes.push, self.host.join)
         return self.menu("", items | {"Quit": scenes.clear}, draw)
 
     def play(self, scenes: SceneStack, resume: bool = False) -> Loop:
-        loop, asked_at, self.problem = self.host.start(None).loop, -1, ""
+        loop, self.problem = self.host.start(None).loop, ""
+        asked: object = None
         if resume:
             self.seen = saved_at(self.save)
             with recovering(self.save, self.report):
                 SAVES.load(loop, self.save)
 
         def open_menus(ctx: Context[Base]) -> None:
-            nonlocal asked_at
+            nonlocal asked
             night = ctx.world.unique(Night)
+            question = len(night.taken), *night.offers
             if night.outcome != "playing":
                 if resume and saved_at(self.save) == self.seen:
                     with suppress(OSError):  # A night that is over cannot be continued.
                         self.save.unlink()
                 if loop.ticks > (night.seconds + 1.5) * 60:
                     scenes.push(partial(self.ending, night.kills), overlay=True)
-            elif night.offers and loop.ticks != asked_at:  # A choice waits for the next step.
-                asked_at = loop.ticks
+            elif night.offers and question != asked:  # A choice waits for a later step.
+                asked = question
                 scenes.push(partial(self.level_up, loop), overlay=True)
             elif ctx.input.pressed(Ui.PAUSE) or self.problem:
                 scenes.push(partial(self.pause, loop), overlay=True)
@@ -81,9 +85,13 @@ class Screens:
         return loop
 
     def level_up(self, game: Loop, scenes: SceneStack) -> Loop:
+        def is_open() -> bool:
+            return game.world.unique(Night).offers == list(offers.values())
+
         def choose(upgrade: Upgrade) -> None:
-            game.send(Choose(upgrade))
-            scenes.pop()
+            if is_open():
+                game.send(Choose(upgrade))
+                scenes.pop()
 
         def draw(menu: Menu) -> None:
             for label, upgrade in offers.items():
@@ -91,8 +99,14 @@ class Screens:
                 self.screen.blit(image, image.get_rect(x=226, centery=menu.area_of(label).centery))
             self.caption(menu, offers[menu.selected].value)
 
+        def close_once_chosen(ctx: Context[Base]) -> None:  # as by a friend on another machine
+            if not is_open():
+                scenes.pop()
+
         offers = {each.name.title(): each for each in game.world.unique(Night).offers}
-        return self.menu("Level up!", {k: partial(choose, v) for k, v in offers.items()}, draw)
+        loop = self.menu("Level up!", {k: partial(choose, v) for k, v in offers.items()}, draw)
+        Systems[Base].add_update(close_once_chosen)
+        return loop
 
     def pause(self, game: Loop, scenes: SceneStack) -> Loop:
         def resume() -> None:

@@ -51,6 +51,7 @@ class Hero:
     next_shot: float = 0  # this and the next two are times of the night
     dashed_at: float = -9
     safe_until: float = 0
+    apart: bool = False  # whether its player has a machine to themselves, and so every device
 
 
 class Monster(Packed):
@@ -71,6 +72,11 @@ class Gem(Packed):
 @dataclass(frozen=True)
 class Choose:
     upgrade: Upgrade
+
+
+@dataclass(frozen=True)
+class Arrive:
+    """A second player, who has a keyboard and pads of their own."""
 
 
 @dataclass(frozen=True)

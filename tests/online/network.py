@@ -122,7 +122,7 @@ def game(more=lambda loop: None, slow_hz=25):
 class Party:
     """Machines in one match, by player. One that raises `OnlineError` moves to `errors`."""
 
-    def __init__(self, network, players=2, build=game):
+    def __init__(self, network, players=2, build=game, actions=Action):
         self.network = network
         lobbies = [network.host(players)]
         for number in range(2, players + 1):  # one at a time, so that an address gives the number
@@ -131,7 +131,7 @@ class Party:
         network.wait(4, *lobbies, until=lambda: all(each.ready for each in lobbies))
         self.lobbies = {each.player: each for each in lobbies}
         self.loops = {player: build() for player in self.lobbies}
-        self.matches = {n: Match(self.lobbies[n], loop, Action) for n, loop in self.loops.items()}
+        self.matches = {n: Match(self.lobbies[n], loop, actions) for n, loop in self.loops.items()}
         self.errors, self.away = {}, set()
 
     def play(self, seconds, each_frame=lambda player, loop: None, fps=60):

@@ -13,26 +13,3 @@ from mini_ecs.data.replays._tape import Mark, Tape
 from mini_ecs.data.saves._data import read_save
 from mini_ecs.data.saves._value_file import read_value
 from mini_ecs.data.saves._visuals import IMAGE_FORMS, VISUAL_FORMS, ImageForm, VisualForm
-
-__all__ = [
-    "FASTEST_FPS",
-    "IMAGE_FORMS",
-    "OLD_FORMAT_NOTICE",
-    "SLOWEST_FPS",
-    "VISUAL_FORMS",
-    "Controls",
-    "ImageForm",
-    "Mark",
-    "Tape",
-    "VisualForm",
-    "action_names",
-    "controls_of",
-    "input_of",
-    "plain",
-    "read_config",
-    "read_replay",
-    "read_save",
-    "read_value",
-    "run_from_terms",
-    "terms_of",
-]

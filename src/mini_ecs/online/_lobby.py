@@ -24,7 +24,7 @@ _LAST_WORDS_SECONDS = 60.0  # so that a player who was away learns why the match
 _MAX_READS = 1000  # in one update, so that a flood cannot hold up a frame
 _MAX_GUESTS = 32
 _PROTOCOL = 1
-_LETTERS = "abcdefghjkmnpqrstuvwxyz23456789"  # none that looks like another
+_LETTERS = "ACDEFHJKMNPRTUVWXY34679"  # none that looks like another
 
 
 class OnlineError(EcsError):

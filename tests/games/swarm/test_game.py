@@ -3,12 +3,14 @@ from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
+import pygame
 import pytest
 
-from mini_ecs import World
+from mini_ecs import Scope, World
 from mini_ecs.collision import Box, Crowd, PackedBox
 from mini_ecs.data import Recorder, SaveFile
-from mini_ecs.game import run_game
+from mini_ecs.data._internal import action_names
+from mini_ecs.game import Launch, run_game
 from mini_ecs.pygame import PackedSprite
 from mini_ecs.testing import check_determinism
 from mini_swarm import GAME
@@ -16,6 +18,7 @@ from mini_swarm.arena import TILE, Arena
 from mini_swarm.controls import Keys, Pad1, Pad2, Ui
 from mini_swarm.menus import NAME_AREA, Scores
 from mini_swarm.state import SAVES, Bolt, Choose, Gem, Hero, Monster, Night, Upgrade
+from tests.online.network import Network, Party
 
 
 def surround(world, count=24, health=10):
@@ -236,3 +239,27 @@ def test_a_lost_night_asks_for_a_name_and_a_click_on_it_does_not_submit(ecs, men
     ecs.run(ticks=2)
     scores = json.loads((ecs.data_folder / "scores.json").read_text())["value"]
     assert scores == {"best": [[70, "Zoe_1!"]], "name": "Zoe_1!"}
+
+
+def test_online_each_player_has_a_hero_and_either_picks_the_upgrade():
+    numbers = iter((1, 2))
+
+    def build():
+        launch = Launch(screen=pygame.Surface((640, 360)), config=GAME.config, headless=True)
+        with Scope():
+            loop = GAME.start(replace(launch, player=next(numbers))).loop
+        surround(loop.world)
+        loop.world.unique(Night).offers = [Upgrade.FAN]
+        loop.start()
+        return loop
+
+    party = Party(Network(loss=0.1), build=build, actions=action_names(GAME.config))
+    party.loops[1].input.press(Keys.UP)
+    party.loops[2].input.press(Keys.DOWN)
+    party.loops[2].send(Choose(Upgrade.FAN))
+    party.play(1.5, fps=20)
+    assert not party.errors
+    for loop in party.loops.values():
+        assert [hero.heading for hero in loop.world.query(Hero)] == [(0, -1), (0, 1)]
+        assert loop.world.unique(Night).taken == [Upgrade.FAN]
+        assert loop.ticks > 65
