@@ -11,7 +11,7 @@ from mini_asteroids.rocks import Rock
 from mini_asteroids.ship import Action, Bullet, Ship
 from mini_asteroids.space import HEIGHT, WIDTH, Body, images_of
 from mini_asteroids.tally import WAVES, Tally
-from mini_ecs import Context, Entity, Late
+from mini_ecs import Context, Entity, Late, ReadOnly
 from mini_ecs.pygame import Bindings, PixelFont, draw_particles, drawn_position
 
 _SKY, _STONE, _RIM, _CREAM, _GOLD = "#0d0b18", "#2b2450", "#b4bcd4", "#fff1cf", "#ffd04a"
@@ -22,7 +22,7 @@ _CONTROLS = "{LEFT} {RIGHT} turn   ·   {THRUST} thrust   ·   {FIRE} fire   · 
 
 
 @dataclass
-class Drawing(Late):
+class Drawing(Late, ReadOnly):
     screen: pygame.Surface
     bindings: Bindings
 

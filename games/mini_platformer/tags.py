@@ -5,7 +5,7 @@ from random import Random
 
 import pygame
 
-from mini_ecs import Base, Fixed, Late
+from mini_ecs import Base, Fixed, Late, ReadOnly
 from mini_ecs.collision import Space
 from mini_ecs.pygame import Bindings, Camera
 from mini_platformer.tuning import Tuning
@@ -27,7 +27,7 @@ class View(Base):
 
 
 @dataclass
-class Drawing(Late):
+class Drawing(Late, ReadOnly):
     screen: pygame.Surface
     camera: Camera
     bindings: Bindings

@@ -6,7 +6,7 @@ from functools import cache
 
 import pygame
 
-from mini_ecs import Base, Context, Entity, Late, Loop
+from mini_ecs import Base, Context, Entity, Late, Loop, ReadOnly
 from mini_ecs.motion import Lifetime, Position, Tween
 from mini_ecs.pygame import (
     Animation,
@@ -68,7 +68,7 @@ class Effects(Base):
 
 
 @dataclass
-class Drawing(Late):
+class Drawing(Late, ReadOnly):
     screen: pygame.Surface
     light: pygame.Surface
     art: Art

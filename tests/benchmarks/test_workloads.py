@@ -60,6 +60,7 @@ def test_memory_is_small_and_flat():
 def test_the_sample_games_can_be_measured():
     assert [row[0] for row in samples.measure(frames=3)] == [
         "Platformer frame",
+        "Checks while playing",
         "Platformer snapshot",
         "Inspector, closed",
         "Asteroids frame",

@@ -6,6 +6,7 @@ from enum import Enum, auto
 from typing import NamedTuple, Protocol, assert_type
 
 import numpy as np
+import pygame
 from numpy.typing import NDArray
 
 from mini_ecs import (
@@ -25,11 +26,13 @@ from mini_ecs import (
     Packed,
     Phase,
     Query,
+    ReadOnly,
     Script,
     Systems,
     SystemsType,
     Task,
     Unique,
+    Visual,
     World,
     default,
     on_event,
@@ -37,6 +40,7 @@ from mini_ecs import (
     systems_for,
 )
 from mini_ecs.data import Config, ConfigWatcher, Prefab, load_config
+from mini_ecs.pygame import Camera, draw_sprites, drawn_position
 
 
 class A: ...
@@ -222,6 +226,45 @@ def tag_fields(ctx: Context[Rules]) -> None:
     Systems[Rules].create(World(), Rules(900))
     batch = Systems[Rules].add_update(any_fixed, before=tag_fields)
     Systems[Rules].add_update(tag_fields, after=[batch, any_fixed])
+
+
+def has_some(ctx: Context) -> Query[A]:
+    return ctx.world.query(A)
+
+
+def phases(tag: type[SystemsType]) -> None:
+    Loop(World(), [Phase(Fixed, hz=60, run_if=has_some), Phase(Show), Phase(tag)])
+    Phase(Rules(900), hz=60, run_if=lambda ctx: ctx.static.gravity > 0)
+    Phase(Rules, hz=60, static=Rules(900))
+    Config(phases=[Phase(Rules, hz=60, static=None)])
+    Systems[Fixed].add_update(any_fixed, run_if=lambda ctx: ctx.tick % 2)
+    Systems[Fixed].add_update(any_fixed, run_if=lambda ctx: np.zeros(2).any())
+
+
+class Show(Late, ReadOnly): ...
+
+
+class Glow(Visual): ...
+
+
+def size(world: World) -> int:
+    return len(world)
+
+
+def any_late(ctx: Context[Late]) -> None:
+    assert_type(ctx.world, World)
+
+
+def show(ctx: Context[Show], entity: Entity, screen: pygame.Surface, camera: Camera) -> None:
+    ctx.world.add(entity, Glow())
+    assert_type(ctx.world.remove(entity, Glow), Glow)
+    assert_type(ctx.world.query(A), Query[A])
+    ctx.effects.spawn(A())
+    size(ctx.world)
+    draw_sprites(ctx, screen, camera=camera)
+    draw_sprites(ctx.world, screen)
+    drawn_position(ctx, entity)
+    Systems[Show].add_update(any_late)
 
 
 def charge(ctx: Context[Fixed], price: int) -> bool:

@@ -56,11 +56,16 @@ def pyrefly(folder):
 
 
 @pytest.fixture(scope="module", params=[mypy, pyright, ty, pyrefly])
-def errors(request, tmp_path_factory):
+def checker(request):
+    return request.param
+
+
+@pytest.fixture(scope="module")
+def errors(checker, tmp_path_factory):
     folder = tmp_path_factory.mktemp("typing")
     for name in FILES:
         shutil.copy(HERE / name, folder)
-    return request.param(folder)
+    return checker(folder)
 
 
 def test_pyright_accepts_the_samples_and_examples():
@@ -78,8 +83,10 @@ def test_right_uses_pass(errors):
     assert [error for error in errors if error[0] == "right.py"] == []
 
 
-def test_exactly_the_marked_mistakes_fail(errors):
+def test_exactly_the_marked_mistakes_fail(checker, errors):
     lines = dict(enumerate((HERE / "wrong.py").read_text().splitlines(), 1))
     marked = {line for line in lines.values() if "  # error: " in line}
     assert len(marked) >= 25
-    assert {lines[number] for name, number, _ in errors if name == "wrong.py"} == marked
+    excused = {line for line in marked if f"({checker.__name__} misses it)" in line}
+    refused = {lines[number] for name, number, _ in errors if name == "wrong.py"}
+    assert refused - excused == marked - excused

@@ -15,8 +15,10 @@ from mini_ecs import (
     Loop,
     Packed,
     Phase,
+    ReadOnly,
     Script,
     Systems,
+    Visual,
     World,
     on_event,
     reactive,
@@ -125,6 +127,37 @@ def static_data(ctx: Context[Rules], plain: Context[Fixed]) -> None:
     Systems[Rules].create(World(), Screen(320))  # error: another tag's instance
 
 
+def silent(ctx: Context[Fixed]) -> None: ...
+
+
+def phases(world: World) -> None:
+    Phase(Rules, hz=60)  # error: the class, where its data is needed
+    Loop(world, [Phase(Screen)])  # error: the same, in a loop
+    Systems[Rules].create(world, Rules)  # error: the same, by hand
+    Systems[Fixed].add_update(move, run_if=silent)  # error: a condition that returns nothing
+    Phase(Fixed, hz=60, run_if=silent)  # error: the same, for a phase
+    Phase(Fixed(), hz=60, run_if=lambda ctx: None)  # error: the same, as a lambda
+
+
+class Show(Late, ReadOnly): ...
+
+
+class Glow(Visual): ...
+
+
+def show(ctx: Context[Show], entity: Entity) -> None:
+    ctx.world.spawn(Glow())  # error: even this takes an id, which is state
+    ctx.world.clone(entity)  # error: so does this
+    ctx.world.despawn(entity)  # error: despawning
+    ctx.world.disable(entity)  # error: disabling
+    ctx.world.add(entity, Health(1))  # error: adding state
+    ctx.world.replace(entity, Health(1))  # error: replacing it
+    ctx.world.remove(entity, Health)  # error: removing it
+    ctx.world.discard(entity, Health)  # error: discarding it
+    ctx.world = World()  # error: read-only
+    Systems[Show].add_update(lambda each: each.world.clear())  # error: in a lambda too
+
+
 def context(ctx: Context[Fixed]) -> None:
     ctx.dt = 1.0  # error: read-only
     ctx.input.pressed("jump")  # error: a string for an action
@@ -194,5 +227,5 @@ async def sell(s: Script, price: int) -> None:
 
 
 def open_shop(ctx: Context[Fixed]) -> None:
-    ctx.play(sell, "ten")  # error: the wrong argument for the script
+    ctx.play(sell, "ten")  # error: the wrong argument for the script (ty misses it)
     ctx.play(charge, 10)  # error: not a script

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
-from mini_ecs.systems import Late
+from mini_ecs.systems import Late, ReadOnly
 
 if TYPE_CHECKING:
     import pygame
@@ -12,7 +12,7 @@ if TYPE_CHECKING:
 
 
 @dataclass
-class Draw(Late):
+class Draw(Late, ReadOnly):
     """The phase that draws, last in each frame. `Launch.loop` puts it in the place of `Late`.
 
     For more static data, such as a camera, derive a dataclass from it.

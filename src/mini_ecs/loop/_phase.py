@@ -2,13 +2,21 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
-from typing import Any, Final
+from typing import Any, Final, TypeVar, overload
 
 from mini_ecs.systems import Base, Context, Fixed, Late, SystemsType
-from mini_ecs.systems._internal import check_call, require_number, require_static, require_tag
+from mini_ecs.systems._internal import (
+    Truth,
+    check_condition,
+    require_number,
+    require_static,
+    require_tag,
+)
 
 # Python cannot step faster than this, so a higher rate could only freeze the game.
 MAX_HZ: Final = 100_000
+
+Tag = TypeVar("Tag", bound=SystemsType)
 
 
 @dataclass(frozen=True, init=False)
@@ -19,7 +27,8 @@ class Phase:
         tag: The tag's class. Pass an instance in its place to give the phase its static data.
         hz: Steps a second, for a fixed phase. Without it, the phase runs once a frame.
         static: The tag's instance, if the phase has one. `Phase(Physics(900))` is short for
-            `Phase(Physics, static=Physics(900))`.
+            `Phase(Physics, static=Physics(900))`. If `Config.loop` is to supply it, say
+            `static=None`, or a type checker takes it to be forgotten.
         run_if: Asked before each update. While it says no, the phase's time, delays and tasks
             stand still, its events wait, and its presses are dropped.
         real_time: Whether a frame phase's time goes on through a pause and slow motion.
@@ -41,9 +50,28 @@ class Phase:
     run_if: Callable[[Context[Any]], object] | None = field(default=None, hash=False, kw_only=True)
     real_time: bool = field(default=False, kw_only=True)
 
+    @overload
     def __init__(
         self,
-        tag: type[SystemsType] | SystemsType,
+        tag: Tag | Callable[[], Tag],  # an instance, or a class that needs no data
+        hz: float | None = None,
+        *,
+        run_if: Callable[[Context[Tag]], Truth] | None = None,
+        real_time: bool = False,
+    ) -> None: ...
+    @overload
+    def __init__(
+        self,
+        tag: type[Tag] | Tag,
+        hz: float | None = None,
+        *,
+        static: Tag | None,
+        run_if: Callable[[Context[Tag]], Truth] | None = None,
+        real_time: bool = False,
+    ) -> None: ...
+    def __init__(
+        self,
+        tag: Any,
         hz: float | None = None,
         *,
         static: SystemsType | None = None,
@@ -58,7 +86,7 @@ class Phase:
         if hz is not None and require_number(operation, "hz", hz, positive=True) > MAX_HZ:
             raise ValueError(f"{operation}: hz must be at most {MAX_HZ:,}, not {hz!r}.")
         if run_if is not None:
-            check_call(operation, tag, "run_if", run_if)
+            check_condition(operation, tag, run_if)
         if real_time and hz is not None:
             raise ValueError(
                 f"{operation}: a fixed phase cannot run on real time, or no run could be repeated. "

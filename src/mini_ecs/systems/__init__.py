@@ -8,7 +8,7 @@ from mini_ecs.systems._protocols import DestroySystem, InitSystem, UpdateSystem
 from mini_ecs.systems._reacting import on_event, reactive
 from mini_ecs.systems._scope import Scope
 from mini_ecs.systems._systems import Systems, systems_for
-from mini_ecs.systems._tags import Base, Fixed, Late, SystemsType
+from mini_ecs.systems._tags import Base, Fixed, Late, ReadOnly, SystemsType
 from mini_ecs.systems._tasks import Task
 from mini_ecs.systems.scripts._script import Script
 
@@ -23,6 +23,7 @@ __all__ = [
     "InputState",
     "Late",
     "Profiler",
+    "ReadOnly",
     "Scope",
     "Script",
     "Systems",

@@ -1,10 +1,12 @@
 """Checking a system as it is added, so that a mistake shows there and not mid-game."""
 
+import dis
 import inspect
 import itertools
 import typing
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import Self
 
 from mini_ecs._annotations import parameter_hint
@@ -83,6 +85,7 @@ def methods_of(
         methods["update"] = system
     if isinstance(system, Listener):
         check_call(operation, tag, name_of(system.handler), system.handler, system.parameters)
+        system.check_handler(operation)
 
     if not methods:
         raise InvalidSystemError(
@@ -139,6 +142,16 @@ def check_call(
         )
 
 
+def check_condition(operation: str, tag: type[SystemsType], run_if: Call) -> None:
+    """Raise `InvalidSystemError` unless `run_if` takes the context, and can say yes."""
+    check_call(operation, tag, "run_if", run_if)
+    if _returns_nothing(run_if):
+        raise InvalidSystemError(
+            f"{operation}: the run_if {name_of(run_if)} returns nothing, so nothing would ever "
+            "run. Make it return True or False."
+        )
+
+
 def tag_of(system: object) -> type[SystemsType] | None:
     """Return the tag that an update system's annotation names, if it names one."""
     update = system.handler if isinstance(system, Listener) else getattr(system, "update", system)
@@ -146,6 +159,26 @@ def tag_of(system: object) -> type[SystemsType] | None:
         return None
     tag = _tag_in(_first_hint(update, signature_of(update)))
     return None if tag is SystemsType else tag
+
+
+def _returns_nothing(function: Callable[..., object]) -> bool:
+    """Whether it is annotated `-> None` or, with no annotation, has no other way to return."""
+    while isinstance(function, partial):
+        function = function.func
+    function = function if inspect.isroutine(function) else type(function).__call__
+    if not hasattr(function, "__code__"):
+        return False
+    declared = signature_of(function, follow_wrapped=False).return_annotation
+    if declared is not inspect.Signature.empty:
+        return declared in (None, "None")
+    gives_none = [
+        step.argval is None
+        if step.opname == "RETURN_CONST"
+        else (earlier.opname, earlier.argval, step.is_jump_target) == ("LOAD_CONST", None, False)
+        for earlier, step in itertools.pairwise(dis.get_instructions(function))
+        if step.opname in ("RETURN_CONST", "RETURN_VALUE")
+    ]
+    return bool(gives_none) and all(gives_none)
 
 
 def _passes_arguments_on(signature: inspect.Signature) -> bool:

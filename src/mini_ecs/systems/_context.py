@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Coroutine
 from enum import Enum
-from typing import TYPE_CHECKING, Any, Generic, TypeVar, TypeVarTuple, cast
+from typing import TYPE_CHECKING, Any, Generic, Never, TypeVar, TypeVarTuple, cast, overload
 
 from mini_ecs._errors import LifecycleError, MissingDataError
 from mini_ecs.systems._callables import name_of
@@ -21,6 +21,22 @@ if TYPE_CHECKING:
     from typing_extensions import TypeForm
 
     from mini_ecs.loop import Loop
+    from mini_ecs.systems._read_only import ReadOnlyWorld
+    from mini_ecs.systems._tags import ReadOnly
+
+    class _world_property:  # noqa: N801
+        """A read-only property whose type depends on the context's tag."""
+
+        def __init__(self, getter: Callable[[Any], World]) -> None: ...
+        @overload  # Some checkers take the first that fits, and `Context[Any]` fits them all.
+        def __get__(self, ctx: Context[Never], owner: object = None, /) -> World: ...
+        @overload
+        def __get__(self, ctx: Context[ReadOnly], owner: object = None, /) -> ReadOnlyWorld: ...
+        @overload
+        def __get__(self, ctx: object, owner: object = None, /) -> World: ...
+        def __get__(self, ctx: object, owner: object = None, /) -> World: ...
+        def __set__(self, ctx: object, read_only: Never, /) -> None: ...
+
 
 A = TypeVar("A")
 E = TypeVar("E", bound=Enum)
@@ -49,9 +65,9 @@ class Context(Generic[Tag_co]):
     # read-only properties to a type checker.
     if TYPE_CHECKING:
 
-        @property
+        @_world_property
         def world(self) -> World:
-            """The registry's world."""
+            """The registry's world. Under a `ReadOnly` tag, a type checker limits its use."""
 
         @property
         def static(self) -> Tag_co:

@@ -2,7 +2,7 @@
 
 # mypy: implicit-reexport
 
-from mini_ecs.systems._admission import check_call, tag_of
+from mini_ecs.systems._admission import check_call, check_condition, tag_of
 from mini_ecs.systems._batch import Timer, constraints_of
 from mini_ecs.systems._callables import name_of
 from mini_ecs.systems._cleanup import run_all
@@ -32,6 +32,7 @@ from mini_ecs.systems._keeper import (
     callees,
     holders,
 )
+from mini_ecs.systems._protocols import Truth
 from mini_ecs.systems._reacting import Listener
 from mini_ecs.systems._registry import Registry, Stage
 from mini_ecs.systems._scope import create_registry, current_scope, probe, registries

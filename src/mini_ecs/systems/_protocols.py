@@ -1,10 +1,14 @@
 """The three things that a system can do. A system needs no base class, only the methods."""
 
 from abc import abstractmethod
-from typing import Protocol
+from collections.abc import Sized
+from typing import Protocol, SupportsFloat, TypeAlias
 
 from mini_ecs.systems._context import Context
 from mini_ecs.systems._tags import Tag_contra
+
+# What a `run_if` returns. No type can allow `Thing | None` and yet refuse None alone.
+Truth: TypeAlias = bool | SupportsFloat | Sized
 
 
 class InitSystem(Protocol[Tag_contra]):

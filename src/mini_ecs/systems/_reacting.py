@@ -7,12 +7,13 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, Any, TypeVar, overload
 
-from mini_ecs._errors import LifecycleError
+from mini_ecs._errors import InvalidSystemError, LifecycleError
 from mini_ecs.systems._callables import name_of
 from mini_ecs.systems._context import Context
 from mini_ecs.systems._protocols import UpdateSystem
 from mini_ecs.systems._tags import Tag
 from mini_ecs.world import STOP, Query
+from mini_ecs.world._internal import require_handles
 
 if TYPE_CHECKING:
     from typing_extensions import TypeForm
@@ -49,6 +50,9 @@ class Listener(ABC):
     @abstractmethod
     def skip(self) -> None:
         """Skip an update, without letting memory grow."""
+
+    def check_handler(self, operation: str) -> None:  # noqa: B027
+        """Raise `InvalidSystemError` if the handler is annotated for something else."""
 
     def warn_of_stop(self) -> None:
         """Say that returning `STOP` did nothing."""
@@ -107,6 +111,9 @@ class _OnEvent(Listener):
 
     def listen(self, world: World) -> None:
         self._reader = world.reader(self._kind)
+
+    def check_handler(self, operation: str) -> None:
+        require_handles(operation, self.handler, 1, self._kind, InvalidSystemError)
 
     def close(self) -> None:
         if self._reader is not None:

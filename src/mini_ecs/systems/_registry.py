@@ -3,10 +3,10 @@
 from collections.abc import Callable, Iterable, Sequence
 from enum import Enum
 from functools import partial
-from typing import Any, Final, Protocol, cast
+from typing import Final, Protocol, cast
 
 from mini_ecs._errors import InvalidSystemError, LifecycleError, MissingDataError
-from mini_ecs.systems._admission import Member, check_call, methods_of
+from mini_ecs.systems._admission import Member, check_condition, methods_of
 from mini_ecs.systems._batch import CONDITION, Batch, Interval, Probe, Timer, probed
 from mini_ecs.systems._callables import name_of
 from mini_ecs.systems._cleanup import run_all
@@ -65,7 +65,7 @@ class Registry:
         self.tasks = Tasks(str(self), world, self.clock, self.require_alive)
         self.static = tag() if static is None and not required_fields(tag) else static
         self.static_data: dict[object, object] = {}  # what `set_data` was given
-        self.ctx: Context[Any] = Context(self.tasks, self.static_data, loop, tag.__name__)
+        self.ctx: Context = Context(self.tasks, self.static_data, loop, tag.__name__)
         self._scripts = attached(world, ScriptStage)
         self._scripts.contexts.setdefault(tag.__name__, self.ctx)
         self.members: list[Member] = []  # in running order from `initialize` on
@@ -123,7 +123,7 @@ class Registry:
         operation = f"{self}.add_update"
         constraints = targets(operation, "before", before), targets(operation, "after", after)
         if run_if is not None:
-            check_call(operation, self.tag, "run_if", run_if)
+            check_condition(operation, self.tag, run_if)
         interval = None
         if every is not None:
             interval = Interval(

@@ -11,7 +11,7 @@ from mini_ecs.systems._batch import Batch
 from mini_ecs.systems._context import Context
 from mini_ecs.systems._describe import describe
 from mini_ecs.systems._input import NO_INPUT
-from mini_ecs.systems._protocols import DestroySystem, InitSystem, UpdateSystem
+from mini_ecs.systems._protocols import DestroySystem, InitSystem, Truth, UpdateSystem
 from mini_ecs.systems._registry import Registry
 from mini_ecs.systems._scope import create_registry, current_scope, entered
 from mini_ecs.systems._tags import SystemsType, Tag, require_tag
@@ -118,7 +118,7 @@ class Systems(Generic[Tag]):
         cls,
         *systems: UpdateSystem[Tag] | Callable[[Context[Tag]], None],
         order: int = 0,
-        run_if: Callable[[Context[Tag]], object] | None = None,
+        run_if: Callable[[Context[Tag]], Truth] | None = None,
         every: float | None = None,
         before: Target[Tag] | Iterable[Target[Tag]] = (),
         after: Target[Tag] | Iterable[Target[Tag]] = (),

@@ -39,6 +39,14 @@ class Late(SystemsType):
     """The tag of systems that run last in a frame: drawing."""
 
 
+class ReadOnly(SystemsType):
+    """A second base for a tag whose systems only show the game: `class Show(Late, ReadOnly)`.
+
+    To a type checker, their `ctx.world` cannot spawn or despawn, and can add and remove only
+    `Visual` components. At run time it is the same world.
+    """
+
+
 Tag = TypeVar("Tag", bound=SystemsType)
 # The default makes a bare `Context` mean "any tag".
 Tag_co = TypeVar("Tag_co", bound=SystemsType, covariant=True, default=SystemsType)

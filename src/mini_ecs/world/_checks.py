@@ -1,12 +1,13 @@
 """Refuse the arguments that people pass by mistake, and say what to pass instead."""
 
 import reprlib
+from collections.abc import Callable
 from functools import partial
 from inspect import isasyncgenfunction, iscoroutinefunction, isgeneratorfunction, isroutine
 from types import UnionType
-from typing import Union, get_args, get_origin
+from typing import Any, Union, get_args, get_origin, is_typeddict
 
-from mini_ecs._annotations import bare
+from mini_ecs._annotations import Unresolved, bare, parameter_hint, signature
 from mini_ecs.world._entity import Entity
 
 
@@ -61,6 +62,43 @@ def require_handler(
             "it would run nothing. Pass a plain function. To run a task, use ctx.start. "
             "To run another script, await it: `await other(s)`."
         )
+
+
+def require_handles(
+    operation: str,
+    handler: Callable[..., object],
+    position: int,
+    events: object,
+    error: type[TypeError] = TypeError,
+) -> None:
+    """Raise `error` if the parameter at `position` is annotated for other events than `events`."""
+    try:
+        # A decorator may supply arguments, and then the positions are unknown.
+        parameters = list(signature(handler).parameters.values())
+        if hasattr(handler, "__wrapped__") and len(parameters) != position + 1:
+            return
+        hint = parameter_hint(handler, parameters[position])
+    except (ValueError, IndexError):  # Some built-in functions have no signature.
+        return
+    taken = [get_origin(each) or each for each in union_members(hint)]
+    classes = [each for each in taken if isinstance(each, type) and _is_nominal(each)]
+    for kind in union_members(events) if classes == taken else ():
+        if isinstance(kind, type) and not any(_are_related(kind, each) for each in classes):
+            raise error(
+                f"{operation}: {name_of(handler)} takes a "
+                f"{' or a '.join(each.__name__ for each in classes)}, but would be given a "
+                f"{kind.__name__}. Change the event's class, or the annotation."
+            )
+
+
+def _is_nominal(kind: type) -> bool:
+    """Whether only its subclasses fit it. A protocol, `Any` or a missing name fits more."""
+    is_protocol = any(base.__name__ == "Protocol" for base in kind.__bases__)
+    return not (kind is Any or isinstance(kind, Unresolved) or is_protocol or is_typeddict(kind))
+
+
+def _are_related(first: type, second: type) -> bool:
+    return not _is_nominal(first) or issubclass(first, second) or issubclass(second, first)
 
 
 def union_members(form: object) -> tuple[object, ...]:

@@ -7,7 +7,13 @@ from itertools import count
 from typing import Any, Generic, TypeVar
 
 from mini_ecs.state import Fixture
-from mini_ecs.world._checks import require_class, require_handler, require_instance, union_members
+from mini_ecs.world._checks import (
+    require_class,
+    require_handler,
+    require_handles,
+    require_instance,
+    union_members,
+)
 from mini_ecs.world._dispatch import Dispatcher, Handler, Subscription
 from mini_ecs.world._subscriptions import Subscriptions
 
@@ -125,6 +131,7 @@ class EventBus:
     def subscribe(self, kind: object, call: Callable[[Any], object], order: int) -> Subscription:
         kinds = classes_of_events("subscribe", kind)
         require_handler("subscribe", call)
+        require_handles("subscribe", call, 0, kind)
         if not isinstance(order, int):
             raise TypeError(f"subscribe: order is {order!r}. Pass an int; lower runs first.")
         handler, rank = Handler(call), (order, next(self._serials))

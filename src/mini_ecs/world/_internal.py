@@ -8,7 +8,7 @@ from contextlib import AbstractContextManager
 from typing import Any, TypeVar
 
 from mini_ecs._errors import LifecycleError
-from mini_ecs.world._checks import require_handler, require_instance
+from mini_ecs.world._checks import require_handler, require_handles, require_instance
 from mini_ecs.world._collector import ChangeLog, Collector, PendingChanges
 from mini_ecs.world._dispatch import Handler, Subscription
 from mini_ecs.world._editor import Editor
