@@ -7,7 +7,7 @@ import pygame
 import pytest
 
 from mini_ecs import Fixed, Loop, SceneStack, Scope, Systems, World, on_event
-from mini_ecs.data import Config, Recorder, SaveFormat
+from mini_ecs.data import Config, FileError, Recorder, SaveFormat
 from mini_ecs.pygame import Bindings
 
 Action = Enum("Action", "FIRE JUMP")
@@ -94,15 +94,17 @@ def test_a_replay_holds_every_player_and_who_sent_what():
         assert list(again.world.query(Buy)) == [Buy("a hat for 3"), Buy("a shot")]
 
 
-def test_a_save_keeps_whose_the_waiting_input_is(tmp_path):
+def test_a_save_keeps_whose_the_waiting_input_is():
     saves = SaveFormat({"buy": Buy})
     with shop() as loop:
         loop.input.press(Action.FIRE, player=2)
         loop.step()
         loop.send(Buy("a hat"), player=3)
-        saves.save(loop, tmp_path / "save.json")
+        data = saves.to_bytes(loop)
     with shop() as again:
-        saves.load(again, tmp_path / "save.json")
+        with pytest.raises(FileError, match="save"):
+            saves.load_bytes(again, b"\xff" + data)
+        saves.load_bytes(again, data)
         again.step(40)
         assert list(again.world.query(Buy)) == [Buy("a hat for 3"), Buy("a shot")]
 

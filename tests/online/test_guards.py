@@ -2,6 +2,7 @@
 
 import json
 import random
+import sys
 from dataclasses import dataclass
 
 import pytest
@@ -135,12 +136,13 @@ def test_only_the_games_own_events_are_built():
     party = Party(Network())
     events = [
         {"type": "Unheard", "value": {}},
+        {"type": "FreezeCall", "value": {"seconds": float("inf")}},
         {"type": "PlayerLeft", "value": {"player": 1}},
         {"type": "Say", "value": {"words": 5}},
         {"type": "Say", "value": {"words": "hello"}},
     ]
-    first = iter([{"events": events}])
-    party.matches[2]._inputs.encode = lambda _: next(first, {})
+    first = iter([json.dumps({"events": events}).encode()])
+    party.matches[2]._codec.to_bytes = lambda _: next(first, b"{}")
     party.play(1)
     assert party.log(1) == party.log(2) == [(0, 2, "hello")]
 
@@ -205,5 +207,21 @@ def test_a_joiners_socket_hears_only_its_host():
     host.send(b"hello", address)
     heard = next(filter(None, (joiner.receive() for _ in range(100_000))))
     assert heard[0] == b"hello"
+    for each in (host, stranger, joiner):
+        each.close()
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux gives each joiner a socket")
+def test_a_strangers_flood_does_not_crowd_out_a_joiner_or_free_the_port():
+    host = Udp.listen(0, "127.0.0.1")
+    port = int(host.addresses[0].split(":")[1])
+    joiner, stranger = (Udp.connect("127.0.0.1", port) for _ in range(2))
+    host.send(b"welcome", ("127.0.0.1", int(joiner.addresses[0].split(":")[1])))
+    for _ in range(5000):
+        stranger.send(b"x" * 1200, None)
+    joiner.send(b"hello", None)
+    assert b"hello" in [(host.receive() or [None])[0] for _ in range(256)]
+    with pytest.raises(OSError, match="in use"):
+        Udp.listen(port, "127.0.0.1")
     for each in (host, stranger, joiner):
         each.close()

@@ -2,7 +2,7 @@
 
 import pytest
 
-from mini_ecs import Fixed, LifecycleError, Rewind, Systems
+from mini_ecs import Fixed, LifecycleError, Loop, Rewind, SceneStack, Systems, World
 from mini_ecs.data import Config, Recorder
 from mini_ecs.online import MismatchError
 from tests.online.network import Action, Arena, Network, Party, Say, game, mash
@@ -199,3 +199,30 @@ def test_input_that_cannot_travel_is_refused_by_name():
     party.loops[1].send(Say("a" * 5000))
     with pytest.raises(ValueError, match="over 4,096 bytes"):
         party.play(1)
+
+
+def test_a_fixed_system_changes_the_scene_once_and_not_on_a_guess():
+    stacks = []
+
+    def build():
+        def play(scenes):
+            def open_menu(ctx):
+                if ctx.tick >= 30:
+                    scenes.push(lambda _: Loop(World()))
+
+            loop = Loop(World())
+            Systems[Fixed].add_update(open_menu)
+            return loop
+
+        stacks.append(SceneStack(play))
+        stacks[-1].start()
+        return stacks[-1].top
+
+    party = Party(Network(delay=0.1), build=build)
+    for _ in range(90):
+        party.network.time += 1 / 60
+        for scenes, match in zip(stacks, party.matches.values(), strict=True):
+            scenes.advance(1 / 60)
+            match.update()
+    assert [len(scenes) for scenes in stacks] == [2, 2]
+    assert party.loops[1].ticks > 70

@@ -1,11 +1,14 @@
 """Steps that run again show nothing twice, and undo nothing that frame phases did to the view."""
 
+import wave
 from dataclasses import dataclass, field
+from itertools import count
 
+import pygame
 import pytest
 
 from mini_ecs import F64, Entity, Fixed, Late, Packed, Systems, Visual, on_event, reactive
-from mini_ecs.loop._internal import seen_before
+from mini_ecs.pygame import Assets, Audio
 from tests.online.network import Action, Network, Party, Shot, game
 
 
@@ -61,14 +64,24 @@ def test_frame_phases_hear_each_event_once_even_if_only_a_correction_emits_it():
     assert [sorted(each) for lists in heard.values() for each in lists] == [[1, 1, 1, 2, 2, 2]] * 6
 
 
-def test_the_rules_own_sparks_and_sounds_come_once():
+def test_the_rules_own_sparks_and_sounds_come_once(tmp_path, monkeypatch):
+    with wave.open(str(tmp_path / "bang.wav"), "wb") as file:
+        file.setparams((1, 2, 22050, 0, "NONE", ""))
+        file.writeframes(bytes(100))
+    monkeypatch.setenv("SDL_AUDIODRIVER", "dummy")
+    audio, played = Audio(Assets(tmp_path, "")), count()
+    monkeypatch.setattr(audio, "_choose_channel", lambda *_: next(played) * 0)
+
     def spark(ctx, shot):
         ctx.effects.spawn(Spark())
-        if not seen_before.get()(("bang", shot.player)):
-            ctx.effects.spawn(Bullet(hits=len(ctx.effects)), Glow(0))
+        ctx.effects.spawn_many(3, Glow(0))
+        audio.play("bang.wav")
 
     party = shoot(lambda _: Systems[Fixed].add_update(on_event(Shot, spark)))
-    assert [len(loop.effects.query(Spark)) for loop in party.loops.values()] == [6, 6]
+    pygame.mixer.quit()
+    for loop in party.loops.values():
+        assert (len(loop.effects.query(Spark)), len(loop.effects.query(Glow))) == (6, 18)
+    assert next(played) == 12
 
 
 def test_a_reactive_view_hears_of_each_entity_and_each_change_once():

@@ -1,5 +1,6 @@
 """How a running game goes into an online match, and where it goes when one fails."""
 
+import sys
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
@@ -104,6 +105,8 @@ class Matches:
         game, host = self._game, self._host
         if game.players < 2:
             raise ValueError(f"{game.name} is for one player. To play online, set Game(players=2).")
+        if sys.platform == "emscripten":
+            raise OnlineError("a browser cannot play online")
         if self._options.watch:
             raise OnlineError("a match cannot be played under --watch")
         self.leave()

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 from enum import Enum
 from typing import Any, Final, TypeAlias, TypeVar
 
-from mini_ecs.systems._internal import TOLERANCE, name_of, to_units
+from mini_ecs.systems._internal import TOLERANCE, name_of, require_number, to_units
 
 E = TypeVar("E", bound=Enum)
 
@@ -41,6 +41,9 @@ class FreezeCall:
     """The same, for `ctx.freeze`."""
 
     seconds: float
+
+    def __post_init__(self) -> None:
+        require_number("ctx.freeze", "seconds", self.seconds)  # A file or a packet may hold one.
 
 
 Request: TypeAlias = SetStateCall | FreezeCall

@@ -101,6 +101,7 @@ class SceneStack:
         self._changes: deque[Callable[[], None]] = deque()
         self._depth = 0  # how many scenes there will be once the changes are made
         self._drawing_covered = False
+        self._asked_in = 0  # the step of a match that asked for the changes that wait
         self._feed = _SharedFeed()
         self._on_open: Callbacks[Callable[[Loop], object]] = Callbacks()
         self._state = State.NEW
@@ -218,6 +219,8 @@ class SceneStack:
         self._state.require(operation, State.NEW, State.IDLE, State.BUSY)
         if self._drawing_covered:  # Whatever made it ask is likely to hold in every frame.
             return
+        if self._is_asked_again():
+            return
         if removes > self._depth:
             raise LifecycleError(f"{operation}: no scene is left to close. Push one first.")
         self._depth += adds - removes
@@ -226,6 +229,20 @@ class SceneStack:
         stepping = any(entry.loop._state is State.BUSY for entry in self._entries)
         if self._state is State.IDLE and not stepping:
             self._make_changes()
+
+    def _is_asked_again(self) -> bool:
+        """Whether the asker is an online step that would not have run offline.
+
+        A match cannot stop at a change of scene, and runs its steps on guesses first.
+        """
+        for entry in self._entries:
+            stepper = entry.loop._stepper
+            if stepper.pilot and stepper.running:
+                if not self._changes:
+                    self._asked_in = stepper.steps_begun
+                covered = entry is not self._entries[-1]
+                return stepper.guessing or covered or self._asked_in != stepper.steps_begun
+        return False
 
     def _make_changes(self) -> None:
         if not self._changes:

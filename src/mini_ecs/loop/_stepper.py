@@ -96,6 +96,7 @@ class Stepper:
         self.step_input_was_read = False  # if so, a replay must hold the aim
         self.sent: deque[Sent] = deque()  # another thread may append to it
         self.pilot: Pilot | None = None
+        self.guessing = False  # inside a step that the pilot will run again
         self.rewind_actions: set[Enum] = set()
         self.running = False  # inside `run`
         self.in_step = False  # inside a step, or its `before_step` or `after_step`

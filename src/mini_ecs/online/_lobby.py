@@ -21,7 +21,8 @@ PATIENCE = 5.0  # seconds
 _ANSWER_SECONDS = 10.0
 _KNOCK_SECONDS = 0.1
 _LAST_WORDS_SECONDS = 60.0  # so that a player who was away learns why the match has gone on
-_MAX_READS = 1000  # in one update, so that a flood cannot hold up a frame
+_MAX_READS = 256  # in one update, so that a flood cannot hold up a frame
+_MAX_MESSAGES = 1000  # that wait for the match to read them
 _MAX_GUESTS = 32
 _PROTOCOL = 1
 _LETTERS = "ACDEFHJKMNPRTUVWXY34679"  # none that looks like another
@@ -228,7 +229,7 @@ class Lobby:
                 self._read(link, packet, now)
 
     def _read(self, link: Link, packet: bytes, now: float) -> None:
-        if len(self._inbox) >= _MAX_READS:  # It will be sent again.
+        if len(self._inbox) >= _MAX_MESSAGES:  # It will be sent again.
             return
         try:
             messages = link.read(packet, now)

@@ -1,7 +1,9 @@
 """A match in play: what the machines tell each other, and when each steps."""
 
+import json
 import math
 from collections.abc import Collection, Iterable
+from dataclasses import replace
 from enum import Enum
 from typing import Any, Self
 
@@ -17,11 +19,11 @@ from mini_ecs.loop._internal import (
     run_as_frame,
     stepper_of,
 )
-from mini_ecs.online._inputs import Inputs
+from mini_ecs.online._inputs import InputCodec, Inputs
 from mini_ecs.online._lobby import PATIENCE, Lobby, OnlineError, printable
 from mini_ecs.online._rollback import MAX_DEPTH, Rollback
 from mini_ecs.systems import InputState
-from mini_ecs.systems._internal import NO_INPUT, action_name, anyone
+from mini_ecs.systems._internal import NO_INPUT, anyone
 
 MIN_DELAY, MAX_DELAY = 2, 30
 MAX_LEAD = 120  # steps by which a player's input may be ahead of what is confirmed here
@@ -69,7 +71,8 @@ class Match:
         self.player = lobby.player
         self.delay = MIN_DELAY
         self._lobby, self._loop, self._ignore = lobby, loop, ignore
-        self._inputs = Inputs(loop, lobby.players, {each: action_name(each) for each in actions})
+        self._codec = InputCodec(loop, set(actions) - stepper.rewind_actions)
+        self._inputs = Inputs(self._codec, lobby.players)
         self._steps = Rollback(loop, self._inputs, lobby.clock, self._check)
         self._sampled = NO_INPUT
         self._checksums: dict[tuple[int, int], str] = {}  # by player and step, until compared
@@ -187,9 +190,9 @@ class Match:
         self._waited = self._waited + passed if target == now < wanted else 0.0
         self._owed = min(self._owed - (target - now), 1.0)
         while counts[self.player] < target + self.delay:
-            data = self._inputs.encode(self._sample())
+            data = self._codec.to_bytes(self._sample())
             self._inputs.add(self.player, data)
-            self._tell("input", self.player, data)
+            self._tell("input", self.player, json.loads(data))
         return target
 
     def _sample(self) -> InputState:
@@ -198,8 +201,17 @@ class Match:
         state = stepper.phases[self._steps.fastest].view.take(stepper.camera)
         if self._loop.paused:
             state = InputState(released=tuple(last.held), pointer=last.pointer, aim=last.aim)
-        self._sampled = anyone(stepper.with_sent(state) if stepper.sent else state)
-        return self._sampled
+        state = anyone(stepper.with_sent(state) if stepper.sent else state)
+        if off := stepper.rewind_actions:  # The replay would rewind if it held one of these.
+            state = replace(
+                state,
+                held={action: each for action, each in state.held.items() if action not in off},
+                pressed=tuple(action for action in state.pressed if action not in off),
+                released=tuple(action for action in state.released if action not in off),
+                leaning={a: each for a, each in state.leaning.items() if a not in off},
+            )
+        self._sampled = state
+        return state
 
     def _late(self) -> list[int]:
         counts = self._inputs.counts
@@ -237,7 +249,7 @@ class Match:
                 case ["input", int(player), data] if may_speak_for(player):
                     if counts[player] > self._steps.confirmed + MAX_LEAD:
                         raise ValueError("it ran too far ahead")
-                    self._inputs.add(player, data)
+                    self._inputs.add(player, json.dumps(data).encode())
                     self._tell(*message, but=sender)
                 case ["left", int(player)] if may_speak_for(player):
                     self._drop(player, "it has left")
@@ -251,7 +263,7 @@ class Match:
                     raise OnlineError(f"the host dropped this player: {printable(reason)}")
                 case _:
                     raise ValueError("it broke the protocol")
-        except ValueError as error:
+        except (ValueError, RecursionError) as error:
             if sender == 1:
                 raise OnlineError(f"the host sent what is not valid: {printable(error)}") from None
             self._drop(sender, printable(error))

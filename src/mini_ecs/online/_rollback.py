@@ -155,13 +155,16 @@ class Rollback:
 
     @contextmanager
     def _unheard(self) -> Iterator[None]:
+        """Within the block, a step calls no hook, and cannot pause or change the scene."""
         stepper = self._stepper
-        kept = {name: getattr(stepper, name) for name in (*_HOOKS, "steps_begun")}
-        vars(stepper).update({name: type(kept[name])() for name in _HOOKS})
+        kept = {name: getattr(stepper, name) for name in (*_HOOKS, "steps_begun", "guessing")}
+        vars(stepper).update({name: type(kept[name])() for name in _HOOKS}, guessing=True)
+        paused = self._loop.paused
         try:
             yield
         finally:
             vars(stepper).update(kept)
+            self._loop.paused = paused
 
     @contextmanager
     def _timed(self, name: str) -> Iterator[None]:

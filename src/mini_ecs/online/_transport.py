@@ -11,7 +11,8 @@ from itertools import count
 from typing import Any, Protocol, Self
 
 MAX_PACKET = 1200  # bytes; no path of the internet splits a packet of this size
-_RECEIVE_BUFFER = 1 << 21  # so that a stranger's packets leave room for the players'
+_RECEIVE_BUFFER = 1 << 21
+_MAX_LANES = 8
 
 
 class Transport(Protocol):
@@ -34,6 +35,7 @@ class Udp:
         found = socket.getaddrinfo(host, port, type=socket.SOCK_DGRAM)
         family, *_, address = min(found, key=lambda each: each[0] != socket.AF_INET)
         self._listening = listen
+        self._lanes: dict[Hashable, socket.socket | None] = {}  # the latest used is last
         self._socket = socket.socket(family, socket.SOCK_DGRAM)
         try:
             self._socket.setblocking(False)
@@ -65,22 +67,50 @@ class Udp:
         """Send a packet. A joiner's all go to its host."""
         with suppress(OSError):  # a full buffer, or no route just now
             if self._listening:
+                self._keep_lane(address)
                 self._socket.sendto(packet, address)
             else:
                 self._socket.send(packet)
 
     def receive(self) -> tuple[bytes, Hashable] | None:
         """Return a packet that has arrived and its sender's address, or None."""
-        try:
-            return self._socket.recvfrom(MAX_PACKET + 1)
-        except BlockingIOError:
-            return None
-        except OSError:  # News of a packet that was refused, or was too long. More may follow.
-            return b"", None
+        for each in filter(None, (*self._lanes.values(), self._socket)):
+            try:
+                return each.recvfrom(MAX_PACKET + 1)
+            except BlockingIOError:
+                continue
+            except OSError:  # News of a packet that was refused, or was too long. More may follow.
+                return b"", None
+        return None
 
     def close(self) -> None:
         """Close the socket."""
-        self._socket.close()
+        for each in filter(None, (*self._lanes.values(), self._socket)):
+            each.close()
+
+    def _keep_lane(self, address: Any) -> None:
+        """Give whoever we answer a socket of their own, whose queue a stranger cannot fill."""
+        lanes = self._lanes
+        lanes[address] = lanes.pop(address) if address in lanes else self._new_lane(address)
+        if len(lanes) > _MAX_LANES and (oldest := lanes.pop(next(iter(lanes)))):
+            oldest.close()
+
+    def _new_lane(self, address: Any) -> socket.socket | None:
+        if sys.platform != "linux":  # Elsewhere, two sockets of one port do not share it this way.
+            return None
+        lane = socket.socket(self._socket.family, socket.SOCK_DGRAM)
+        try:
+            lane.setblocking(False)
+            for each in (lane, self._socket):
+                each.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
+            lane.bind(self._socket.getsockname())
+            lane.connect(address)
+        except OSError:
+            lane.close()
+            return None
+        finally:  # so that no other program can bind the port
+            self._socket.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 0)
+        return lane
 
 
 def _own_addresses() -> list[str]:

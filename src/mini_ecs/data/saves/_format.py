@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from mini_ecs._files import (
+    MAX_FILE_BYTES,
     Place,
     StrPath,
     locate,
@@ -27,6 +28,8 @@ from mini_ecs.loop import Loop, LoopSnapshot
 from mini_ecs.loop._internal import RunState, State, keeper_of, lifecycle, snapshot_from
 from mini_ecs.world import World
 from mini_ecs.world._internal import with_tables
+
+_IN_MEMORY = Path("save")  # what an error calls one that has no file
 
 
 class SaveFormat:
@@ -111,8 +114,26 @@ class SaveFormat:
             LifecycleError: A fixed system or a handler is running.
         """
         _require_target("load", world)
-        place = Place(locate(path))
-        text = self._file(path).read(world)
+        self._load(world, self._file(path).read(world), Place(locate(path)))
+
+    def to_bytes(self, world: Loop | World) -> bytes:
+        """Return what `save` would write, as for a cloud save. It raises the same errors."""
+        _require_target("to_bytes", world)
+        return write_text(self, world, _IN_MEMORY).encode()
+
+    def load_bytes(self, world: Loop | World, data: bytes) -> None:
+        """Load what `to_bytes` returned, as `load` does a file."""
+        _require_target("load_bytes", world)
+        place = Place(_IN_MEMORY)
+        if len(data) > MAX_FILE_BYTES:
+            raise place.error(f"it is over the limit of {MAX_FILE_BYTES:,} bytes")
+        try:
+            text = data.decode()
+        except UnicodeDecodeError:
+            raise place.error("it is not UTF-8 text, so it is no save") from None
+        self._load(world, text, place)
+
+    def _load(self, world: Loop | World, text: str, place: Place) -> None:
         with _garbage_collection_paused():
             if isinstance(world, World):
                 state = self._read(world, text, place)
