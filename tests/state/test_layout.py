@@ -348,3 +348,11 @@ def test_a_refused_value_does_not_stop_a_save_that_skips_it(world, tmp_path):
             other = World()
             saves.load(other, tmp_path / "save.json")
             assert other.components(1) == (Box(1, 2, 3, 4),)
+
+
+def test_a_slot_may_have_a_name_that_python_code_could_not_spell():
+    names = "from", "\N{MICRO SIGN}"
+    letter = type("Letter", (), {"__slots__": names})()
+    for name in names:
+        setattr(letter, name, 2)
+    assert layout(type(letter)).split([letter]) == dict.fromkeys(names, (2,))

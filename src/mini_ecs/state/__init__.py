@@ -9,7 +9,16 @@ from mini_ecs.state._copying import Copier, Template, copies
 from mini_ecs.state._deltas import Alignment, Column, Rows, changed_rows
 from mini_ecs.state._fingerprint import Difference, Fingerprint, difference, is_inert
 from mini_ecs.state._image import Image, Table, freeze
-from mini_ecs.state._layout import UNSET, Layout, attributes, fits, layout, parts, per_class
+from mini_ecs.state._layout import (
+    UNSET,
+    Layout,
+    attributes,
+    fits,
+    is_constant,
+    layout,
+    parts,
+    per_class,
+)
 from mini_ecs.state._markers import Fixture, Handle, SetUp, Stateful
 from mini_ecs.state._places import Places, constants
 from mini_ecs.state._roles import is_standard
@@ -45,6 +54,7 @@ __all__ = [
     "fits",
     "flat",
     "freeze",
+    "is_constant",
     "is_inert",
     "is_local",
     "is_standard",

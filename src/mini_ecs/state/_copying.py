@@ -1,14 +1,15 @@
 """Making new objects from an image: for clones, for prefabs, and for another world."""
 
-from collections.abc import Container, Iterable, Sequence
+from collections.abc import Callable, Container, Sequence
+from itertools import repeat
 from operator import is_
 from types import CellType
 from typing import Any
 
 from mini_ecs.state._contents import Columns
-from mini_ecs.state._deltas import Rows
-from mini_ecs.state._image import Image, Table, in_filling_order
-from mini_ecs.state._layout import Layout, layout
+from mini_ecs.state._deltas import Rows, take
+from mini_ecs.state._image import Image, Table, filling_turn
+from mini_ecs.state._layout import Layout, is_constant, layout
 from mini_ecs.state._views import copy_together, overlapping
 from mini_ecs.state._walk import Root, Walk, classes_in, flat
 
@@ -43,7 +44,7 @@ class Copier:
         found, objects, columns, memo = layout(table.kind), table.objects, table.columns, self.memo
         rows = [row for row, each in enumerate(objects) if id(each) not in memo]
         if found.role == "object":
-            self.allocate(found, [objects[row] for row in rows], columns, rows)
+            self._make_blanks(found, [objects[row] for row in rows], columns, rows)
         elif rows:  # An immutable one is made when it is needed, if it is.
             self.stranded += [objects[row] for row in rows if found.role == "fixture"]
             for row in rows if found.is_open_value else ():
@@ -53,18 +54,13 @@ class Copier:
             columns = {name: [column[row] for row in paired] for name, column in columns.items()}
         return (table.kind, objects, columns) if objects else None
 
-    def allocate(
-        self, found: Layout, objects: Sequence[Any], columns: Columns, rows: Iterable[int]
-    ) -> list[Any]:
+    def _make_blanks(
+        self, found: Layout, objects: Sequence[Any], columns: Columns, rows: Sequence[int]
+    ) -> None:
         """Give these mutable objects, which are in these rows, blank counterparts."""
         blanks = list(map(self.memo.setdefault, map(id, objects), found.blanks(objects)))
-        # It may be hashed before it is filled.
-        if found.kind.__hash__ not in (None, object.__hash__):
-            rows = list(rows)
-            found.fill(
-                blanks, {name: [each[row] for row in rows] for name, each in columns.items()}
-            )
-        return blanks
+        if _is_hashed_by_value(found.kind):
+            found.fill(blanks, {name: take(each, rows) for name, each in columns.items()})
 
     def columns(self, columns: Columns) -> Columns:
         """Return the columns with the counterpart of each value."""
@@ -81,7 +77,7 @@ class Copier:
         for value in values:
             if id(value) not in memo and not layout(type(value)).is_leaf:
                 self._rebuild(value)
-        return list(map(memo.get, map(id, values), values))
+        return [memo.get(id(value), value) for value in values]
 
     def _rebuild(self, root: object) -> None:
         """Find the counterpart of an immutable value, those of its parts first."""
@@ -136,28 +132,36 @@ class Template:
         walk.run([Root(values)])
         self._values = tuple(values)
         self._copying_themselves = walk.copying_themselves
-        self._tables = []
-        for table in in_filling_order(Image.of(walk.groups).tables):
-            if (found := layout(table.kind)).role == "object":
-                columns = table.columns
-                linked = {n: c for n, c in columns.items() if not _are_leaves(flat(n, c))}
-                self._tables.append((found, table.objects, columns, linked))
         self._overlapping = overlapping((each.layout.kind, each.objects) for each in walk.groups)
+        # What each copy takes is worked out once: its blanks, and then the calls that fill them.
+        self._originals: list[tuple[int, Callable[[Any], Any], object]] = []
+        self._early: list[tuple[int, Callable[..., object], Sequence[Any]]] = []
+        self._writes: list[tuple[int, Callable[..., object], Sequence[Any], bool]] = []
+        groups = (group for group in walk.groups if group.layout.role == "object")
+        for group in sorted(groups, key=lambda each: filling_turn(each.layout.kind)):
+            found, ids = group.layout, list(map(id, group.objects))
+            self._originals += zip(ids, repeat(found.blank), group.objects)
+            for row, write, arguments in found.writes(group.columns):
+                self._writes.append((ids[row], write, arguments, all(map(is_constant, arguments))))
+                if _is_hashed_by_value(found.kind):
+                    self._early.append((ids[row], write, arguments))
 
     def copies(self) -> list[Any]:
         """Return a copy of each value. They share among themselves what the values shared."""
         copier = Copier()
+        memo = copier.memo
         for arrays in self._overlapping:
-            copy_together(arrays, copier.memo)
-        blanks = [
-            copier.allocate(found, objects, columns, range(len(objects)))
-            for found, objects, columns, _ in self._tables
-        ]
+            copy_together(arrays, memo)
+        for key, blank, original in self._originals:
+            if key not in memo:
+                memo[key] = blank(original)
+        for key, write, arguments in self._early:
+            write(memo[key], *arguments)
         for each in self._copying_themselves:
-            if id(each) not in copier.memo:
-                copier.memo[id(each)] = each.__deepcopy__(copier.memo)
-        for new, (found, _, columns, linked) in zip(blanks, self._tables, strict=True):
-            found.fill(new, columns | copier.columns(linked) if linked else columns)
+            if id(each) not in memo:
+                memo[id(each)] = each.__deepcopy__(memo)
+        for key, write, arguments, is_plain in self._writes:
+            write(memo[key], *(arguments if is_plain else copier.values(arguments)))
         return copier.values(self._values)
 
 
@@ -166,5 +170,6 @@ def copies(operation: str, values: Sequence[Any]) -> list[Any]:
     return Template(operation, values).copies()
 
 
-def _are_leaves(values: Sequence[Any]) -> bool:
-    return all(layout(kind).is_leaf for kind in classes_in(values))
+def _is_hashed_by_value(kind: type) -> bool:
+    """Whether an instance must be filled early, as it may be hashed before its turn."""
+    return kind.__hash__ not in (None, object.__hash__)

@@ -147,6 +147,12 @@ def same_objects(old: Sequence[object], new: Sequence[object]) -> bool:
     return len(old) == len(new) and all(map(is_, old, new))
 
 
+def same_items(old: Sequence[Any], new: Sequence[Any]) -> bool:
+    """Whether each tuple in one column holds the very same objects as its row of another."""
+    same_lengths = all(map(eq, map(len, old), map(len, new)))
+    return same_lengths and all(map(is_, chain.from_iterable(old), chain.from_iterable(new)))
+
+
 def changed_rows(old: Sequence[Any], new: Sequence[Any], depth: int = _DEPTH) -> list[int]:
     """Return the rows in which one value cannot stand for the other, as 1 cannot for 1.0."""
     if all(map(is_, old, new)):

@@ -40,7 +40,7 @@ def counts_as(kind: type) -> type:
 
 def integers(values: Sequence[int]) -> bytes:
     """Return the bytes of numbers that each fit in 64 bits."""
-    return struct.pack(f"<{len(values)}q", *values)
+    return struct.Struct(f"<{len(values)}q").pack(*values)
 
 
 def encode(kind: type, values: Sequence[Any]) -> bytes:
@@ -66,19 +66,19 @@ def encode(kind: type, values: Sequence[Any]) -> bytes:
 
 
 def _numbers(values: Sequence[Any]) -> bytes:
-    form = f"<{len(values)}d"
+    form = struct.Struct(f"<{len(values)}d")  # Its `pack` is twice as fast as `struct.pack`.
     try:
         astype = getattr(values, "astype", None)  # a packed column is an array
-        data = astype("<f8").tobytes() if astype else struct.pack(form, *values)
+        data = astype("<f8").tobytes() if astype else form.pack(*values)
     except (OverflowError, struct.error):
         return " ".join(hex(int(n)) if n % 1 == 0 else repr(float(n)) for n in values).encode()
     if not (unusual := data[7::8].translate(None, _ORDINARY)):
         return data
-    doubles = struct.unpack(form, data)
+    doubles = form.unpack(data)
     if not unusual.strip(b"\x80"):  # -0.0 is what `-speed * 0` gives, if speed is a float
-        return struct.pack(form, *map(add, doubles, repeat(0.0)))
+        return form.pack(*map(add, doubles, repeat(0.0)))
     rounded = [
         n for n, double in zip(values, doubles, strict=True) if double == double and n != double
     ]
-    data = struct.pack(form, *(n + 0.0 if n == n else math.nan for n in doubles))
+    data = form.pack(*(n + 0.0 if n == n else math.nan for n in doubles))
     return data + " ".join(map(hex, rounded)).encode()

@@ -62,7 +62,7 @@ class Image(NamedTuple):
 
     def restore(self) -> None:
         """Put the contents back into the same objects."""
-        for table in in_filling_order(self.tables):
+        for table in sorted(self.tables, key=lambda each: filling_turn(each.kind)):
             layout(table.kind).put_back(table.objects, table.columns)
 
     def following(self, old: "Image") -> "Image":
@@ -84,15 +84,9 @@ def freeze(operation: str, roots: Iterable[Root]) -> Image:
     return Image.of(walk.groups)
 
 
-def in_filling_order(tables: Iterable[Table]) -> list[Table]:
+def filling_turn(kind: type) -> tuple[bool, bool]:
     """Put dicts and sets late, since a key's hash may depend on what the key holds.
 
     numpy's generators come after them, as each reads its state from a dict.
     """
-    return sorted(
-        tables,
-        key=lambda t: (
-            t.kind.__module__.startswith("numpy.random"),
-            issubclass(t.kind, dict | set),
-        ),
-    )
+    return kind.__module__.startswith("numpy.random"), issubclass(kind, dict | set)

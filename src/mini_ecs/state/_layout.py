@@ -2,17 +2,18 @@
 
 import copy
 from collections import defaultdict, deque
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from enum import Enum
 from functools import cached_property, lru_cache, partial
-from itertools import chain, repeat
-from operator import attrgetter, countOf, is_, itemgetter
+from itertools import chain, count, repeat
+from keyword import iskeyword
+from operator import countOf, is_
 from types import FunctionType, SimpleNamespace
 from typing import Any, Final, TypeVar
 
 from mini_ecs.state._contents import Columns, contents_of
-from mini_ecs.state._deltas import changed_rows, take
+from mini_ecs.state._deltas import changed_rows, same_items, take
 from mini_ecs.state._markers import Stateful
 from mini_ecs.state._roles import (
     Role,
@@ -25,6 +26,8 @@ from mini_ecs.state._roles import (
 )
 
 A = TypeVar("A")
+Write = tuple[int, Callable[..., object], Sequence[Any]]
+"""A row, a function to call with that row's instance, and its other arguments."""
 
 
 class _Unset(Enum):
@@ -38,7 +41,6 @@ UNSET: Final = _Unset.UNSET
 """The entry of an object that lacks an attribute which others in its column have."""
 
 _run: Callable[[Iterable[object]], object] = partial(deque, maxlen=0)
-_DICT = attrgetter("__dict__")  # twice as fast as `vars`
 # What `Generic` and pydantic note on an instance, which no program's course depends on.
 _NOTES = ("__orig_class__", "__pydantic_fields_set__")
 # The columns that cannot be changed in an object that others refer to.
@@ -79,6 +81,7 @@ class Layout:
         factory = ("default_factory",) if issubclass(kind, defaultdict) else ()
         own = () if self.role == "code" else (*coordinates(kind), *factory, *slot_names(kind))
         self._names: tuple[str, ...] = own if declared is None else declared
+        self._readers = {name: _column_reader(name) for name in self._names}
         self._has_dict = declared is None and self.role != "code" and kind.__dictoffset__ != 0
         self._descriptors = {n for n, m in members.items() if hasattr(type(m), "__set__")}
         self._descriptors -= set(self._names)
@@ -97,22 +100,22 @@ class Layout:
         columns: Columns = {}
         for name, read in self.contents.readers.items() if self.contents else ():
             columns[name] = tuple(map(read, objects))
-        for name in self._names:
+        for name, read in self._readers.items():
             try:
-                columns[name] = tuple(map(attrgetter(name), objects))
+                columns[name] = read(objects)
             except AttributeError:
                 columns[name] = tuple(getattr(each, name, UNSET) for each in objects)
         if self._has_dict:
-            columns |= _dict_columns(list(map(_DICT, objects)))
+            columns |= _dict_columns([each.__dict__ for each in objects])
         return columns
 
     def steps(self, owner: Any, columns: Columns, row: int, name: str) -> list[str]:
         """Return the step that reaches each thing in one entry, such as `.x`, `[2]` or `['a']`."""
         if not name.startswith("["):
             return [f".{name}"]
-        count = len(columns[name][row])
+        length = len(columns[name][row])
         if name == "[variable]":
-            return [""] * count
+            return [""] * length
         if name == "[closure]" and isinstance(owner, FunctionType):
             return [f".{variable}" for variable in owner.__code__.co_freevars]
         if name == "[]" and "[keys]" in columns:
@@ -120,20 +123,20 @@ class Layout:
         if name == "[]" and isinstance(owner, tuple) and hasattr(owner, "_fields"):
             return [f".{field}" for field in owner._fields]
         prefix = "" if name == "[]" else f".{name[1:-1]}"
-        return [f"{prefix}[{index}]" for index in range(count)]
+        return [f"{prefix}[{index}]" for index in range(length)]
 
     # ---- making
 
     def blanks(self, originals: Sequence[Any]) -> list[Any]:
         """Return an instance to `fill` for each mutable original, whatever its class."""
-        kind = self.kind
-        if self.contents and self.contents.blank:
-            return list(map(self.contents.blank, repeat(kind), originals))
-        return list(map(self._blank, originals))
+        return list(map(self.blank, originals))
 
     @cached_property
-    def _blank(self) -> Callable[[Any], Any]:
+    def blank(self) -> Callable[[Any], Any]:
+        """The function that does that for one."""
         kind = self.kind
+        if self.contents and self.contents.blank:
+            return partial(self.contents.blank, kind)
         if coordinates(kind):
             return copy.copy
         if issubclass(kind, Stateful):
@@ -149,17 +152,24 @@ class Layout:
             entries = (columns[name][0] for name in self.contents.readers)
             result = self.contents.make(self.kind, original, *entries)
         else:
-            result = self._blank(original)
-        self._put_attributes([result], columns)
+            result = self.blank(original)
+        for _, put, arguments in self._attribute_writes(columns):
+            put(result, *arguments)
         return result
 
     # ---- writing
 
     def fill(self, blanks: Sequence[Any], columns: Columns) -> None:
         """Give new instances these columns."""
-        self._put_attributes(blanks, columns)
+        for row, write, arguments in self.writes(columns):
+            write(blanks[row], *arguments)
+
+    def writes(self, columns: Columns) -> Iterator[Write]:
+        """Yield the calls that `fill` makes."""
+        yield from self._attribute_writes(columns)
         if self.contents and self.contents.refill:
-            _run(map(self.contents.refill, blanks, *(columns[n] for n in self.contents.readers)))
+            rows = zip(*(columns[name] for name in self.contents.readers), strict=True)
+            yield from zip(count(), repeat(self.contents.refill), rows)
 
     def put_back(self, objects: Sequence[Any], columns: Columns) -> None:
         """Make instances hold these columns and no other attribute, touching only what differs."""
@@ -171,14 +181,18 @@ class Layout:
             if name not in readers:
                 self._put(objects, name, columns.get(name) or [UNSET] * len(objects), now.get(name))
         if self.contents and self.contents.refill:
-            rows = sorted({row for n in readers for row in changed_rows(columns[n], now[n])})
+            names = (n for n in readers if n[0] != "[" or not same_items(columns[n], now[n]))
+            rows = sorted({row for n in names for row in changed_rows(columns[n], now[n])})
             entries = (take(columns[name], rows) for name in readers)
             _run(map(self.contents.refill, take(objects, rows), *entries))
 
-    def _put_attributes(self, objects: Sequence[Any], columns: Columns) -> None:
+    def _attribute_writes(self, columns: Columns) -> Iterator[Write]:
         for name, column in columns.items():
             if not (self.contents and name in self.contents.readers):
-                self._put(objects, name, column, None)
+                put = _set_in_dict if name in self._descriptors else self.set
+                for row, value in enumerate(column):
+                    if value is not UNSET:
+                        yield row, put, (name, value)
 
     def _put(
         self, objects: Sequence[Any], name: str, column: Sequence[Any], now: Sequence[Any] | None
@@ -216,6 +230,13 @@ def parts(value: object) -> dict[str, object]:
     }
 
 
+def is_constant(value: object) -> bool:
+    """Whether a walk finds no object in a value: it is a leaf, or a plain tuple of leaves."""
+    if type(value) is not tuple:
+        return layout(type(value)).is_leaf
+    return all(layout(kind).is_leaf for kind in set(map(type, value)))
+
+
 def fits(one: object, other: object) -> bool:
     """Whether one object can be given the contents of another: an array, only at its own size."""
     if type(one) is not type(other):
@@ -234,10 +255,19 @@ def attributes(thing: object) -> dict[str, Any]:
 _slots = per_class(slot_names)
 
 
+def _column_reader(name: str) -> Callable[[Any], Any]:
+    """Return what reads one attribute of many objects, twice as fast as `attrgetter` does."""
+    column = f"[each.{name} for each in objects]"
+    if not (name.isascii() and name.isidentifier()) or iskeyword(name):
+        column = "[getattr(each, name) for each in objects]"
+    read: Callable[[Any], Any] = eval(f"lambda objects: tuple({column})", {"name": name})
+    return read
+
+
 def _dict_columns(dicts: list[dict[str, Any]]) -> Columns:
     if sum(map(len, dicts)) == len(dicts) * len(dicts[0]):
         try:
-            return {name: tuple(map(itemgetter(name), dicts)) for name in dicts[0]}
+            return {name: tuple([each[name] for each in dicts]) for name in dicts[0]}
         except KeyError:
             pass
     names = dict.fromkeys(chain.from_iterable(dicts))

@@ -124,11 +124,14 @@ class Walk:
 
     def _unseen(self, kind: type, objects: Sequence[Any]) -> Sequence[Any]:
         """Note the objects that have not been met before, and return them: `objects`, if all."""
-        objects = _distinct(objects)
-        if kind not in self._numbers and kind not in self._unnumbered:
-            self._unnumbered[kind] = [objects]  # Most classes are met in one column alone.
-            return objects
-        numbers = self._numbered(kind)
+        if kind not in self._numbers:  # Most objects are met once, and so need no numbers.
+            met = self._unnumbered.setdefault(kind, [])
+            # Those that were met are read again, so they must not far outnumber the new ones.
+            is_quick = sum(map(len, met)) <= 2 * len(objects)
+            if is_quick and not _has_repeats([*chain(*met), *objects] if met else objects):
+                met.append(objects)
+                return objects
+        objects, numbers = _distinct(objects), self._numbered(kind)
         if not numbers.keys().isdisjoint(map(id, objects)):
             objects = tuple(each for each in objects if id(each) not in numbers)
         numbers.update(zip(map(id, objects), count(len(numbers))))
@@ -211,7 +214,7 @@ def _has_repeats(values: Sequence[object]) -> bool:
     sum of the counts falls by the list's length only if every `n` is 1.
     """
     if len(values) < 32:
-        return len(set(map(id, values))) < len(values)
+        return len(values) > 1 and len(set(map(id, values))) < len(values)
     # All is allocated first, so that no garbage collection runs between the two sums.
     before, after, copy = map(getrefcount, values), map(getrefcount, values), list(values)
     total = sum(before)

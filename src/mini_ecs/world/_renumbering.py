@@ -5,7 +5,7 @@ from itertools import repeat
 from typing import Any, get_args, get_origin
 
 from mini_ecs._annotations import class_hints
-from mini_ecs.state import layout, per_class
+from mini_ecs.state import is_constant, layout, per_class
 from mini_ecs.world._checks import union_members
 from mini_ecs.world._entity import Entity
 
@@ -35,9 +35,13 @@ class Renumbering:
         columns = found.split([value])
         held = {}
         for name, (entry,) in columns.items():
+            if name[0] != "[" and is_constant(entry) and name not in _id_fields(type(value)):
+                continue
             items = entry if name[0] == "[" else (entry,)
             hints = hints_in(type(value), annotation, name, len(items))
             held[name] = list(zip(items, hints, strict=False))
+        if not held:
+            return
         pairs = [pair for each in held.values() for pair in each]
         # An immutable part is replaced, so it must be done before what holds it.
         parts = [
@@ -88,6 +92,17 @@ def hints_in(kind: type, annotation: object, column: str, count: int) -> Iterabl
         return arguments
     is_value = column == "[]" and hasattr(kind, "keys")
     return repeat((*arguments, None, None)[is_value])
+
+
+@per_class
+def _id_fields(kind: type) -> set[str]:
+    """Return the fields whose annotations say that they are ids, or that their items are."""
+    return {
+        name
+        for name, hint in _hints(kind).items()
+        for member in union_members(hint)
+        if any(map(is_an_id, (member, *get_args(member))))
+    }
 
 
 @per_class

@@ -108,8 +108,12 @@ class Prefab(SetUp):
                 waiting += [(child, entity) for child in reversed(prefab._children)]
 
     def _build(self, overrides: dict[type, object]) -> list[object]:
-        made = dict(zip(self._components, self._template.copies(), strict=True))
-        return list((made | overrides).values())
+        made = self._template.copies()
+        return (
+            list((dict(zip(self.kinds, made, strict=True)) | overrides).values())
+            if overrides
+            else made
+        )
 
     def _require(self, operation: str, kind: type) -> None:
         if not isinstance(kind, type):

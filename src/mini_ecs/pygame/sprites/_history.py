@@ -6,7 +6,7 @@ neither the order of the phases nor their rates matter. This is view, so it is k
 
 from collections.abc import Sequence
 from itertools import chain
-from struct import pack
+from struct import Struct
 from typing import Final, TypeAlias
 from weakref import WeakKeyDictionary, ref
 
@@ -32,19 +32,19 @@ Kind: TypeAlias = type[Position] | type[Box] | type[PackedBox]
 
 def floats(*rows: Sequence[float]) -> Floats:
     """Return lists of one length as the rows of a read-only array, faster than `np.array` does."""
-    layout = f"{len(rows[0])}d"
-    return np.frombuffer(b"".join([pack(layout, *row) for row in rows])).reshape(len(rows), -1)
+    pack = Struct(f"{len(rows[0])}d").pack
+    return np.frombuffer(b"".join([pack(*row) for row in rows])).reshape(len(rows), -1)
 
 
 def pairs(points: Sequence[Sequence[float]]) -> Floats:
     """The same for a list of points: a row of x, and a row of y."""
-    numbers = pack(f"{2 * len(points)}d", *chain.from_iterable(points))
+    numbers = Struct(f"{2 * len(points)}d").pack(*chain.from_iterable(points))
     return np.frombuffer(numbers).reshape(-1, 2).T
 
 
 def ids_of(entities: Sequence[int]) -> Ids:
     """The same for one list of entities."""
-    return np.frombuffer(pack(f"{len(entities)}q", *entities), np.int64)
+    return np.frombuffer(Struct(f"{len(entities)}q").pack(*entities), np.int64)
 
 
 class Track:

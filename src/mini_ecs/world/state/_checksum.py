@@ -88,5 +88,6 @@ def _holders(
             if type(component) is kind:
                 in_bulk |= dict.fromkeys(entities, component)
     store = store | in_bulk if in_bulk else store
-    entities = sorted(store)
-    return entities, list(store.values() if entities == list(store) else map(store.get, entities))
+    listed = list(store)
+    entities = sorted(listed)
+    return entities, list(store.values() if entities == listed else map(store.get, entities))
