@@ -49,7 +49,7 @@ def connect(
     host = Lobby.host(link, 2, game="benchmark", clock=clock)
     theirs = Udp.connect("127.0.0.1", int(udp.addresses[0].split(":")[1]))
     joiner = Lobby.join(theirs, host.code, game="benchmark", clock=clock)
-    while not joiner.ready:  # The joiner gives up after ten seconds.
+    while not joiner.ready:  # The joiner gives up if it hears nothing.
         host.update()
         joiner.update()
         wait()

@@ -3,6 +3,7 @@
 import math
 import warnings
 from collections.abc import Callable, Iterable
+from dataclasses import replace
 from enum import Enum
 from typing import Protocol, TypeAlias
 from weakref import WeakSet
@@ -262,16 +263,16 @@ class InputView:
                     {action: each for (n, action), each in held.items() if n == number},
                     tuple(action for n, action in pressed if n == number),
                     tuple(action for n, action in released if n == number),
-                    *((feed._pointer, aim, self.text) if number == 1 else ()),
                     leaning={a: each for (n, a), each in feed._leaning.items() if n == number},
                 )
                 for number in range(1, last + 1)
             ]
+            players[0] = replace(players[0], pointer=feed._pointer, aim=aim, text=self.text)
             self._state, self._down = joined(players), set(held)
-            for action in pressed:
-                del self.pressed[action]
-            for action in released:
-                del self.released[action]
+            for key in pressed:
+                del self.pressed[key]
+            for key in released:
+                del self.released[key]
             self.text = ""
         return self._state
 

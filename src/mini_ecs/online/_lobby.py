@@ -18,7 +18,7 @@ from mini_ecs.online._transport import Transport
 
 MAX_PLAYERS = 4
 PATIENCE = 5.0  # seconds
-_ANSWER_SECONDS = 10.0
+_ANSWER_SECONDS = 8.0
 _KNOCK_SECONDS = 0.1
 _LAST_WORDS_SECONDS = 60.0  # so that a player who was away learns why the match has gone on
 _MAX_READS = 256  # in one update, so that a flood cannot hold up a frame
