@@ -55,7 +55,7 @@ class Screens:
         items["Controls"] = partial(scenes.push, self.controls, overlay=True)
         items["Invite a friend"] = partial(scenes.push, self.host.invite)
         items["Join a friend"] = partial(scenes.push, self.host.join)
-        return self.menu("", items | {"Quit": scenes.clear}, draw)
+        return self.menu("", items | {"Quit": scenes.clear}, draw, gap=8)
 
     def play(self, scenes: SceneStack, resume: bool = False) -> Loop:
         loop, self.problem = self.host.start(None).loop, ""
@@ -68,15 +68,15 @@ class Screens:
         def open_menus(ctx: Context[Base]) -> None:
             nonlocal asked
             night = ctx.world.unique(Night)
-            question = len(night.taken), *night.offers
+            question, asked = (len(night.taken), *night.offers), asked if night.offers else None
             if night.outcome != "playing":
                 if resume and saved_at(self.save) == self.seen:
                     with suppress(OSError):  # A night that is over cannot be continued.
                         self.save.unlink()
                 if loop.ticks > (night.seconds + 1.5) * 60:
                     scenes.push(partial(self.ending, night.kills), overlay=True)
-            elif night.offers and question != asked:  # A choice waits for a later step.
-                asked = question
+            elif night.offers and question != asked and not loop.paused:
+                asked = question  # A choice waits for a later step.
                 scenes.push(partial(self.level_up, loop), overlay=True)
             elif ctx.input.pressed(Ui.PAUSE) or self.problem:
                 scenes.push(partial(self.pause, loop), overlay=True)

@@ -21,6 +21,7 @@ from mini_ecs.systems._internal import NO_INPUT, SECOND, joined, merged, steady
 
 MAX_DEPTH = 8
 _BUDGET = 0.012  # seconds for going back and catching up, which leaves a 60 Hz frame time to draw
+_OVERHEADS = "keep", "restore", "look"
 _HOOKS = "before_step", "after_step", "watchers", "interceptors"
 
 
@@ -51,16 +52,17 @@ class Rollback:
         self._guesses: list[InputState] = []  # of the steps from `confirmed` to `now`
         self._checkpoint: tuple[LoopSnapshot, list[InputState]] | None = None
         self._failed = -1  # a step that raised on a guess
-        # The seconds that a step, a snapshot and a restore have lately taken.
-        self._costs = {name: deque([0.0] * 5, maxlen=15) for name in ("step", "keep", "restore")}
+        # The seconds that a step, a snapshot, a restore and a look at the view have lately taken.
+        self._costs = {name: deque([0.0] * 5, maxlen=15) for name in ("step", *_OVERHEADS)}
 
     @property
     def affordable(self) -> int:
         """How many steps can be guessed, given the time that running them again would take."""
         if self.confirmed <= self._failed or self._has_tasks():
             return 0
-        step, keep, restore = map(median_low, self._costs.values())
-        return max(0, min(MAX_DEPTH, int((_BUDGET - keep - restore) / max(step, 1e-9)) - 1))
+        step, keep, restore, look = map(median_low, self._costs.values())
+        spare = _BUDGET - keep - restore - 2 * look
+        return max(0, min(MAX_DEPTH, int(spare / max(step, 1e-9)) - 1))
 
     def input_for(self, index: int) -> InputState:
         """Return the input for a step of one fixed phase."""
@@ -76,7 +78,8 @@ class Rollback:
         if not again and target <= self.now:
             return
         if self._guesses:
-            self._visuals.note_edits(self.now)
+            with self._timed("look"):
+                self._visuals.note_edits(self.now)
         if again:
             end = self.now
             self.depth = len(self._guesses)
@@ -146,8 +149,8 @@ class Rollback:
         self._repeats.forget(step)
         self._visuals.forget(step)
         if step % 60 == 0:  # A game that stopped guessing may have become cheaper since.
-            self._costs["keep"].append(0.0)
-            self._costs["restore"].append(0.0)
+            for name in _OVERHEADS:
+                self._costs[name].append(0.0)
 
     def _has_tasks(self) -> bool:
         """Whether a coroutine is running, which no snapshot can hold."""
