@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 import pytest
 
 from mini_ecs import Base, Fixed, LifecycleError, Loop, Scope, Systems, World
+from mini_ecs.data import SaveFormat
 
 
 @dataclass
@@ -147,3 +148,24 @@ def test_a_time_scale_that_the_rules_set_goes_back_with_them(world):
         assert loop.time_scale == 2
         loop.restore(after)
         assert loop.time_scale == 0.25
+
+
+@pytest.mark.parametrize("way", ["another loop", "save"])
+def test_a_subscriber_that_came_after_the_start_goes_to_its_like(way, tmp_path):
+    def game():
+        with Scope():
+            loop, tally = Loop(World()), Tally()
+            Systems[Fixed].add_update(lambda ctx: ctx.world.emit(ctx.tick))
+        loop.start()
+        loop.world.subscribe(int, tally.hear)
+        return loop, tally
+
+    (loop, _), (other, tally) = game(), game()
+    loop.step(2)
+    if way == "save":
+        SaveFormat({}).save(loop, tmp_path / "save.json")
+        SaveFormat({}).load(other, tmp_path / "save.json")
+    else:
+        other.restore(loop.snapshot())
+    other.step()
+    assert tally.heard == [0, 1, 2]

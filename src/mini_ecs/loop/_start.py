@@ -1,6 +1,6 @@
 """What a loop was set up with. It names the same objects in a save, or in another loop."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Container, Iterable, Mapping
 from functools import cached_property
 from types import MethodType
 from typing import Any
@@ -9,7 +9,7 @@ from mini_ecs.loop._matching import outline
 from mini_ecs.state import Places, attributes, constants, fits, layout
 from mini_ecs.systems._internal import PhaseKeeper, Registry, callees, name_of
 from mini_ecs.world import World
-from mini_ecs.world._internal import Attachment, editor_of
+from mini_ecs.world._internal import Attachment
 
 
 class Start:
@@ -27,7 +27,6 @@ class Start:
         world: World,
         phases: Iterable[PhaseKeeper],
         registries: Iterable[Registry],
-        subscribers: Iterable[Attachment],
     ) -> None:
         named: dict[str, object] = {}
         self.holders: dict[str, object] = {}
@@ -36,15 +35,11 @@ class Start:
             self.holders |= {
                 f"{phase.name}, {name}": each for name, each in callees(phase.registry)
             }
-        for each in subscribers:
-            name = _unused(f"subscriber {name_of(each.call)}", named)
-            named[name] = self.holders[name] = holder_of(each)
         self.outlines = {name: outline(each) for name, each in self.holders.items()}
         self.state = Places(named)
         self.modules = {getattr(each, "__module__", None) or "" for each in named.values()}
         self._others: dict[str, object] = {"world": world}
-        for each in editor_of(world).subscriptions.set_up():
-            self._others[_unused(f"subscription of {name_of(each.call)}", self._others)] = each
+        self._subscriptions: set[Attachment] = set()
         for registry in registries:
             name = _unused(registry.tag.__name__, self._others)
             self._others |= {name: registry.static, f"{name}, ctx": registry.ctx}
@@ -53,6 +48,22 @@ class Start:
             self._others |= {
                 f"{name}, data.{name_of(k)}": v for k, v in registry.static_data.items()
             }
+
+    def add(self, subscriptions: Iterable[Attachment], counted: Container[Attachment]) -> None:
+        """Take in any new subscriptions, and the objects of the `counted` ones.
+
+        A game may subscribe after its loop has started, and that is still a part of its set-up.
+        """
+        for each in [each for each in subscriptions if each not in self._subscriptions]:
+            self._subscriptions.add(each)
+            self._others[_unused(f"subscription of {name_of(each.call)}", self._others)] = each
+            vars(self).pop("others", None)
+            if each in counted:
+                name = _unused(f"subscriber {name_of(each.call)}", self.holders)
+                holder = self.holders[name] = holder_of(each)
+                self.outlines[name] = outline(holder)
+                self.modules.add(getattr(holder, "__module__", None) or "")
+                self.state.add({name: holder})
 
     @cached_property
     def others(self) -> Places:

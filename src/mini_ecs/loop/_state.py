@@ -151,7 +151,12 @@ class StateKeeper:
             for each in (*attributes(registry.static).values(), *registry.static_data.values())
         }
         self._first_flow = self._stepper.flow.state
-        self.start = Start(self._world, self.phases.values(), self._registries, self.subscribers())
+        self.start = Start(self._world, self.phases.values(), self._registries)
+        self.note_subscribers()
+
+    def note_subscribers(self) -> None:
+        """Give places to the subscribers that the game has set up so far."""
+        self.start.add(self._editor.subscriptions.set_up(), self.subscribers())
 
     def close(self) -> None:
         """Let go of all that is kept."""
@@ -213,6 +218,7 @@ class StateKeeper:
 
     def capture(self, operation: str, previous: LoopSnapshot | None = None) -> LoopSnapshot:
         """Return a snapshot that leaves out any coroutines, and that no watcher hears of."""
+        self.note_subscribers()
         roots = [*(each.root() for each in self.phases.values()), _root(self.subscribers())]
         world = take(self._editor, operation, previous._state.world if previous else None, roots)
         return LoopSnapshot(self.around(world), self.start)
@@ -284,6 +290,7 @@ class StateKeeper:
         state, origin = snapshot._state, snapshot._origin
         if origin is not None and origin is not self.start:
             kinds = (table.kind for table in tables_of(state.world))
+            self.note_subscribers()
             state = self.adopt(operation, state, Copier(origin.counterparts(self.start, kinds)))
         world = state.world
         if origin is not self.start:

@@ -35,7 +35,11 @@ class Difference(NamedTuple):
 
     def shown(self) -> tuple[str, str]:
         """Return the two values as short texts."""
-        first, second = reprlib.repr(self.first), reprlib.repr(self.second)
+        values: tuple[Any, Any] = self.first, self.second
+        # A packed column's cell is one of numpy's numbers.
+        first, second = (
+            reprlib.repr(v.item() if getattr(v, "ndim", 1) == 0 else v) for v in values
+        )
         return first, second if first != second else f"another {second}"
 
 

@@ -21,18 +21,24 @@ class Places:
     """
 
     def __init__(self, named: Mapping[str, object]) -> None:
-        walk = Walk(None)  # A value that is refused is refused when a snapshot is taken.
-        walk.run([Root(tuple(named.values()))])
-        self.image = Image.of(walk.groups)
-        self.named = dict(named)
-        self._groups = walk.groups
+        self._walk = Walk(None)  # A value that is refused is refused when a snapshot is taken.
+        self.named: dict[str, object] = {}
+        self.add(named)
+
+    def add(self, named: Mapping[str, object]) -> None:
+        """Take in more values, as they are now. Those that it has stay as they were then."""
+        self._walk.run([Root(tuple(named.values()))])
+        self.image = Image.of(self._walk.groups)
+        self.named |= named
+        for cached in ("by_path", "_paths"):
+            vars(self).pop(cached, None)
 
     @cached_property
     def by_path(self) -> dict[str, Any]:
         """Each object under each path to it that goes by way of its holder's first path."""
         found = {path: each for path, each in self.named.items() if _has_identity(type(each))}
         first = {id(each): path for path, each in reversed(found.items())}
-        for group in self._groups:
+        for group in self._walk.groups:
             for path, each in _held_by(group, first):
                 found[path] = each
                 first.setdefault(id(each), path)

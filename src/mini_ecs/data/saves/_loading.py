@@ -27,6 +27,8 @@ class Target:
         keeper = None if isinstance(source, World) else keeper_of(source)
         if keeper and isinstance(source, Loop) and lifecycle(source) is State.NEW:
             keeper.note_start()  # Systems may have been added since it last looked.
+        elif keeper and keeper.started:
+            keeper.note_subscribers()
         self.names = names
         self.world = source if isinstance(source, World) else source.world
         self.systems = None if keeper is None else Systems(keeper)
