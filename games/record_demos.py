@@ -14,7 +14,7 @@ from mini_asteroids.ship import Action, Ship, Tuning
 from mini_asteroids.space import Body, offset
 from mini_ecs import Entity, Loop, Scope
 from mini_ecs.data import Recorder
-from mini_ecs.game import Game, Launch
+from mini_ecs.game import Button, Game, Launch
 from mini_ecs.motion import Position
 from mini_match import rules
 from mini_match.board import CELL_SIZE, Cell, corner_of
@@ -32,7 +32,7 @@ def click_the_largest_group(loop: Loop) -> None:
         board = world.query(Entity).index(Cell, lambda cell: cell)
         x, y = corner_of(max(world.query(Cell), key=lambda c: len(rules.group_at(world, board, c))))
         loop.input.point(x + CELL_SIZE // 2, y + CELL_SIZE // 2)
-        loop.input.press(rules.Action.CLICK)
+        loop.input.press(Button.CLICK)
 
 
 def shoot_the_nearest_rock(loop: Loop) -> None:

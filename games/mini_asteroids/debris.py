@@ -1,4 +1,4 @@
-"""Tens of thousands of packed specks. They are only for show, so they live in `ctx.effects`."""
+"""Thousands of packed specks. They are only for show, so they live in `ctx.effects`."""
 
 from dataclasses import dataclass
 
@@ -10,7 +10,7 @@ from mini_asteroids.tally import Blast
 from mini_ecs import F32, Base, Context, Packed, default
 from mini_ecs.motion import Position
 
-_SPECKS_PER_PIXEL = 250  # of a blast's radius
+_SPECKS_PER_PIXEL = 100  # of a blast's radius
 _EXHAUST_PER_SECOND = 2400
 
 
@@ -46,7 +46,7 @@ def scatter(ctx: Context[Effects], count: int, source: Speck, speed: float, *mar
 
 def burst(ctx: Context[Effects], blast: Blast) -> None:
     count = int(blast.radius * _SPECKS_PER_PIXEL)
-    source = Speck(blast.x, blast.y, blast.vx, blast.vy, fade=0.7)
+    source = Speck(blast.x, blast.y, blast.vx, blast.vy, fade=1.5)
     scatter(ctx, count, source, 60 + 3 * blast.radius, *([Hot()] if blast.hot else []))
     source.fade = 5
     scatter(ctx, count // 8, source, 6 * blast.radius, Hot())

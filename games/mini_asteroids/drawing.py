@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
 
 import pygame
 
@@ -11,20 +10,15 @@ from mini_asteroids.rocks import Rock
 from mini_asteroids.ship import Action, Bullet, Ship
 from mini_asteroids.space import HEIGHT, WIDTH, Body, images_of
 from mini_asteroids.tally import WAVES, Tally
-from mini_ecs import Context, Entity, Late, ReadOnly
-from mini_ecs.pygame import Bindings, PixelFont, draw_particles, drawn_position
+from mini_ecs import Context, Entity
+from mini_ecs.game import Draw
+from mini_ecs.pygame import PixelFont, draw_particles, drawn_position
 
-_SKY, _STONE, _RIM, _CREAM, _GOLD = "#0d0b18", "#2b2450", "#b4bcd4", "#fff1cf", "#ffd04a"
-_DUST = ("#151226", "#201b3c", "#2b2450", "#433a78", "#6a56a0", "#9d84c8", "#d3f0f7", "#ffffff")
+_SKY, _STONE, _RIM, _CREAM, _GOLD = "#0d0b18", "#433a78", "#d3f0f7", "#fff1cf", "#ffd04a"
+_DUST = ("#120f21", "#171329", "#1c1833", "#231d40", "#2b2450", "#433a78", "#6a56a0", "#9d84c8")
 _FIRE = ("#24121f", "#402734", "#922a43", "#dc3f45", "#f2812f", "#e9a23b", "#ffd04a", "#fff1cf")
 _HULL = ((10, 0), (-7, 7), (-4, 0), (-7, -7))
 _CONTROLS = "{LEFT} {RIGHT} turn   ·   {THRUST} thrust   ·   {FIRE} fire   ·   {PAUSE} pause"
-
-
-@dataclass
-class Drawing(Late, ReadOnly):
-    screen: pygame.Surface
-    bindings: Bindings
 
 
 def _draw_shape(
@@ -41,14 +35,14 @@ def _draw_shape(
         pygame.draw.aalines(screen, colors[1], True, points)
 
 
-def draw_sky(ctx: Context[Drawing]) -> None:
+def draw_sky(ctx: Context[Draw]) -> None:
     screen, specks = ctx.static.screen, ctx.effects.query(Speck)
     screen.fill(_SKY)
     for query, palette in ((specks.without(Hot), _DUST), (specks.having(Hot), _FIRE)):
         draw_particles(query, screen, Speck.x, Speck.y, palette=palette, shade=Speck.glow)
 
 
-def draw_bodies(ctx: Context[Drawing]) -> None:
+def draw_bodies(ctx: Context[Draw]) -> None:
     screen, world = ctx.static.screen, ctx.world
     for entity, body, rock in world.query(Entity, Body, Rock):
         step = math.tau / len(rock.outline)
@@ -63,7 +57,7 @@ def draw_bodies(ctx: Context[Drawing]) -> None:
         _draw_shape(screen, _HULL, drawn_position(ctx, entity), body.angle, ("#3b6bbf", "white"))
 
 
-def draw_tally(ctx: Context[Drawing]) -> None:
+def draw_tally(ctx: Context[Draw]) -> None:
     screen, tally = ctx.static.screen, ctx.world.unique(Tally)
     PixelFont(2).draw(screen, str(tally.score), (10, 10), _CREAM, shadow=_SKY)
     for life in range(tally.lives):
@@ -80,6 +74,6 @@ def draw_tally(ctx: Context[Drawing]) -> None:
         PixelFont(4).draw(screen, verdict, middle, _GOLD, anchor="center", shadow=_SKY)
 
 
-def draw_pause(ctx: Context[Drawing]) -> None:
+def draw_pause(ctx: Context[Draw]) -> None:
     middle = WIDTH // 2, HEIGHT * 2 // 3
     PixelFont(4).draw(ctx.static.screen, "Paused", middle, _CREAM, anchor="center", shadow=_SKY)

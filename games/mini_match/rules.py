@@ -2,7 +2,6 @@
 
 import math
 from dataclasses import dataclass, field
-from enum import Enum, auto
 from typing import Literal
 
 from mini_ecs import Changes, Context, Entity, Fixed, Index, Unique, World
@@ -12,10 +11,6 @@ from mini_match.board import ROWS, Blocker, Cell, Gem, cell_under, corner_of, ne
 GOAL, MOVES = 500, 20
 _GRAVITY = 1500  # pixels a second, each second
 _DOUBLE_CLICK_SECONDS = 0.6
-
-
-class Action(Enum):
-    CLICK = auto()
 
 
 @dataclass

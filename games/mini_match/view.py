@@ -4,7 +4,8 @@ from dataclasses import dataclass, field
 
 import pygame
 
-from mini_ecs import Base, Changes, Context, Late, ReadOnly
+from mini_ecs import Base, Changes, Context
+from mini_ecs.game import Draw
 from mini_ecs.motion import Lifetime, Position, Tween
 from mini_ecs.pygame import PixelFont, Sprite, draw_sprites
 from mini_match.art import CREAM, GOLD, INK, NIGHT, SLATE, gem_image
@@ -17,8 +18,7 @@ _SHRINK = Tween.to(Sprite, lambda sprite: sprite.scale, 0, seconds=0.16)
 
 
 @dataclass
-class Drawing(Late, ReadOnly):
-    screen: pygame.Surface
+class Drawing(Draw):
     label: pygame.Surface = field(default_factory=lambda: pygame.Surface(_PANEL.size))
 
 

@@ -9,9 +9,9 @@ from mini_platformer.actions import BINDINGS
 from mini_platformer.files import ASSETS, DEMOS, LEVELS
 from mini_platformer.level import load_level
 from mini_platformer.progress import Progress
-from mini_platformer.schedule import add_rewind, add_rules, add_view
+from mini_platformer.schedule import add_rules, add_view
 from mini_platformer.screens.flow import first_scene
-from mini_platformer.tags import Drawing, View
+from mini_platformer.tags import View
 from mini_platformer.tuning import Tuning
 from mini_platformer.view.camera import make_camera
 
@@ -21,15 +21,9 @@ def start(launch: Launch[Tuning]) -> Session:
     world = World()
     level = load_level(world, launch.level)
     camera = make_camera(level, launch.screen.get_size())
-    loop = launch.config.loop(
-        world,
-        level.rules(launch.config.tuning),
-        View(camera, level.space),
-        Drawing(launch.screen, camera, launch.bindings),
-    )
+    loop = launch.loop(world, level.rules(launch.config.tuning), View(camera, level.space))
     add_rules()
-    add_view(world, level, sound=not launch.headless)
-    add_rewind(loop)
+    add_view(loop, level, camera)
 
     def status() -> Status:
         progress = world.unique(Progress)

@@ -1,7 +1,7 @@
 """Best times, kept in the player's data folder. A level with a time unlocks the next."""
 
 import math
-import sys
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Annotated
@@ -19,10 +19,10 @@ class BestTimes:
 
 
 class Records:
-    """The save file. `trouble` is what the player should be told about it, if anything."""
+    """The save file. It calls `tell` with any trouble."""
 
-    def __init__(self, folder: Path) -> None:
-        self.trouble = ""
+    def __init__(self, folder: Path, tell: Callable[[str], None]) -> None:
+        self._tell = tell
         self.best = BestTimes()
         self._file = SaveFile(BestTimes, folder / "best_times.json")
         if not self._file.path.exists():
@@ -44,7 +44,7 @@ class Records:
         try:
             self._file.save(self.best)
         except FileError as error:
-            self._tell("Your progress could not be saved.", error)
+            self._tell(f"Your progress could not be saved. {error}")
         return True
 
     def _read_0_1(self, path: Path) -> None:
@@ -54,11 +54,7 @@ class Records:
                 SaveFormat({"best_times": BestTimes}).load(world := World(), path)
                 self.best = world.query(BestTimes).first() or self.best
             except FileError as error:
-                self._tell("Your save from version 0.1 is damaged.", error)
+                self._tell(f"Your save from version 0.1 is damaged. {error}")
 
     def _damaged(self, problem: str) -> None:
-        self._tell(f"Your save is damaged. {problem.rpartition('. ')[2]}", problem)
-
-    def _tell(self, trouble: str, details: object) -> None:
-        self.trouble = trouble
-        print(trouble, details, file=sys.stderr)
+        self._tell(f"Your best times are damaged. {problem.rpartition('. ')[2]}")

@@ -1,12 +1,13 @@
 """Every system of the game, in its phase and in its order.
 
-`Rules` plays the game, sixty steps a second. `View` animates it and `Drawing` draws it, once a
+`Rules` plays the game, sixty steps a second. `View` animates it and `Draw` draws it, once a
 frame. Those two change only sprites, effects and the camera, so no frame rate can change a run.
 """
 
-from mini_ecs import Loop, Rewind, Systems, World, on_event
+from mini_ecs import Loop, Rewind, Systems, on_event
 from mini_ecs.collision import detect_overlaps, on_touch
-from mini_ecs.pygame import Audio
+from mini_ecs.game import Draw
+from mini_ecs.pygame import Audio, Camera, draw_sprites
 from mini_ecs.tiled import ImageLayer, TileLayer
 from mini_platformer import (
     enemies,
@@ -25,8 +26,10 @@ from mini_platformer.cues import Cue
 from mini_platformer.files import ASSETS
 from mini_platformer.level import Level
 from mini_platformer.player import Player
-from mini_platformer.tags import Drawing, Rules, View
-from mini_platformer.view import camera, drawing, dust, hud, poses
+from mini_platformer.tags import Rules, View
+from mini_platformer.view import dust, hud, poses
+from mini_platformer.view.camera import FollowPlayer, shake
+from mini_platformer.view.drawing import DrawMap
 
 
 def add_rules() -> None:
@@ -67,35 +70,27 @@ def add_rules() -> None:
     )
 
 
-def add_view(world: World, level: Level, *, sound: bool) -> None:
-    """Add all that is seen and heard."""
-    poses.add_sprites(world)
+def add_view(loop: Loop, level: Level, camera: Camera) -> None:
+    """Add all that is seen and heard, and ten seconds of rewinding."""
+    rewind = Rewind(loop, action=Action.REWIND, allow=lambda: progress.playing(loop.world))
+    audio = Audio(ASSETS)
+    poses.add_sprites(loop.world)
     Systems[View].add_update(
         poses.pose_player,
         poses.pose_enemies,
         poses.pose_props,
         poses.stand_on_slopes,
         on_event(Cue, dust.burst),
-        on_event(Cue, camera.shake),
-        camera.FollowPlayer(),
+        on_event(Cue, shake),
+        on_event(Cue, lambda ctx, cue: audio.play(cue.sound)),
+        FollowPlayer(),
+        dust.drift,
     )
-    Systems[View].add_update(dust.drift)
-    if sound:
-        play = Audio(ASSETS).play
-        Systems[View].add_update(on_event(Cue, lambda ctx, cue: play(cue.sound)))
+    Systems[View].add_update(dust.Trail(), run_if=lambda _: not rewind.rewinding)
 
-    Systems[Drawing].add_update(
-        drawing.DrawMap(level.map, ImageLayer | TileLayer), drawing.draw_entities
-    )
-    Systems[Drawing].add_update(
+    Systems[Draw].add_update(DrawMap(level.map, ImageLayer | TileLayer, camera))
+    Systems[Draw].add_update(lambda ctx: draw_sprites(ctx, ctx.static.screen, camera=camera))
+    Systems[Draw].add_update(hud.draw_rewind, run_if=lambda _: rewind.rewinding)
+    Systems[Draw].add_update(
         hud.draw_tally, hud.draw_signs, hud.DrawOpening(level.name), hud.draw_victory
     )
-
-
-def add_rewind(loop: Loop) -> None:
-    """Go back up to ten seconds while the key is held, with the picture tinted and no new dust."""
-    rewind = Rewind(loop, action=Action.REWIND, allow=lambda: progress.playing(loop.world))
-    Systems[Drawing].add_update(
-        hud.draw_rewind, run_if=lambda _: rewind.rewinding, before=hud.draw_tally
-    )
-    Systems[View].add_update(dust.Trail(), run_if=lambda _: not rewind.rewinding, before=dust.drift)

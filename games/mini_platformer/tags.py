@@ -1,13 +1,11 @@
-"""The three phases. The fields of each tag are what its systems read as `ctx.static`."""
+"""The game's own phases. The fields of each tag are what its systems read as `ctx.static`."""
 
 from dataclasses import dataclass, field
 from random import Random
 
-import pygame
-
-from mini_ecs import Base, Fixed, Late, ReadOnly
+from mini_ecs import Base, Fixed
 from mini_ecs.collision import Space
-from mini_ecs.pygame import Bindings, Camera
+from mini_ecs.pygame import Camera
 from mini_platformer.tuning import Tuning
 
 
@@ -24,10 +22,3 @@ class View(Base):
     camera: Camera
     space: Space
     dice: Random = field(default_factory=lambda: Random(0))
-
-
-@dataclass
-class Drawing(Late, ReadOnly):
-    screen: pygame.Surface
-    camera: Camera
-    bindings: Bindings

@@ -6,7 +6,7 @@ import pytest
 
 from mini_ecs import Base, Fixed, Late, Phase, Systems, Unique, World
 from mini_ecs.data import Config, SaveFormat, Window
-from mini_ecs.game import Button, Draw, Game, Status, run_game
+from mini_ecs.game import Button, Draw, Game, Launch, Status, run_game
 from mini_ecs.pygame import Assets, Audio, Menu
 from mini_ecs.testing import Harness
 from tests.game.tapper import CONFIG, Action
@@ -75,7 +75,7 @@ def test_draw_takes_the_place_of_a_late_phase_that_has_no_data(ecs, listed, own,
     assert [phase.tag for phase in ecs.loop.phases] == [Base, last]
 
 
-def test_a_loaded_game_opens_no_sound_device(monkeypatch, tmp_path):
+def test_a_headless_game_opens_no_sound_device(monkeypatch, tmp_path):
     def start(launch):
         assert Audio(Assets(tmp_path, ".")).available
         assert pygame.mixer.get_driver() == "dummy"
@@ -86,6 +86,7 @@ def test_a_loaded_game_opens_no_sound_device(monkeypatch, tmp_path):
     with Harness() as ecs:
         ecs.load(Game(name="x", start=start))
     assert pygame.mixer.get_init() is None
+    Game(name="x", start=start).start(Launch(screen=ecs.screen, config=CONFIG, headless=True))
 
 
 # ---- the save slot

@@ -1,22 +1,24 @@
 """Which screen follows which. Each method that takes `scenes` is a scene."""
 
+from collections.abc import Callable, Mapping
 from functools import partial
 from pathlib import Path
 
 from mini_ecs import Context, Loop, Scene, SceneStack, Systems, on_event
-from mini_ecs.game import Host
+from mini_ecs.game import Draw, Host
+from mini_ecs.pygame import Menu
 from mini_platformer.actions import Action
 from mini_platformer.cues import Cue, Moment
 from mini_platformer.files import LEVELS
 from mini_platformer.progress import Progress, playing
 from mini_platformer.records import Records
-from mini_platformer.screens.ending import Result, ending_screen
-from mini_platformer.screens.parts import Items
-from mini_platformer.screens.pause import pause_screen
-from mini_platformer.screens.title import title_screen
+from mini_platformer.screens.ending import DrawResults, Result
+from mini_platformer.screens.title import add_scenery, draw_title
 from mini_platformer.tags import View
 from mini_platformer.tuning import Tuning
-from mini_platformer.view.hud import clock
+from mini_platformer.view.hud import clock, draw_controls
+
+Items = Mapping[str, Callable[[], object]]
 
 _CHEER_SECONDS = 3.0
 
@@ -29,7 +31,7 @@ def first_scene(host: Host[Tuning]) -> Scene:
 class Flow:
     def __init__(self, host: Host[Tuning]) -> None:
         self.host = host
-        self.records = Records(host.data_folder)
+        self.records = Records(host.data_folder, host.tell)
         self.results: list[Result] = []
 
     def title(self, scenes: SceneStack) -> Loop:
@@ -41,7 +43,12 @@ class Flow:
             if number == 1 or number in best or number - 1 in best:
                 time = f"   best {clock(best[number])}" if number in best else ""
                 items[f"Level {number}{time}"] = partial(_go, scenes, partial(self.level, path))
-        return title_screen(self.host, items, scenes.clear, self.records.trouble)
+        menu = self.menu({**items, "Quit": scenes.clear}, y=148)
+        menu.selected = list(items)[-1]  # the furthest reached
+        loop = self.host.menu(scenes, menu)
+        add_scenery(LEVELS[0], self.host.screen.size)
+        Systems[Draw].add_update(draw_title, draw_controls)
+        return loop
 
     def level(self, path: Path, scenes: SceneStack) -> Loop:
         loop = self.host.start(path).loop
@@ -72,11 +79,28 @@ class Flow:
             "Restart level": partial(_go, scenes, partial(self.level, path)),
             "Quit to title": partial(_go, scenes, self.title),
         }
-        return pause_screen(self.host, items, back=scenes.pop)
+        loop = self.host.menu(scenes, self.menu(items, 124), title="Paused", back_key=Action.PAUSE)
+        Systems[Draw].add_update(draw_controls)
+        return loop
 
     def ending(self, scenes: SceneStack) -> Loop:
         leave = partial(_go, scenes, self.title)
-        return ending_screen(self.host, self.results, leave, self.records.trouble)
+        results = DrawResults(self.results, self.host.screen.width // 2)
+        menu = self.menu({"Back to the title": leave}, results.board.bottom + 20)
+        loop = self.host.menu(scenes, menu, back=leave, back_key=Action.PAUSE)
+        add_scenery(LEVELS[-1], self.host.screen.size)
+        Systems[Draw].add_update(results)
+        return loop
+
+    def menu(self, items: Items, y: int) -> Menu:
+        return Menu(
+            items,
+            (self.host.screen.width // 2, y),
+            up=Action.UP,
+            down=Action.DOWN,
+            confirm=Action.CONFIRM,
+            click=Action.CLICK,
+        )
 
 
 def _go(scenes: SceneStack, scene: Scene) -> None:

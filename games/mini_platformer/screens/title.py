@@ -1,39 +1,39 @@
-"""The title screen."""
+"""The title screen, and the scenery that drifts behind it."""
 
-from collections.abc import Callable
+from pathlib import Path
 
 import pygame
 
-from mini_ecs import Context, Loop, Systems
-from mini_ecs.game import Host
-from mini_ecs.pygame import Animation, PixelFont
-from mini_platformer.files import LEVELS
-from mini_platformer.screens.parts import Items, add_menu, add_scenery, draw_trouble, screen_loop
-from mini_platformer.tags import Drawing
-from mini_platformer.tuning import Tuning
+from mini_ecs import Context, Systems
+from mini_ecs.game import Draw
+from mini_ecs.pygame import Animation, Camera, PixelFont
+from mini_ecs.tiled import ImageLayer, load_map
 from mini_platformer.view.clips import clip
-from mini_platformer.view.hud import INK, draw_controls
+from mini_platformer.view.drawing import DrawMap
+from mini_platformer.view.hud import INK
 
 _LOGO = PixelFont(5)
+_DRIFT = 24  # pixels a second
 
 
-def title_screen(
-    host: Host[Tuning], levels: Items, leave: Callable[[], object], trouble: str
-) -> Loop:
-    loop = screen_loop(host)
-    middle = host.screen.get_width() // 2
+def add_scenery(level: Path, size: tuple[int, int]) -> None:
+    """Drift past a level's backdrops."""
+    tiled, camera = load_map(level), Camera(size)
 
-    def draw_title(ctx: Context[Drawing]) -> None:
-        screen = ctx.static.screen
-        for dx, dy in ((-1, 0), (1, 0), (0, -1), (-1, 1), (1, 1), (0, 2)):
-            _LOGO.draw(screen, "Foxtrail", (middle + dx, 62 + dy), INK, anchor="midtop")
-        _LOGO.draw(screen, "Foxtrail", (middle, 62), "#f2812f", anchor="midtop")
-        fox = pygame.transform.scale_by(Animation(clip("player", "run"), time=ctx.time).image, 2)
-        screen.blit(fox, fox.get_rect(midbottom=(middle, 64)))
-        draw_trouble(screen, trouble)
+    def drift(ctx: Context[Draw]) -> None:
+        camera.x, camera.y = ctx.time * _DRIFT, tiled.box[3] - size[1]
 
-    add_scenery(LEVELS[0])
-    Systems[Drawing].add_update(draw_title, draw_controls)
-    menu = add_menu({**levels, "Quit": leave}, (middle, 148))
-    menu.selected = list(levels)[-1]  # the furthest reached
-    return loop
+    Systems[Draw].add_update(drift, DrawMap(tiled, ImageLayer, camera))
+
+
+def draw_fox(ctx: Context[Draw], pose: str, feet: tuple[int, int]) -> None:
+    fox = pygame.transform.scale_by(Animation(clip("player", pose), time=ctx.time).image, 2)
+    ctx.static.screen.blit(fox, fox.get_rect(midbottom=feet))
+
+
+def draw_title(ctx: Context[Draw]) -> None:
+    screen, middle = ctx.static.screen, ctx.static.screen.width // 2
+    for dx, dy in ((-1, 0), (1, 0), (0, -1), (-1, 1), (1, 1), (0, 2)):
+        _LOGO.draw(screen, "Foxtrail", (middle + dx, 62 + dy), INK, anchor="midtop")
+    _LOGO.draw(screen, "Foxtrail", (middle, 62), "#f2812f", anchor="midtop")
+    draw_fox(ctx, "run", (middle, 64))

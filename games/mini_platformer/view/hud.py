@@ -7,12 +7,12 @@ import pygame
 
 from mini_ecs import Context
 from mini_ecs.collision import Sensor
+from mini_ecs.game import Draw
 from mini_ecs.pygame import PixelFont
 from mini_platformer.actions import Action
 from mini_platformer.files import ASSETS
 from mini_platformer.labels import Sign
 from mini_platformer.progress import Progress
-from mini_platformer.tags import Drawing
 from mini_platformer.view.clips import clip
 
 INK, CREAM, GOLD = "#1b1528", "#fff1cf", "#ffd04a"
@@ -26,7 +26,7 @@ def clock(seconds: float) -> str:
     return f"{minutes}:{tenths / 10:04.1f}"
 
 
-def draw_controls(ctx: Context[Drawing]) -> None:
+def draw_controls(ctx: Context[Draw]) -> None:
     """Name a control for each action, as it is labelled on the player's keyboard or pad."""
 
     def key(action: Action) -> str:
@@ -58,7 +58,7 @@ def _counter(screen: pygame.Surface, x: int, icon: pygame.Surface, text: str, ro
     return area.right + 3
 
 
-def draw_tally(ctx: Context[Drawing]) -> None:
+def draw_tally(ctx: Context[Draw]) -> None:
     screen, progress = ctx.static.screen, ctx.world.unique(Progress)
     watch, skull = ASSETS.frames("sprites/icons.png", (12, 12))
     counters = [(clip("coin").frames[0], f"{progress.coins}/{progress.all_coins}")]
@@ -74,7 +74,7 @@ def draw_tally(ctx: Context[Drawing]) -> None:
     _counter(screen, screen.get_width() - room - 23, watch, time, room)
 
 
-def draw_signs(ctx: Context[Drawing]) -> None:
+def draw_signs(ctx: Context[Draw]) -> None:
     for sensor in ctx.world.query(Sensor):
         for entity in sensor.touching:
             sign = ctx.world.try_get(entity, Sign)
@@ -88,7 +88,7 @@ class DrawOpening:
 
     name: str
 
-    def update(self, ctx: Context[Drawing]) -> None:
+    def update(self, ctx: Context[Draw]) -> None:
         screen, seconds = ctx.static.screen, ctx.world.unique(Progress).seconds
         if seconds < _NAME_TIME:
             caption(screen, self.name, 26, LARGE_FONT, GOLD)
@@ -96,7 +96,7 @@ class DrawOpening:
             draw_controls(ctx)
 
 
-def draw_rewind(ctx: Context[Drawing]) -> None:
+def draw_rewind(ctx: Context[Draw]) -> None:
     """Tint the picture, and run lines down it like an old tape."""
     screen = ctx.static.screen
     screen.fill((170, 160, 235), special_flags=pygame.BLEND_RGB_MULT)
@@ -105,7 +105,7 @@ def draw_rewind(ctx: Context[Drawing]) -> None:
     caption(screen, "←← rewinding", 8, FONT, CREAM)
 
 
-def draw_victory(ctx: Context[Drawing]) -> None:
+def draw_victory(ctx: Context[Draw]) -> None:
     screen, progress = ctx.static.screen, ctx.world.unique(Progress)
     if progress.won:
         caption(screen, "Level complete!", 30, LARGE_FONT, GOLD)

@@ -4,6 +4,8 @@ import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 
+NO_SOUND = {"SDL_AUDIODRIVER": "dummy"}
+
 
 @contextmanager
 def silence() -> Iterator[None]:
@@ -12,7 +14,7 @@ def silence() -> Iterator[None]:
 
     was_closed = pygame.mixer and not pygame.mixer.get_init()
     try:
-        with environment({"SDL_AUDIODRIVER": "dummy"}):
+        with environment(NO_SOUND):
             yield
     finally:
         if was_closed:

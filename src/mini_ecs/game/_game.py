@@ -14,6 +14,7 @@ from mini_ecs._errors import LifecycleError
 from mini_ecs.data import Config, SaveFormat
 from mini_ecs.game._button import Button
 from mini_ecs.game._draw import Draw
+from mini_ecs.game._environment import NO_SOUND, environment
 from mini_ecs.game._folders import temporary_folder
 from mini_ecs.game._messages import say
 from mini_ecs.game._save_slot import SaveSlot
@@ -330,7 +331,8 @@ def _giving_session(game: Game[Tuning]) -> Callable[[Launch[Tuning]], Session]:
 
     @wraps(getattr(start, "func", start))  # for its module, which is the game's
     def start_session(launch: Launch[Tuning]) -> Session:
-        run = start(launch)
+        with environment(NO_SOUND if launch.headless else {}):
+            run = start(launch)
         if not isinstance(run, Session | Loop):
             raise TypeError(f"{name}: start returned {run!r}. Return its Loop, or a Session.")
         session = Session(run, lambda: Status("playing")) if isinstance(run, Loop) else run

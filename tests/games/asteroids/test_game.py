@@ -85,12 +85,12 @@ def test_the_last_life_loses_and_a_key_starts_again(game):
     assert (game.world.unique(Tally), len(game.world.query(Entity, Rock))) == (Tally(wave=1), 3)
 
 
-def test_tens_of_thousands_of_specks_are_drawn_and_fade_without_touching_the_game(game):
+def test_thousands_of_specks_are_drawn_and_fade_without_touching_the_game(game):
     specks, empty, entities = game.loop.effects, game.frame(), len(game.world)
     for _ in range(4):
         game.world.emit(Blast(200, 200, 0, 0, 30, hot=False))
     game.run(ticks=5)
-    assert (len(specks) > 30_000, len(game.world)) == (True, entities)
+    assert (len(specks) > 10_000, len(game.world)) == (True, entities)
     assert game.frame().get_at((200, 200)) != empty.get_at((200, 200))
     for _ in range(48):
         game.loop.advance(0.25)

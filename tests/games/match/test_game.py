@@ -6,13 +6,13 @@ import pytest
 
 from mini_ecs import Entity
 from mini_ecs.data import SaveFormat, load_replay
-from mini_ecs.game import run_game
+from mini_ecs.game import Button, run_game
 from mini_ecs.motion import Position
 from mini_ecs.pygame import Sprite
 from mini_ecs.testing import check_determinism
 from mini_match import GAME
 from mini_match.board import Blocker, Cell, Dice, Gem, corner_of
-from mini_match.rules import GOAL, Action, Score
+from mini_match.rules import GOAL, Score
 
 SAVES = SaveFormat({k.__name__: k for k in (Cell, Gem, Blocker, Position, Dice, Score)})
 
@@ -35,7 +35,7 @@ def pieces(ecs):
 
 def click(ecs, column, row):
     ecs.loop.input.point(*corner_of(Cell(column, row)))
-    ecs.run(ticks=2, input={0: Action.CLICK, 1: []})
+    ecs.run(ticks=2, input={0: Button.CLICK, 1: []})
 
 
 def test_a_clicked_gem_goes_and_those_above_fall_past_the_blocker(game):
@@ -125,7 +125,7 @@ def test_the_last_move_ends_the_round_and_a_click_begins_another(game, score, ou
 
 def test_every_step_repeats(game):
     game.loop.input.point(*corner_of(Cell(2, 7)))
-    check_determinism(game.loop, 60, input={t: [Action.CLICK][: t % 2] for t in range(0, 60, 5)})
+    check_determinism(game.loop, 60, input={t: [Button.CLICK][: t % 2] for t in range(0, 60, 5)})
     assert game.world.unique(Score).moves_left == 14
 
 

@@ -88,16 +88,16 @@ def test_pausing_freezes_the_level_and_the_menu_resumes_restarts_and_quits(game)
 
 
 def test_only_a_better_time_is_kept_for_the_next_time(tmp_path):
-    records = Records(tmp_path)
+    records = Records(tmp_path, pytest.fail)
     assert [records.finish(1, seconds) for seconds in (50, 60, 40)] == [True, False, True]
-    assert Records(tmp_path).best.seconds == {1: 40}
+    assert Records(tmp_path, pytest.fail).best.seconds == {1: 40}
 
 
 def test_two_windows_keep_each_others_best_times(tmp_path):
-    older, newer = Records(tmp_path), Records(tmp_path)
+    older, newer = Records(tmp_path, pytest.fail), Records(tmp_path, pytest.fail)
     newer.finish(1, 30), newer.finish(2, 40)
     assert (older.finish(1, 35), older.finish(3, 50)) == (False, True)
-    assert Records(tmp_path).best.seconds == {1: 30, 2: 40, 3: 50}
+    assert Records(tmp_path, pytest.fail).best.seconds == {1: 30, 2: 40, 3: 50}
 
 
 def test_best_times_from_0_1_0_are_kept_for_the_player_and_hidden_from_a_test(ecs, monkeypatch):
@@ -106,8 +106,8 @@ def test_best_times_from_0_1_0_are_kept_for_the_player_and_hidden_from_a_test(ec
     assert "Level 2" not in "".join(WholeGame(ecs, monkeypatch).wait())
     ecs.data_folder = folder
     assert {"Level 2   best 0:51.5", "Level 4"} <= set(WholeGame(ecs, monkeypatch).wait())
-    Records(folder).finish(2, 50)
-    assert Records(folder).best.seconds == {1: 39.35, 2: 50, 3: 60.25}
+    Records(folder, pytest.fail).finish(2, 50)
+    assert Records(folder, pytest.fail).best.seconds == {1: 39.35, 2: 50, 3: 60.25}
     kept = user_data_folder("foxtrail") / "progress.json"
     assert kept.read_bytes() == (old / "progress.json").read_bytes()
 
@@ -115,7 +115,9 @@ def test_best_times_from_0_1_0_are_kept_for_the_player_and_hidden_from_a_test(ec
 def test_a_damaged_save_from_0_1_0_is_reported_and_left_alone(tmp_path):
     (old := tmp_path / "foxtrail" / "progress.json").parent.mkdir()
     old.write_text("{")
-    assert "0.1 is damaged" in Records(tmp_path / "platformer").trouble
+    told = []
+    Records(tmp_path / "platformer", told.append)
+    assert "0.1 is damaged" in told[0]
     assert old.read_text() == "{"
 
 
@@ -131,19 +133,19 @@ def test_a_damaged_save_is_set_aside_and_reported(ecs, monkeypatch, capsys):
     folder, name = ecs.data_folder, "best_times.json"
     (folder / name).write_text('{"format": "mini_')
     game = WholeGame(ecs, monkeypatch)
-    assert f"Your save is damaged. It was kept as {name}.damaged-1." in game.wait()
+    assert f"It was kept as {name}.damaged-1." in capsys.readouterr().err
     game.tap(Action.CONFIRM)
     game.reach_the_goal()
     game.wait()
     assert (folder / f"{name}.damaged-1").read_text() == '{"format": "mini_'
-    assert list(Records(ecs.data_folder).best.seconds) == [1]
-    assert "the file ends too soon" in capsys.readouterr().err
+    assert list(Records(ecs.data_folder, pytest.fail).best.seconds) == [1]
 
 
 def test_a_save_that_cannot_be_written_is_reported_and_play_goes_on(tmp_path):
     (tmp_path / "file").touch()
-    records = Records(tmp_path / "file" / "data")
-    assert (records.finish(1, 9), records.trouble) == (True, "Your progress could not be saved.")
+    told = []
+    assert Records(tmp_path / "file" / "data", told.append).finish(1, 9)
+    assert told[0].startswith("Your progress could not be saved.")
 
 
 def test_two_minutes_of_random_input_raise_nothing_and_leak_nothing(game):
