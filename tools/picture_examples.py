@@ -24,6 +24,7 @@ PLAYS: dict[str, tuple[int, dict[int, list[Button]]]] = {
     ),
     "05_menus": (80, {0: [Button.CONFIRM], 70: [Button.BACK]}),
     "06_scripts_and_tweens": (140, {95: [Button.RIGHT]}),
+    "adventure": (80, {0: [Button.LEFT], 45: []}),
 }
 
 
@@ -32,6 +33,9 @@ def take_picture(example: Path) -> None:
     ticks, script = PLAYS.get(example.stem, (120, {}))
     with Harness() as ecs:
         (ecs.load_menus(game) if game.menus else ecs.load(game).loop).input.point(320, 180)
+        for action in game.config.bindings:
+            if action.name == "FIRE":  # the duel's
+                ecs.loop.input.press(action)
         ecs.run(ticks=ticks, input=script)
         pygame.image.save(ecs.frame(), PICTURES / f"{example.stem}.png")
 

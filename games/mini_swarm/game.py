@@ -27,11 +27,9 @@ def start(launch: Launch) -> Session:
     camera = Camera(launch.screen.size, bounds=arena.map.box, lag=0.12, zoom=2)
     camera.center_on(*arena.start)
     renderer, lamps = MapRenderer(arena.map), [lamp.center for lamp in arena.map.objects("lamp")]
-    effects = Effects(art, camera, None if launch.headless else Audio(ASSETS))
-    drawing = Drawing(
-        launch.screen, launch.screen.copy(), art, camera, renderer, launch.bindings, lamps
-    )
-    loop = launch.config.loop(world, Rules(arena), effects, drawing)
+    screen = launch.screen
+    drawing = Drawing(screen, launch.bindings, screen.copy(), art, camera, renderer, lamps)
+    loop = launch.loop(world, Rules(arena), Effects(art, camera, Audio(ASSETS)), drawing)
     view.dress(loop, arena.map, renderer, art)
 
     rules = Systems[Rules]

@@ -1,21 +1,18 @@
 """The screens round a run. They reach its state only by `loop.send`, and by loading a save."""
 
-import secrets
 from collections.abc import Callable
-from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import partial
-from pathlib import Path
 
 import pygame
 
 from mini_ecs import Base, Context, Late, Loop, SceneStack, Systems, World
 from mini_ecs.data import FileError, SaveFile, recovering
 from mini_ecs.game import Host
-from mini_ecs.pygame import Menu, PixelFont, TextBox, draw_text
+from mini_ecs.pygame import Menu, PixelFont, TextBox
 from mini_swarm.arena import ASSETS
 from mini_swarm.controls import Keys, Ui
-from mini_swarm.state import SAVES, Choose, Night, Upgrade
+from mini_swarm.state import Choose, Night, Upgrade
 from mini_swarm.view import CREAM, GOLD, ICONS, INK, LARGE, LILAC, SMALL, Effects, icon
 
 Items = dict[str, Callable[[], object]]
@@ -34,9 +31,7 @@ class Screens:
     def __init__(self, host: Host) -> None:
         self.host, self.screen = host, host.screen
         self.file = SaveFile(Scores, host.data_folder / "scores.json")
-        self.scores, self.problem = Scores(), ""
-        # Another window may save meanwhile, so a night is replaced only as this one last saw it.
-        self.save, self.seen = host.data_folder / "night.json", 0
+        self.scores, self.slot = Scores(), host.slot("night")
 
     def title(self, scenes: SceneStack) -> Loop:
         def draw(menu: Menu) -> None:
@@ -46,11 +41,8 @@ class Screens:
                 SMALL.draw(self.screen, str(kills), (590, 164 + 14 * rank), GOLD, anchor="topright")
 
         self.read_scores()
-        first = self.host.data_folder / "night.json"
-        self.save = max(first.parent.glob("night*.json"), key=saved_at, default=first)
-        self.seen = saved_at(self.save)
         resume = partial(scenes.replace, partial(self.play, resume=True))
-        items: Items = {"Continue": resume} if self.save.exists() else {}
+        items: Items = {"Continue": resume} if self.slot.exists() else {}
         items["New night"] = partial(scenes.replace, self.play)
         items["Controls"] = partial(scenes.push, self.controls, overlay=True)
         items["Invite a friend"] = partial(scenes.push, self.host.invite)
@@ -58,27 +50,24 @@ class Screens:
         return self.menu("", items | {"Quit": scenes.clear}, draw, gap=8)
 
     def play(self, scenes: SceneStack, resume: bool = False) -> Loop:
-        loop, self.problem = self.host.start(None).loop, ""
+        loop = self.host.start(None).loop
+        continued = resume and self.slot.load(loop)
         asked: object = None
-        if resume:
-            self.seen = saved_at(self.save)
-            with recovering(self.save, self.report):
-                SAVES.load(loop, self.save)
 
         def open_menus(ctx: Context[Base]) -> None:
-            nonlocal asked
+            nonlocal asked, continued
             night = ctx.world.unique(Night)
             question, asked = (len(night.taken), *night.offers), asked if night.offers else None
             if night.outcome != "playing":
-                if resume and saved_at(self.save) == self.seen:
-                    with suppress(OSError):  # A night that is over cannot be continued.
-                        self.save.unlink()
+                if continued:  # A night that is over cannot be continued again.
+                    continued = False
+                    self.slot.delete()
                 if loop.ticks > (night.seconds + 1.5) * 60:
                     scenes.push(partial(self.ending, night.kills), overlay=True)
             elif night.offers and question != asked and not loop.paused:
                 asked = question  # A choice waits for a later step.
                 scenes.push(partial(self.level_up, loop), overlay=True)
-            elif ctx.input.pressed(Ui.PAUSE) or self.problem:
+            elif ctx.input.pressed(Ui.PAUSE):
                 scenes.push(partial(self.pause, loop), overlay=True)
 
         Systems[Effects].add_update(open_menus)
@@ -109,23 +98,13 @@ class Screens:
         return loop
 
     def pause(self, game: Loop, scenes: SceneStack) -> Loop:
-        def resume() -> None:
-            self.problem = ""
-            scenes.pop()
-
         def save_and_leave() -> None:
-            if saved_at(self.save) != self.seen:
-                self.save, self.seen = self.save.with_stem(f"night-{secrets.token_hex(4)}"), 0
-            try:
-                SAVES.save(game, self.save)
-            except FileError as error:
-                self.report(error)
-            else:
+            if self.slot.save(game):
                 self.leave(scenes)
 
         controls = partial(scenes.push, self.controls, overlay=True)
-        items: Items = {"Resume": resume, "Controls": controls, "Save and leave": save_and_leave}
-        return self.menu("Paused", items, back=resume)
+        items: Items = {"Resume": scenes.pop, "Controls": controls}
+        return self.menu("Paused", items | {"Save and leave": save_and_leave}, back=scenes.pop)
 
     def controls(self, scenes: SceneStack) -> Loop:
         def draw(menu: Menu) -> None:
@@ -146,7 +125,7 @@ class Screens:
             try:
                 self.file.save(self.scores)
             except FileError as error:
-                self.report(error)
+                self.host.tell(f"Could not keep your score. {error}")
             self.leave(scenes)
 
         def draw(menu: Menu) -> None:
@@ -203,7 +182,6 @@ class Screens:
                 screen.blit(ASSETS.image("title.png"))
             menu.draw(screen, LILAC, CREAM, shadow=INK)
             extras(menu)
-            draw_text(screen, self.problem, (320, 340), anchor="midbottom", shadow=INK, width=600)
 
         loop = Loop(World())
         Systems[Base].add_update(update)
@@ -214,13 +192,5 @@ class Screens:
         SMALL.draw(self.screen, text, (320, menu.area.bottom + 8), CREAM, anchor="midtop")
 
     def read_scores(self) -> None:
-        with recovering(self.file.path, self.report):
+        with recovering(self.file.path, self.host.tell):
             self.scores = self.file.load()
-
-    def report(self, problem: object) -> None:
-        self.problem = str(problem)
-
-
-def saved_at(path: Path) -> int:
-    """Return when a file was written, or 0 if there is none."""
-    return path.stat().st_mtime_ns if path.exists() else 0

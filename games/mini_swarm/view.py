@@ -6,12 +6,12 @@ from functools import cache
 
 import pygame
 
-from mini_ecs import Base, Context, Entity, Late, Loop, ReadOnly
+from mini_ecs import Base, Context, Entity, Loop
+from mini_ecs.game import Draw
 from mini_ecs.motion import Lifetime, Position, Tween
 from mini_ecs.pygame import (
     Animation,
     Audio,
-    Bindings,
     Camera,
     Clip,
     MapRenderer,
@@ -63,18 +63,16 @@ def number(value: int, color: str) -> pygame.Surface:
 class Effects(Base):
     art: Art
     camera: Camera
-    audio: Audio | None
+    audio: Audio
     toggled: bool = False
 
 
 @dataclass
-class Drawing(Late, ReadOnly):
-    screen: pygame.Surface
+class Drawing(Draw):
     light: pygame.Surface
     art: Art
     camera: Camera
     renderer: MapRenderer
-    bindings: Bindings
     lamps: list[tuple[float, float]]
 
 
@@ -142,9 +140,8 @@ def show_flare(ctx: Context[Effects], flare: Flare) -> None:
 def play_sound(ctx: Context[Effects], sound: Sound) -> None:
     if sound.name == "hurt":
         ctx.static.camera.shake(5)
-    if audio := ctx.static.audio:
-        rare = sound.name not in ("shoot", "hit", "pop", "gem")
-        audio.play(f"sounds/{sound.name}.wav", priority=rare)
+    rare = sound.name not in ("shoot", "hit", "pop", "gem")
+    ctx.static.audio.play(f"sounds/{sound.name}.wav", priority=rare)
 
 
 def draw_garden(ctx: Context[Drawing]) -> None:

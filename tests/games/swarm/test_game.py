@@ -183,15 +183,13 @@ def test_saving_leaves_for_the_title_which_then_offers_to_continue(ecs, menus):
 
 
 @pytest.mark.parametrize("text", ["{", '{"format": "mini_ecs save", "entities": 3}'])
-def test_damaged_files_are_set_aside_and_the_game_goes_on(ecs, text):
+def test_damaged_files_are_set_aside_and_the_game_goes_on(ecs, capsys, text):
     ecs.data_folder.mkdir(exist_ok=True)
     for name in ("night.json", "scores.json"):
         (ecs.data_folder / name).write_text(text)
-    scenes = ecs.load_menus(GAME)
+    ecs.load_menus(GAME)
     tap(ecs, Ui.CONFIRM)
-    ecs.run()
-    assert len(scenes) == 2  # paused, with the problem on screen
-    tap(ecs, Ui.CONFIRM)
+    assert "Could not load the saved game" in capsys.readouterr().err
     assert ecs.world.unique(Night).outcome == "playing"
     assert [path.read_text() for path in ecs.data_folder.glob("*damaged*")] == [text, text]
 
@@ -219,10 +217,10 @@ def test_a_continued_night_that_ends_cannot_be_continued_again(ecs, menus):
 
 
 def test_what_another_window_saved_meanwhile_is_kept(ecs, menus):
-    SAVES.save(ecs.loop, theirs := ecs.data_folder / "night.json")
-    before, scores = theirs.read_bytes(), SaveFile(Scores, ecs.data_folder / "scores.json")
+    (ecs.data_folder / "night.json").write_text("theirs")
+    scores = SaveFile(Scores, ecs.data_folder / "scores.json")
     save_and_leave(ecs)
-    assert (theirs.read_bytes(), len(list(ecs.data_folder.glob("night*")))) == (before, 2)
+    assert (ecs.data_folder / "night.json.other-1").read_text() == "theirs"
     tap(ecs, Ui.NEXT, Ui.CONFIRM)
     scores.save(Scores([(99, "Ana")]))
     lose(ecs, 70)
