@@ -26,7 +26,6 @@ from mini_ecs._files import (
     from_data,
     read_all,
     to_data,
-    value_from_data,
     with_fields,
     write_all,
 )
@@ -253,7 +252,7 @@ def test_an_unlisted_subclass_goes_by_the_name_of_its_class(tmp_path, hint, valu
 
 
 def test_a_table_that_happens_to_have_the_key_of_a_class_is_a_table():
-    assert value_from_data(pydantic.JsonValue, [{"$type": "x"}], HERE) == [{"$type": "x"}]
+    assert from_data(pydantic.JsonValue, [{"$type": "x"}], HERE) == [{"$type": "x"}]
 
 
 @pytest.mark.parametrize("name", ["Sword", "Asleep", "os.system", 3, None, []])
@@ -305,20 +304,20 @@ def test_a_models_own_validator_gets_the_raw_value():
     ],
 )
 def test_enums_and_flags_read_by_name_or_by_value(hint, data, value):
-    assert value_from_data(hint, data, HERE) == value
+    assert from_data(hint, data, HERE) == value
     assert with_fields(holder(hint)(None), {"value": data}, HERE).value == value
 
 
 @pytest.mark.parametrize("data", ["FLY,RUN", "fly!", "\0", [["?"]], 64])
 def test_an_unknown_flag_is_refused(data):
     with pytest.raises(FileError, match="not a member of Powers"):
-        value_from_data(Powers, data, HERE)
+        from_data(Powers, data, HERE)
 
 
 @pytest.mark.parametrize("hint", [Item, Asleep | Sword])
 def test_a_misspelt_field_of_a_named_class_gets_a_suggestion(hint):
     with pytest.raises(FileError, match="unknown key 'egde'; did you mean 'edge'"):
-        value_from_data(hint, {"$type": "Sword", "egde": 1}, HERE)
+        from_data(hint, {"$type": "Sword", "egde": 1}, HERE)
 
 
 def test_a_misspelt_field_of_a_generic_or_aliased_record_gets_a_suggestion():

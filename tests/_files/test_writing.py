@@ -37,7 +37,7 @@ def test_a_process_killed_mid_write_leaves_the_old_file_whole(write):
     assert save(path, KILLED).returncode == 9
     assert path.read_text() == "old"
     assert save(path, "").returncode == 0
-    assert '"number": 499' in path.read_text()
+    assert '"number":499' in path.read_text()
 
 
 @posix

@@ -1,5 +1,7 @@
 """Reading, parsing, validating and writing: the base of every file format."""
 
+# mypy: implicit-reexport
+
 from mini_ecs._file_errors import FileError, Place, nearest, show, suggest
 from mini_ecs._files._components import (
     by_name,
@@ -8,10 +10,9 @@ from mini_ecs._files._components import (
     merged,
     require_listed_class,
     to_data,
-    value_from_data,
     with_fields,
 )
-from mini_ecs._files._envelope import kind_of, open_envelope, seal, unseal
+from mini_ecs._files._envelope import kind_of, open_envelope, seal
 from mini_ecs._files._events import event_from_data, event_to_data
 from mini_ecs._files._fail_fast import FileModel
 from mini_ecs._files._fields import (
@@ -26,7 +27,7 @@ from mini_ecs._files._fields import (
 )
 from mini_ecs._files._hints import concrete_class, expected
 from mini_ecs._files._parsing import MAX_NESTING, parse_json, read_table, too_deep
-from mini_ecs._files._plain import UnwritableError, Writer, write_all
+from mini_ecs._files._plain import Writer, write_all
 from mini_ecs._files._reading import MAX_FILE_BYTES, read_text
 from mini_ecs._files._schemas import (
     class_and_form,
@@ -37,7 +38,14 @@ from mini_ecs._files._schemas import (
     read_fields,
 )
 from mini_ecs._files._sharing import find_shared, share
-from mini_ecs._files._subclasses import ATTRIBUTES, REFERENCE, Listing, using, with_subclasses
+from mini_ecs._files._subclasses import (
+    ATTRIBUTES,
+    REFERENCE,
+    Listing,
+    UnwritableError,
+    using,
+    with_subclasses,
+)
 from mini_ecs._files._validation import M, Strict, explain, reading_at, validate
 from mini_ecs._files._values import form_of
 from mini_ecs._files._writing import (
@@ -51,76 +59,3 @@ from mini_ecs._files._writing import (
     write_atomically,
 )
 from mini_ecs._paths import StrPath, locate, locate_beside, require_beside
-
-__all__ = [
-    "ATTRIBUTES",
-    "MAX_FILE_BYTES",
-    "MAX_NESTING",
-    "REFERENCE",
-    "FileError",
-    "FileModel",
-    "Listing",
-    "M",
-    "Place",
-    "StrPath",
-    "Strict",
-    "UnwritableError",
-    "Writer",
-    "attribute_hints",
-    "attribute_names",
-    "by_name",
-    "class_and_form",
-    "concrete_class",
-    "event_from_data",
-    "event_to_data",
-    "expected",
-    "explain",
-    "field_hints",
-    "field_names",
-    "find_kind",
-    "find_shared",
-    "form_of",
-    "free_name",
-    "from_data",
-    "is_record",
-    "is_table",
-    "json_text",
-    "kind_of",
-    "locate",
-    "locate_beside",
-    "locked",
-    "may_have",
-    "merged",
-    "nearest",
-    "open_envelope",
-    "other_attributes",
-    "parse_json",
-    "read",
-    "read_all",
-    "read_attributes",
-    "read_fields",
-    "read_table",
-    "read_text",
-    "reading_at",
-    "recovering",
-    "require_beside",
-    "require_listed_class",
-    "required_names",
-    "seal",
-    "set_aside",
-    "share",
-    "show",
-    "spell_floats",
-    "suggest",
-    "to_data",
-    "too_deep",
-    "unseal",
-    "user_data_folder",
-    "using",
-    "validate",
-    "value_from_data",
-    "with_fields",
-    "with_subclasses",
-    "write_all",
-    "write_atomically",
-]

@@ -8,9 +8,9 @@ from pydantic import ValidationError
 
 from mini_ecs._file_errors import Place, show, suggest
 from mini_ecs._files._fields import derived_names, is_record, values_of
-from mini_ecs._files._plain import UnwritableError, Writer
+from mini_ecs._files._plain import Writer
 from mini_ecs._files._schemas import construct, read, read_fields
-from mini_ecs._files._subclasses import TYPE, current_listing
+from mini_ecs._files._subclasses import TYPE, UnwritableError, current_listing
 from mini_ecs._files._validation import explain
 
 T = TypeVar("T")
@@ -41,14 +41,8 @@ def find_kind(name: str, kinds: Mapping[str, type], place: Place) -> type:
     return kinds[name]
 
 
-def from_data(kind: type[T], data: object, place: Place) -> T:
-    """Build a component from plain data, or raise `FileError`."""
-    component: T = value_from_data(kind, data, place)
-    return component
-
-
-def value_from_data(hint: object, data: object, place: Place) -> Any:
-    """Read plain data as a field with this annotation would, or raise `FileError`."""
+def from_data(hint: object, data: object, place: Place) -> Any:
+    """Read plain data as a class or any other annotation, or raise `FileError`."""
     try:
         return read(hint, data)
     except ValidationError as error:

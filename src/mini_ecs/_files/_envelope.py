@@ -29,15 +29,10 @@ def seal(
     return json_text({**head, **body}, depth, deeper)
 
 
-def unseal(path: Path, kind: str, newest: int, text: str | None = None) -> dict[str, Any]:
-    """Return the body of a file, once it is known to be of this kind and not too new."""
-    return open_envelope(path, kind, newest, text)[1]
-
-
 def open_envelope(
     path: Path, kind: str, newest: int, text: str | None = None
 ) -> tuple[int, dict[str, Any]]:
-    """Like `unseal`, but return the file's format version first."""
+    """Return a file's format version and its body, once it is of this kind and not too new."""
     table = parse_json(read_text(path) if text is None else text, path, spelt_floats=True)
     if kind_of(table) != kind:
         found = f"a {kind_of(table)}" if kind_of(table) else f'no "format": "mini_ecs {kind}"'

@@ -7,8 +7,7 @@ from typing import Any
 from mini_ecs._file_errors import FileError, Place, show, suggest
 from mini_ecs._files._components import from_data, to_data
 from mini_ecs._files._parsing import parse_json
-from mini_ecs._files._plain import UnwritableError
-from mini_ecs._files._subclasses import with_subclasses
+from mini_ecs._files._subclasses import UnwritableError, with_subclasses
 from mini_ecs._files._writing import json_text
 from mini_ecs.state import difference
 

@@ -24,15 +24,9 @@ from mini_ecs._files._fields import (
 )
 from mini_ecs._files._hints import SCALARS, expected, item_hints, tuple_hints
 from mini_ecs._files._schemas import adapter, implied_factory
-from mini_ecs._files._subclasses import ATTRIBUTES, TYPE, VALUE, Listing
+from mini_ecs._files._subclasses import ATTRIBUTES, TYPE, VALUE, Listing, UnwritableError
 from mini_ecs._files._values import form_of, python_number, write_enum
 from mini_ecs.state import UNSET, is_standard, layout
-
-
-class UnwritableError(ValueError):
-    """A value has no plain form. `path` leads to it from the value that was to be written."""
-
-    path = ""
 
 
 class Writer:
@@ -81,10 +75,7 @@ class Writer:
     def _name(self, kind: type, hint: Any) -> str | None:
         if not self.listing.exact and is_standard(kind.__module__) and form_of(kind) is None:
             return None  # The annotation decides, as in a file that someone has typed.
-        try:
-            return self.listing.name_of(kind, hint)
-        except ValueError as error:
-            raise UnwritableError(error) from None
+        return self.listing.name_of(kind, hint)
 
     def _untagged(self, value: Any, hint: Any) -> Any:
         kind = type(value)

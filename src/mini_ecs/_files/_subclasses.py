@@ -19,6 +19,12 @@ REFERENCE = "$ref"  # where it is to be found, in a format that has such a place
 _FORMER_NAMES = {"SlopeHit": "RayHit"}
 
 
+class UnwritableError(ValueError):
+    """A value has no plain form. `path` leads to it from the value that was to be written."""
+
+    path = ""
+
+
 class Listing:
     """The classes that a file may name, beyond those in the annotations.
 
@@ -69,7 +75,7 @@ class Listing:
 
     def name_elsewhere(self, kind: type) -> str:
         """Return a name for a class that neither the format nor the annotation leads to."""
-        raise ValueError(f"its annotation does not allow a {kind.__name__}")
+        raise UnwritableError(f"its annotation does not allow a {kind.__name__}")
 
     def class_elsewhere(self, name: str) -> type | None:
         """Undo `name_elsewhere`."""

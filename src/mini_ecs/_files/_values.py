@@ -5,162 +5,132 @@ import enum
 import operator
 import re
 import struct
-from dataclasses import dataclass
+from collections.abc import Callable, Container
 from functools import reduce
-from typing import Any, Protocol
+from typing import Any, NamedTuple
 
 from mini_ecs._file_errors import suggest
 from mini_ecs.state import per_class
 
 _NAME = re.compile(r"[^,|\s]+")
-
-
-class Form(Protocol):
-    """How one type is written in a file. `read` raises `ValueError` for anything else."""
-
-    def read(self, kind: Any, data: Any) -> object: ...
-    def write(self, value: Any) -> object: ...
-
-
-@dataclass(frozen=True, slots=True)
-class _Numbers:
-    """A type that is written as a list of numbers."""
-
-    names: tuple[str, ...]
-    whole: bool = False
-
-    def write(self, value: Any) -> object:
-        return list(value)
-
-    def read(self, kind: type, data: object) -> object:
-        if isinstance(data, dict) and sorted(data) == sorted(self.names):
-            data = [data[name] for name in self.names]
-        allowed = (int,) if self.whole else (int, float)
-        if isinstance(data, list | tuple) and len(data) == len(self.names):
-            try:
-                if all(type(number) in allowed for number in data):
-                    return kind(*data)
-            except (TypeError, OverflowError):
-                raise ValueError(f"a number is too large for a {kind.__name__}") from None
-        numbers = "whole numbers" if self.whole else "numbers"
-        raise ValueError(f"write a {kind.__name__} as the {numbers} [{', '.join(self.names)}]")
-
-
-class _Color:
-    def write(self, value: Any) -> object:
-        return list(value)
-
-    def read(self, kind: type, data: object) -> object:
-        try:
-            if isinstance(data, str | list | tuple):
-                return kind(data)
-        except (ValueError, TypeError, OverflowError):
-            pass
-        raise ValueError('write a Color as a name, "#RRGGBB", or [red, green, blue] up to 255')
-
-
 _MALFORMED = (ArithmeticError, AttributeError, LookupError, TypeError, ValueError, struct.error)
+_WORDS = struct.Struct("<625I")  # the Mersenne Twister's state, and its place in it
 
 
-class _Bytes:
-    def write(self, value: Any) -> object:
-        return base64.b64encode(value).decode()
+class Form(NamedTuple):
+    """How one type is written in a file.
 
-    def read(self, kind: Any, data: Any) -> object:
+    Attributes:
+        write: Returns a value's plain data.
+        make: Given the class and plain data, returns a value, or fails in any usual way.
+        advice: What a file should have, for the error. `{}` stands for the class's name.
+    """
+
+    write: Callable[[Any], object]
+    make: Callable[[Any, Any], object]
+    advice: str
+
+    def read(self, kind: type, data: object) -> object:
+        """Return the value, or raise `ValueError`."""
         try:
-            return kind(base64.b64decode(data, validate=True))
+            return self.make(kind, data)
         except _MALFORMED:
-            raise ValueError("write bytes as base64 text") from None
+            raise ValueError(f"write {self.advice.format(kind.__name__)}") from None
 
 
-class _Random:
-    _WORDS = struct.Struct("<625I")  # the Mersenne Twister's state, and its place in it
-
-    def write(self, value: Any) -> object:
-        _, words, spare = value.getstate()
-        return {"state": base64.b64encode(self._WORDS.pack(*words)).decode(), "gauss": spare}
-
-    def read(self, kind: Any, data: Any) -> object:
-        try:
-            generator = kind(data if type(data) is int else 0)
-            if type(data) is not int:
-                spare = None if data["gauss"] is None else float(data["gauss"])
-                generator.setstate((3, self._WORDS.unpack(base64.b64decode(data["state"])), spare))
-        except _MALFORMED:
-            raise ValueError("write a Random as a whole number, its seed, or as saved") from None
-        return generator
+def _only(kinds: Container[type], data: Any) -> Any:
+    """Return data of one of these classes. A constructor would take others for something else."""
+    if type(data) not in kinds:
+        raise TypeError
+    return data
 
 
-class _Generator:
-    def write(self, value: Any) -> object:
-        return value.bit_generator.state
+def _numbers(*names: str, whole: bool = False) -> Form:
+    def make(kind: type, data: Any) -> object:
+        if isinstance(data, dict) and sorted(data) == sorted(names):
+            data = [data[name] for name in names]
+        pairs = zip(_only((list, tuple), data), names, strict=True)
+        return kind(*(_only((int,) if whole else (int, float), number) for number, _ in pairs))
 
-    def read(self, kind: Any, data: Any) -> object:
-        import numpy as np
-
-        try:
-            generator = np.random.default_rng(data if type(data) is int else 0)
-            if type(data) is not int:
-                generator.bit_generator.state = data
-        except _MALFORMED:
-            raise ValueError("write a Generator as a seed, or the state of a default_rng") from None
-        return generator
+    numbers = "whole numbers" if whole else "numbers"
+    return Form(list, make, f"a {{}} as the {numbers} [{', '.join(names)}], none too large for it")
 
 
-class _Array:
-    def write(self, value: Any) -> object:
-        values = value.ravel().tolist()
-        return {"dtype": value.dtype.name, "shape": list(value.shape), "values": values}
-
-    def read(self, kind: Any, data: Any) -> object:
-        import numpy as np
-
-        try:
-            if data["dtype"].rstrip("0123456789") in ("bool", "int", "uint", "float"):
-                with np.errstate(over="raise"):
-                    return np.array(data["values"], data["dtype"]).reshape(data["shape"])
-        except _MALFORMED:
-            pass
-        raise ValueError("write an array as a table of a numeric dtype, its shape and its values")
+def _write_random(value: Any) -> object:
+    _, words, spare = value.getstate()
+    return {"state": base64.b64encode(_WORDS.pack(*words)).decode(), "gauss": spare}
 
 
-class _Scalar:
-    def write(self, value: Any) -> object:
-        return value.item()
-
-    def read(self, kind: Any, data: Any) -> object:
-        try:
-            if type(data) in (bool, int, float):
-                return kind(data)
-        except _MALFORMED:
-            pass
-        raise ValueError(f"write a {kind.__name__} as a number that it can hold")
+def _make_random(kind: Any, data: Any) -> object:
+    generator = kind(data if type(data) is int else 0)
+    if type(data) is not int:
+        spare = None if data["gauss"] is None else float(data["gauss"])
+        generator.setstate((3, _WORDS.unpack(base64.b64decode(data["state"])), spare))
+    return generator
 
 
-class _Range:
-    def write(self, value: Any) -> object:
-        return [value.start, value.stop, value.step]
+def _make_generator(kind: type, data: Any) -> object:
+    import numpy as np
 
-    def read(self, kind: Any, data: Any) -> object:
-        try:
-            return range(*data)
-        except _MALFORMED:
-            raise ValueError("write a range as the whole numbers [start, stop, step]") from None
+    generator = np.random.default_rng(data if type(data) is int else 0)
+    if type(data) is not int:
+        generator.bit_generator.state = data
+    return generator
 
 
+def _write_array(value: Any) -> object:
+    return {"dtype": value.dtype.name, "shape": list(value.shape), "values": value.ravel().tolist()}
+
+
+def _make_array(kind: type, data: Any) -> object:
+    import numpy as np
+
+    if data["dtype"].rstrip("0123456789") not in ("bool", "int", "uint", "float"):
+        raise TypeError
+    with np.errstate(over="raise"):
+        return np.array(data["values"], data["dtype"]).reshape(data["shape"])
+
+
+_BYTES = Form(
+    lambda value: base64.b64encode(value).decode(),
+    lambda kind, data: kind(base64.b64decode(data, validate=True)),
+    "bytes as base64 text",
+)
 VALUE_TYPES: dict[str, Form] = {
-    "builtins.range": _Range(),
-    "builtins.bytes": _Bytes(),
-    "builtins.bytearray": _Bytes(),
-    "random.Random": _Random(),
-    "numpy.Generator": _Generator(),
-    "numpy.generic": _Scalar(),
-    "numpy.ndarray": _Array(),
-    "pygame.Vector2": _Numbers(("x", "y")),
-    "pygame.Vector3": _Numbers(("x", "y", "z")),
-    "pygame.Rect": _Numbers(("x", "y", "width", "height"), whole=True),
-    "pygame.FRect": _Numbers(("x", "y", "width", "height")),
-    "pygame.Color": _Color(),
+    "builtins.range": Form(
+        lambda value: [value.start, value.stop, value.step],
+        lambda kind, data: range(*data),
+        "a range as the whole numbers [start, stop, step]",
+    ),
+    "builtins.bytes": _BYTES,
+    "builtins.bytearray": _BYTES,
+    "random.Random": Form(
+        _write_random, _make_random, "a Random as a whole number, its seed, or as saved"
+    ),
+    "numpy.Generator": Form(
+        operator.attrgetter("bit_generator.state"),
+        _make_generator,
+        "a Generator as a seed, or the state of a default_rng",
+    ),
+    "numpy.generic": Form(
+        operator.methodcaller("item"),
+        lambda kind, data: kind(_only((bool, int, float), data)),
+        "a {} as a number that it can hold",
+    ),
+    "numpy.ndarray": Form(
+        _write_array,
+        _make_array,
+        "an array as a table of a numeric dtype, its shape and its values",
+    ),
+    "pygame.Vector2": _numbers("x", "y"),
+    "pygame.Vector3": _numbers("x", "y", "z"),
+    "pygame.Rect": _numbers("x", "y", "width", "height", whole=True),
+    "pygame.FRect": _numbers("x", "y", "width", "height"),
+    "pygame.Color": Form(
+        list,
+        lambda kind, data: kind(_only((str, list, tuple), data)),
+        'a Color as a name, "#RRGGBB", or [red, green, blue] up to 255',
+    ),
 }
 
 

@@ -9,7 +9,7 @@ from typing import Any, NoReturn, TypeAlias, TypeVar, overload
 from pydantic import PydanticUserError, TypeAdapter, ValidationError
 from typing_extensions import TypeForm
 
-from mini_ecs._files import FileError, Place, explain, locate_beside, nearest, show, value_from_data
+from mini_ecs._files import FileError, Place, explain, from_data, locate_beside, nearest, show
 from mini_ecs.state import SetUp
 from mini_ecs.tiled import _schema
 from mini_ecs.tiled._references import EnumIndex, ObjectId, as_annotated
@@ -84,7 +84,7 @@ def _refuse_entity(place: Place, object_id: int) -> NoReturn:
 def _read_as(kind: object, value: object, place: Place) -> object:
     value = as_annotated(kind, value, _refuse_entity, place)
     try:
-        return value_from_data(kind, value, place)
+        return from_data(kind, value, place)
     except FileError as error:
         # A game may read only some members of a class, which a component's rules would refuse.
         try:

@@ -6,7 +6,7 @@ from functools import cached_property
 from types import MethodType, SimpleNamespace
 from typing import Any
 
-from mini_ecs._files import Listing, is_table, with_subclasses
+from mini_ecs._files import Listing, UnwritableError, is_table, with_subclasses
 from mini_ecs.data.saves._set_up import GameSetUp
 from mini_ecs.state import is_standard, layout
 
@@ -43,7 +43,9 @@ class SaveListing(Listing):
         name = own if module == "builtins" else f"{module}:{own}"
         found = self.class_elsewhere(name)
         if found is None or not (found is kind or (is_library and issubclass(kind, found))):
-            raise ValueError(f"a load could not find the class {kind.__name__}; list it by a name")
+            raise UnwritableError(
+                f"a load could not find the class {kind.__name__}; list it by a name"
+            )
         return name
 
     def class_elsewhere(self, name: str) -> type | None:
@@ -54,7 +56,7 @@ class SaveListing(Listing):
         return self._found[name]
 
     def event_name(self, kind: type) -> str:
-        """Return a name that `event_class` undoes, or raise `ValueError`."""
+        """Return a name that `event_class` undoes, or raise `UnwritableError`."""
         is_enough = kind in self._listened_for.get(kind.__name__, ())
         is_enough = is_enough and self.event_class(kind.__name__) is kind
         return self.names.get(kind) or (kind.__name__ if is_enough else self.name_elsewhere(kind))

@@ -6,7 +6,7 @@ from enum import Enum
 from itertools import chain, repeat
 from typing import Any
 
-from mini_ecs._files import Place, is_table, may_have, reading_at, show, value_from_data
+from mini_ecs._files import Place, from_data, is_table, may_have, reading_at, show
 from mini_ecs.data.saves._entities import ComponentNames
 from mini_ecs.data.saves._reader import SaveReader, method_of
 from mini_ecs.data.saves._schema import (
@@ -199,7 +199,7 @@ class LoopReader:
         )
 
     def _read(self, label: str, hint: Any, data: object) -> None:
-        self.values[label] = value_from_data(hint, data, self._place / label)
+        self.values[label] = from_data(hint, data, self._place / label)
 
     def _read_events(self, queue: str, events: list[EventTable], among: tuple[type, ...]) -> None:
         for label, event in zip(_labels(queue, events), events, strict=True):

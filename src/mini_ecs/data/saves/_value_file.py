@@ -4,7 +4,7 @@ import os
 from collections.abc import Callable, Mapping
 from contextlib import suppress
 from pathlib import Path
-from typing import Annotated, Any, Generic, TypeVar
+from typing import Annotated, Any, Generic, TypeVar, cast
 
 from pydantic import Field
 
@@ -20,12 +20,12 @@ from mini_ecs._files import (
     is_record,
     locate,
     locked,
+    open_envelope,
     read_text,
     seal,
     share,
     show,
     to_data,
-    unseal,
     validate,
     write_atomically,
 )
@@ -151,7 +151,7 @@ class SaveFile(Generic[T]):
     def _load(self) -> T:
         if not os.path.lexists(self.path):
             try:
-                return from_data(self._kind, {}, Place(self.path))
+                return cast("T", from_data(self._kind, {}, Place(self.path)))
             except FileError:  # The class has no defaults, so report the missing file.
                 pass
         return self._read(None)
@@ -160,7 +160,7 @@ class SaveFile(Generic[T]):
         place = Place(self.path)
         file = _parse(place.path, text)
         self._versions.migrate(file.value, file.version, place)
-        value = from_data(self._kind, file.value, place / "value")
+        value: T = from_data(self._kind, file.value, place / "value")
         share(value, file.shared)
         return value
 
@@ -177,4 +177,4 @@ def read_value(path: Path) -> dict[str, Any]:
 
 
 def _parse(path: Path, text: str | None) -> _File:
-    return validate(_File, unseal(path, "value", FORMAT_VERSION, text), Place(path))
+    return validate(_File, open_envelope(path, "value", FORMAT_VERSION, text)[1], Place(path))

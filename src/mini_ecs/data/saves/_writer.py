@@ -49,7 +49,7 @@ class SaveWriter(Writer):
         self.elsewhere: dict[int, ObjectTable] = {}
         self.set_up = listing.set_up
         self.find = listing.find
-        self._listing = listing
+        self.event_name = listing.event_name
         columns = [*(root.values for root in roots), *_columns(walk)]
         self._cached = set()  # Any other is worked out again after a load.
         for value, inside in _caches(walk):
@@ -86,13 +86,6 @@ class SaveWriter(Writer):
             return super().write(value, hint)
         finally:
             self._depth -= 1
-
-    def event_name(self, kind: type) -> str:
-        """Return what the save calls the class of an event."""
-        try:
-            return self._listing.event_name(kind)
-        except ValueError as error:
-            raise UnwritableError(error) from None
 
     def inline(self, kind: type, values: Collection[object]) -> bool:
         """Whether none of these instances of a class is to be referred to."""
