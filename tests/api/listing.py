@@ -20,7 +20,7 @@ from tools.build_docs import CORE, HANDED_OUT
 
 RELEASED = Path(__file__).parent.with_name("public_api.txt")
 ROOT = Path(mini_ecs.__file__).parent
-PRIVATE = ("shipping",)  # Users reach it only through `mini-ecs build`.
+PRIVATE = ("shipping", "state")  # Users reach them only through commands and snapshots.
 PACKAGES = ["mini_ecs"] + [
     f"mini_ecs.{path.parent.name}"
     for path in sorted(ROOT.glob("[!_]*/__init__.py"))

@@ -168,7 +168,8 @@ def first_ray_hit(
     """Find the first hit on a segment. In a tie a slope wins, and then the piece listed first."""
     queue = []
     for place, piece in enumerate(pieces):
-        left, top, right, bottom, _, _ = bounds = piece.bounds if type(piece) is Slope else piece
+        bounds = piece.bounds if isinstance(piece, Slope) else piece
+        left, top, right, bottom, _, _ = bounds
         across = ((left if dx > 0 else right) - x) / dx if dx else 0.0
         down = ((top if dy > 0 else bottom) - y) / dy if dy else 0.0
         queue.append((across if across > down else down, (bounds is piece, place), piece))

@@ -4,6 +4,8 @@
 `Image` is what a snapshot keeps of a walk, and a `Fingerprint` is what a checksum reads of one.
 """
 
+# mypy: implicit-reexport
+
 from mini_ecs.state._contents import is_local
 from mini_ecs.state._copying import Copier, Template, copies
 from mini_ecs.state._deltas import Alignment, Column, Rows, changed_rows
@@ -24,42 +26,3 @@ from mini_ecs.state._places import Places, constants
 from mini_ecs.state._roles import is_standard
 from mini_ecs.state._views import overlapping
 from mini_ecs.state._walk import RefusedValueError, Root, Walk, classes_in, flat
-
-__all__ = [
-    "UNSET",
-    "Alignment",
-    "Column",
-    "Copier",
-    "Difference",
-    "Fingerprint",
-    "Fixture",
-    "Handle",
-    "Image",
-    "Layout",
-    "Places",
-    "RefusedValueError",
-    "Root",
-    "Rows",
-    "SetUp",
-    "Stateful",
-    "Table",
-    "Template",
-    "Walk",
-    "attributes",
-    "changed_rows",
-    "classes_in",
-    "constants",
-    "copies",
-    "difference",
-    "fits",
-    "flat",
-    "freeze",
-    "is_constant",
-    "is_inert",
-    "is_local",
-    "is_standard",
-    "layout",
-    "overlapping",
-    "parts",
-    "per_class",
-]
