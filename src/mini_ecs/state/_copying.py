@@ -11,7 +11,7 @@ from mini_ecs.state._deltas import Rows, take
 from mini_ecs.state._image import Image, Table, filling_turn
 from mini_ecs.state._layout import Layout, is_constant, layout
 from mini_ecs.state._views import copy_together, overlapping
-from mini_ecs.state._walk import Root, Walk, classes_in, flat
+from mini_ecs.state._walk import Group, Root, Walk, flat
 
 
 class Copier:
@@ -108,17 +108,13 @@ class _CloningWalk(Walk):
         self._shared = shared
         self.copying_themselves: list[Any] = []
 
-    def _follows(self, found: Layout) -> bool:
-        return found.role in ("value", "object") and not found.copies_itself
-
-    def _unseen(self, kind: type, objects: Sequence[Any]) -> Sequence[Any]:
-        return super()._unseen(kind, [each for each in objects if id(each) not in self._shared])
-
-    def _meet(self, source: Any, via: str, values: Sequence[Any]) -> None:
-        super()._meet(source, via, values)
-        for kind in classes_in(values):
-            if layout(kind).copies_itself:
-                self.copying_themselves += [each for each in values if type(each) is kind]
+    def _follow(self, group: Group) -> None:
+        if group.layout.copies_itself:
+            self.copying_themselves += group.objects
+        elif group.layout.role in ("value", "object"):
+            if self._shared and group.has_identity:
+                group.objects = [each for each in group.objects if id(each) not in self._shared]
+            super()._follow(group)
 
 
 class Template:

@@ -95,7 +95,7 @@ class Walk:
             self._open(groups[self._done - 1])
 
     def _enter(self, root: Root) -> None:
-        if root.kind is None or not self._follows(found := layout(root.kind)):
+        if root.kind is None or (found := layout(root.kind)).is_leaf:
             self._meet(root, "", root.values)
         else:  # A component that is held elsewhere too may be read twice, which does no harm here.
             self._unnumbered.setdefault(found.kind, []).append(root.values)
@@ -110,17 +110,17 @@ class Walk:
         kinds = classes_in(values)
         for kind in kinds:
             found = layout(kind)
-            if self._follows(found):
+            if not found.is_leaf:
                 part = values if len(kinds) == 1 else of_class(kind, values)
-                group = Group(found, part, source, via)
-                group.objects = self._unseen(kind, part) if group.has_identity else _distinct(part)
-                if group.objects:
-                    self.groups.append(group)
+                self._follow(Group(found, part, source, via))
             elif found.role == "refused":
                 self._refuse(source, via, of_class(kind, values)[0])
 
-    def _follows(self, found: Layout) -> bool:
-        return not found.is_leaf
+    def _follow(self, group: Group) -> None:
+        kind, objects = group.layout.kind, group.objects
+        group.objects = self._unseen(kind, objects) if group.has_identity else _distinct(objects)
+        if group.objects:
+            self.groups.append(group)
 
     def _unseen(self, kind: type, objects: Sequence[Any]) -> Sequence[Any]:
         """Note the objects that have not been met before, and return them: `objects`, if all."""
