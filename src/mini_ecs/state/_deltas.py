@@ -32,7 +32,7 @@ class Alignment(NamedTuple):
     def between(cls, old: Sequence[object], new: Sequence[object]) -> "Alignment":
         """Return the alignment of two lists of objects, by their identities."""
         if same_objects(old, new):
-            return cls(None)
+            return _UNMOVED
         # -2, so that the row after one that has gone never seems to continue its run.
         rows = list(map(dict(zip(map(id, new), count())).get, map(id, old), repeat(-2)))
         steps = map(sub, islice(rows, 1, None), rows)
@@ -51,6 +51,9 @@ class Alignment(NamedTuple):
         for start, length in zip(runs[::2], runs[1::2], strict=True):
             aligned += values[start : start + length] if start >= 0 else [None] * length
         return aligned
+
+
+_UNMOVED = Alignment(None)
 
 
 class Column:
@@ -116,9 +119,25 @@ class Rows(NamedTuple):
     columns: Mapping[Any, Column]
 
     @classmethod
-    def of(cls, keys: Sequence[object], columns: Mapping[Any, Sequence[object]]) -> "Rows":
-        """Return rows that hold these very sequences."""
-        return cls(Column(keys), {name: Column(each) for name, each in columns.items()})
+    def of(
+        cls,
+        keys: Sequence[object],
+        columns: Mapping[Any, Sequence[object]],
+        old: "Rows | None" = None,
+    ) -> "Rows":
+        """Return rows that hold these sequences, sharing what they can with `old`."""
+        if old is None or not same_objects(old.keys.values(), keys):
+            rows = cls(Column(keys), {name: Column(each) for name, each in columns.items()})
+            return rows.following(old)
+        shared = {}
+        for name, values in columns.items():  # Most are as they were, and cost just this look.
+            column = old.columns.get(name)
+            if column is None:
+                column = Column(values)
+            elif not (same_items if name[:1] == "[" else same_objects)(column.values(), values):
+                column = Column(values).following(column, _UNMOVED)
+            shared[name] = column
+        return old if shared == old.columns else cls(old.keys, shared)
 
     def following(self, old: "Rows | None", alignment: Alignment | None = None) -> "Rows":
         """Return the same rows, sharing what they can with those of an earlier snapshot."""

@@ -7,7 +7,7 @@ import reprlib
 import weakref
 from collections.abc import Callable, Iterable, Sequence
 from itertools import compress, count, repeat, zip_longest
-from operator import is_, ne
+from operator import eq, is_, ne
 from types import CellType, FunctionType, NoneType
 from typing import Any, NamedTuple
 
@@ -63,6 +63,7 @@ class Fingerprint(Walk):
         self._hidden = hidden
         self._exact = exact
         self._marks: list[_Mark] = []
+        self._counted: dict[type, type] = {}
         self._digested = 0
         self._sets: list[Group] = []
 
@@ -121,23 +122,37 @@ class Fingerprint(Walk):
             data.append(integers(list(map(len, source.columns[via]))))
         known = source.kind if isinstance(source, Root) else None
         kinds = (known,) if known and len(values) else classes_in(values)
-        counted = {kind: self._counts_as(kind) for kind in kinds}
-        order = dict(zip(dict.fromkeys(counted.values()), count()))
-        if len(order) > 1:
-            number_of = {kind: order[each] for kind, each in counted.items()}
-            choices = list(map(number_of.__getitem__, map(type, values)))
-            data.append(bytes(choices) if len(order) <= 256 else integers(choices))
-        for kind, number in order.items():
-            part = values
-            if len(order) > 1:
-                part = tuple(compress(values, map(number.__eq__, choices)))
+        by_class = {self._counts_as(kinds[0]): values} if kinds else {}
+        if len(kinds) > 1:
+            by_class, choices = self._by_class(kinds, values)
+            data.append(choices)
+        for kind, part in by_class.items():
             data += [f"{kind.__name__} {len(part)} ".encode(), self._bytes(kind, part, source, via)]
         self._marks.append(_Mark(source, via, b"".join(data)))
 
+    def _by_class(
+        self, kinds: Sequence[type], values: Sequence[Any]
+    ) -> tuple[dict[type, Sequence[Any]], bytes]:
+        """Part the values by the class that each counts as. The bytes say which went where."""
+        counted = {kind: self._counts_as(kind) for kind in kinds}
+        order = dict(zip(dict.fromkeys(counted.values()), count()))
+        if len(order) == 1:
+            return dict.fromkeys(order, values), b""
+        number_of = {kind: order[each] for kind, each in counted.items()}
+        choices = list(map(number_of.__getitem__, map(type, values)))
+        return (
+            {
+                kind: tuple(compress(values, map(eq, choices, repeat(n))))
+                for kind, n in order.items()
+            },
+            bytes(choices) if len(order) <= 256 else integers(choices),
+        )
+
     def _counts_as(self, kind: type) -> type:
-        if self._hidden(kind):
-            return NoneType
-        return _exactly(kind) if self._exact else counts_as(kind)
+        if kind not in self._counted:
+            counted = _exactly(kind) if self._exact else counts_as(kind)
+            self._counted[kind] = NoneType if self._hidden(kind) else counted
+        return self._counted[kind]
 
     def _bytes(self, kind: type, values: Sequence[Any], source: Group | Root, via: str) -> bytes:
         """Return the bytes for values of one class, and queue those that hold more."""
@@ -223,14 +238,18 @@ def is_inert(value: object, levels: int = 6) -> bool:
     found = layout(type(value))
     if found.is_leaf or levels == 0:
         return value is None or found.role == "handle" or isinstance(value, type)
-    held = parts(value)
-    if found.role == "code":
-        held.pop(".name", None)
-        if isinstance(value, FunctionType):
-            held |= held.pop(".attributes")  # type: ignore[call-overload]
-    elif found.contents is not None and not isinstance(value, CellType):
+    if found.role != "code" and found.contents is not None and not isinstance(value, CellType):
         return False
-    return all(is_inert(part, levels - 1) for part in held.values())
+    for name, column in found.split([value]).items():
+        if name in found.caches or name == "[keys]" or (name == "name" and found.role == "code"):
+            continue
+        held: Iterable[object] = flat(name, column)
+        if name == "attributes" and isinstance(value, FunctionType):
+            held = column[0].values()
+        for part in held:
+            if not (part is None or part is UNSET or is_inert(part, levels - 1)):
+                return False
+    return True
 
 
 def _exactly(kind: type) -> type:

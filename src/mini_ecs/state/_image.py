@@ -1,6 +1,5 @@
 """Images: each mutable object that a walk found, with what it held at the time."""
 
-from collections import Counter
 from collections.abc import Hashable, Iterable, Mapping, Sequence
 from typing import Any, NamedTuple
 
@@ -46,42 +45,34 @@ class Image(NamedTuple):
     tables: Sequence[Table] = ()
 
     @classmethod
-    def of(cls, groups: Iterable[Group]) -> "Image":
-        """Return the image of what a walk found."""
+    def of(cls, groups: Iterable[Group], old: "Image | None" = None) -> "Image":
+        """Return the image of what a walk found. It shares what it can with an earlier one."""
+        earlier = {table.met_in: table for table in old.tables} if old else {}
         tables = []
-        seen: Counter[Hashable] = Counter()
+        seen: dict[Hashable, int] = {}
         for group in groups:
-            if group.layout.can_change or group.layout.role == "object":
-                source = group.source
-                holder = source.layout.kind if isinstance(source, Group) else None
-                where = group.layout.kind, holder, group.via
-                seen[where] += 1
-                rows = Rows.of(group.objects, group.columns)
-                tables.append(Table(group.layout.kind, rows, (*where, seen[where])))
-        return cls(tables)
+            found, source = group.layout, group.source
+            if found.can_change or found.role == "object":
+                place = found.kind, source.layout.kind if type(source) is Group else None, group.via
+                seen[place] = seen.get(place, 0) + 1
+                table = earlier.get(met_in := (place, seen[place]))
+                rows = Rows.of(group.objects, group.columns, table.rows if table else None)
+                if table is None or rows is not table.rows:
+                    table = Table(found.kind, rows, table.met_in if table else met_in)
+                tables.append(table)
+        return cls(tuple(tables))
 
     def restore(self) -> None:
         """Put the contents back into the same objects."""
         for table in sorted(self.tables, key=lambda each: filling_turn(each.kind)):
             layout(table.kind).put_back(table.objects, table.columns)
 
-    def following(self, old: "Image") -> "Image":
-        """Return the same image, sharing what it can with an earlier one. Both stay valid."""
-        earlier = {table.met_in: table for table in old.tables}
-        tables = []
-        for table in self.tables:
-            if (before := earlier.get(table.met_in)) is not None:
-                rows = table.rows.following(before.rows)
-                table = before if rows is before.rows else Table(table.kind, rows, before.met_in)
-            tables.append(table)
-        return Image(tuple(tables))
 
-
-def freeze(operation: str, roots: Iterable[Root]) -> Image:
+def freeze(operation: str, roots: Iterable[Root], old: Image | None = None) -> Image:
     """Return the image of all that the roots hold, or raise `RefusedValueError`."""
     walk = Walk(operation)
     walk.run(roots)
-    return Image.of(walk.groups)
+    return Image.of(walk.groups, old)
 
 
 def filling_turn(kind: type) -> tuple[bool, bool]:

@@ -61,19 +61,23 @@ def take(
     With `previous`, the two share what has not changed. Both stay valid, and either can be dropped.
     """
     storage = editor.storage
-    stores = {kind: _rows(store) for kind, store in storage.stores.items() if store}
-    tables = packed_rows(storage)
+    old = previous._contents if previous else None
+    held = old.stores if old else {}
+    stores = {k: _rows(store, held.get(k)) for k, store in storage.stores.items() if store}
+    earlier = {rows.kinds: rows for rows in old.tables} if old else {}
+    tables = tuple(rows.following(earlier.get(rows.kinds)) for rows in packed_rows(storage))
+    decorated = frozenset(editor.decorations.rules)
     contents = Contents(
         storage.graph,
         storage.last_id,
-        _rows(storage.shapes),
-        stores,
-        _rows(storage.ownership.owners()),
+        _rows(storage.shapes, old.shapes if old else None),
+        held if stores == held else stores,
+        _rows(storage.ownership.owners(), old.owners if old else None),
         tables,
-        freeze(operation, [*_roots(stores, tables), *also]),
-        frozenset(editor.decorations.rules),
+        freeze(operation, [*_roots(stores, tables), *also], old.image if old else None),
+        old.decorated if old and decorated == old.decorated else decorated,
     )
-    return Snapshot(contents if previous is None else _following(contents, previous._contents))
+    return Snapshot(contents)
 
 
 def snapshot_of(
@@ -208,8 +212,8 @@ def entries(rows: Rows) -> tuple[Sequence[Entity], Sequence[Any]]:
     return rows.keys.values(), rows.columns[""].values()
 
 
-def _rows(by_entity: Mapping[Entity, object]) -> Rows:
-    return Rows.of(tuple(by_entity), {"": tuple(by_entity.values())})
+def _rows(by_entity: Mapping[Entity, object], old: Rows | None = None) -> Rows:
+    return Rows.of(tuple(by_entity), {"": tuple(by_entity.values())}, old)
 
 
 def _roots(stores: Mapping[type, Rows], tables: Iterable["PackedRows"]) -> list[Root]:
@@ -219,20 +223,6 @@ def _roots(stores: Mapping[type, Rows], tables: Iterable["PackedRows"]) -> list[
         for entities, shared in table.bulk_runs():
             roots += [components_root(type(each), entities[:1], [each]) for each in shared]
     return roots
-
-
-def _following(new: Contents, old: Contents) -> Contents:
-    tables = {rows.kinds: rows for rows in old.tables}
-    stores = {kind: rows.following(old.stores.get(kind)) for kind, rows in new.stores.items()}
-    return replace(
-        new,
-        shapes=new.shapes.following(old.shapes),
-        stores=old.stores if stores == old.stores else stores,
-        owners=new.owners.following(old.owners),
-        tables=tuple(rows.following(tables.get(rows.kinds)) for rows in new.tables),
-        image=new.image.following(old.image),
-        decorated=old.decorated if old.decorated == new.decorated else new.decorated,
-    )
 
 
 def _require_trees(owners: dict[Entity, Entity], entities: Iterable[Entity]) -> None:
