@@ -124,7 +124,7 @@ def stage(folder: Path) -> None:
     for title, page, text in reference():
         pages[page] = text
         pages["reference.md"] += f"\n- [{title}]({page})"
-        sections["API reference"].append((title, page))
+        sections.setdefault("API reference", []).append((title, page))
 
     for old in ("pages", "site", ".cache"):
         shutil.rmtree(folder / old, ignore_errors=True)
