@@ -1,9 +1,8 @@
 """Finding the systems of frame phases that change the state, without running any twice."""
 
 from collections.abc import Callable, Collection, Sequence
-from functools import cache
 from itertools import chain, repeat
-from typing import Any, Final, NamedTuple, TypeAlias
+from typing import Final, NamedTuple, TypeAlias
 
 from mini_ecs.loop._state import LoopSnapshot, StateKeeper
 from mini_ecs.loop.guards._code import reach
@@ -26,6 +25,10 @@ _BETWEEN_SWEEPS: Final = 1.6  # seconds, for each `_ENTITIES` entities, so that 
 _ENTITIES: Final = 1000
 _HUNT: Final = 1.0  # seconds
 _READS_INPUT: Final = frozenset({"pressed", "held", "strength", "axis"})
+_RESHAPES: Final = frozenset(
+    {"spawn", "spawn_many", "clone", "despawn", "clear", "disable", "enable", "play", "start"}
+    | {"add", "replace", "remove", "discard", "set_unique", "discard_unique"}
+)
 
 
 class Reading(NamedTuple):
@@ -47,7 +50,7 @@ class FrameGuard:
 
     A reading costs about as much as a frame, so unless told to read `always`, it chooses:
 
-    - After each system it only counts entities and components.
+    - Around a system that may add or remove things, it only counts entities and components.
     - It reads around one system on each new occasion: its first event, or a first press.
     - Now and then it sweeps, reading around all of a frame's systems together. If they differ it
       hunts, reading around each system until it has the culprit.
@@ -73,7 +76,7 @@ class FrameGuard:
         self._stores: dict[type, Collection[object]] = {}  # of the classes that are state
         self._classes = 0  # how many the world knew when those were chosen
         self._swept = self._sweeping = self._new_frame = False
-        self._alert = False  # whether this frame's ordinary calls need readings
+        self._alert = False  # whether even a plain system's call needs attention
         self._wait = _FIRST_SWEEP  # until the next sweep, or until a hunt is given up
         self._hunted: str | None = None  # the change whose culprit is sought
         self._caught = False
@@ -84,7 +87,7 @@ class FrameGuard:
 
     def on_frame(self, begins: bool) -> None:
         """Hear that a frame begins or ends."""
-        self._new_frame, self._sweeping = begins, False
+        self._new_frame, self._sweeping, self._alert = begins, False, True
         if not begins:
             self.on_steps()
 
@@ -108,25 +111,28 @@ class FrameGuard:
         registry, culprit = self._registries[tag], f"{name} in {tag.__name__}, a frame phase,"
         system = next((each.system for each in registry.members if each.name == name), None)
         queues = system.queues if isinstance(system, Listener) else ()
-        reads_input = cache(lambda: not _READS_INPUT.isdisjoint(reach(registry, name).names))
-
         occasions: set[object] = set()
+        is_plain = reads_input = False
 
-        def guarded_call(ctx: Context[Any]) -> object:
+        def guarded_call(ctx: Context) -> object:
+            return call(ctx) if is_plain and not self._alert else examined_call(ctx)
+
+        def examined_call(ctx: Context) -> object:
+            nonlocal is_plain, reads_input
             if self._new_frame:
                 self._begin_frame(ctx.real_dt)
-            before = None
-            pressed = pressed_now(ctx.input)
-            waiting = queues and any(map(any_waiting, queues))
-            if pressed or waiting or self._alert or not occasions:
-                pressed = pressed if pressed and reads_input() else ()
-                occasion = (pressed, bool(waiting))
-                # The first sweep covers the ordinary calls of the systems that have run by then.
-                is_new = occasion not in occasions and (self._swept or pressed or waiting)
-                occasions.add(occasion)
-                before = self._read_before(closely=bool(is_new))
+            if not occasions:  # It is read this late so that its `init` has run.
+                names = reach(registry, name).names
+                reads_input = not names.isdisjoint(_READS_INPUT)
+                is_plain = not (queues or reads_input or names & _RESHAPES)
+            pressed = pressed_now(ctx.input) if reads_input else ()
+            waiting = any(map(any_waiting, queues))
+            # The first sweep covers the ordinary calls of the systems that have run by then.
+            is_new = (pressed, waiting) not in occasions and (self._swept or pressed or waiting)
+            occasions.add((pressed, waiting))
+            before = self._read_before(closely=bool(is_new))
             self._latest = None
-            counts = self._counts = self._counts or self._count()
+            counts = self._counts = self._count()
             result = call(ctx)
             if self._counts and (before or self._count() != counts):
                 self._judge(culprit, before, counts)
@@ -138,11 +144,10 @@ class FrameGuard:
         if self._sweeping and self._before_sweep is None:
             self._before_sweep = self._read()
         if closely or self._always or self._hunted is not None:
-            return self._latest or self._read()
+            return (self._alert and self._latest) or self._read()
         return None
 
     def _judge(self, culprit: str, before: Reading | None, counts: list[int]) -> None:
-        self._counts = None
         if change := self._change_since(before) if before else self._recount(counts):
             self._caught, self._before_sweep, self._sweeping = True, None, False
             self._report(culprit, change)

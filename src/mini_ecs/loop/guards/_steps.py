@@ -24,7 +24,7 @@ _DICE_REMEDY: Final = "Keep a random.Random(seed) in the system or in a componen
 
 _BETWEEN_SAMPLES: Final = 1.6  # seconds
 # Following a call slows it. These are the calls and returns that are allowed for each step.
-_EVENTS: Final = 10
+_EVENTS: Final = 3
 _SUSPECTS_EVENTS: Final = 300
 
 
