@@ -225,6 +225,13 @@ def test_a_fixed_system_that_reads_outside_the_state_is_named_once(ecs, system, 
     assert heard(ecs, 300) == []
 
 
+def test_a_system_that_seemed_right_is_followed_again(ecs):
+    Rewind(ecs.loop)
+    Systems[Fixed].add_update(lambda ctx: ctx.tick > 300 and HIDDEN["clock"]())
+    assert heard(ecs, 300) == []
+    assert len(heard(ecs, 120)) == 1
+
+
 def test_a_condition_is_watched_too_and_still_decides(ecs):
     Rewind(ecs.loop)
     Systems[Fixed].add_update(earn, run_if=lambda ctx: random.random() < 2 and ctx.tick < 7)

@@ -301,6 +301,10 @@ class Registry:
         for batch in self.batches:
             batch._fuse(probes)
 
+    def probe_again(self) -> None:
+        """Ask the same probes afresh what to call."""
+        self.set_probes(self._probes)
+
     def _probed(self, name: str, call: Call) -> Call:
         if name not in self._probed_calls:
             self._probed_calls[name] = probed(self._probes, self.tag, name, call)

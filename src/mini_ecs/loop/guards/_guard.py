@@ -9,8 +9,8 @@ from mini_ecs.loop._state import StateKeeper
 from mini_ecs.loop._stepper import Stepper
 from mini_ecs.loop.guards._frames import FRAME_REMEDY, FrameGuard, Report
 from mini_ecs.loop.guards._steps import StepGuard
-from mini_ecs.systems import Scope, SystemsType
-from mini_ecs.systems._internal import Call, Registry, probe
+from mini_ecs.systems import Scope
+from mini_ecs.systems._internal import Registry, probe
 
 
 class Guard:
@@ -28,9 +28,9 @@ class Guard:
         self._scope = scope
         self._stepper = stepper
         self._keeper = keeper
-        self._fixed = {phase.registry.tag: phase.registry for phase in stepper.phases}
-        self._frames = [each for each in registries if each.tag not in self._fixed]
-        self._steps_first = registries[0].tag in self._fixed
+        self._fixed = [phase.registry for phase in stepper.phases]
+        self._frames = [each for each in registries if each not in self._fixed]
+        self._steps_first = registries[0] in self._fixed
         self._hooks = ExitStack()
         self._on = False
         is_built = getattr(sys, "frozen", False) or sys.platform == "emscripten"
@@ -41,7 +41,9 @@ class Guard:
         """Watch from now on. Whatever rewinds, saves, records or goes online calls this."""
         if self._allowed and not self._on:
             self._on = True
-            self._hooks.callback(probe(self._scope, self._guard_step).cancel)
+            steps = StepGuard(self._stepper, self._warn)
+            self._hooks.callback(self._stepper.between_steps.add(steps.before_step).cancel)
+            self._hooks.callback(probe(self._scope, steps.guarded).cancel)
             self._hooks.enter_context(self.watching_frames(self._warn_of_change, self.ignored))
 
     def close(self) -> None:
@@ -74,11 +76,6 @@ class Guard:
             hooks.callback(self._keeper.interceptors.add(frames.on_restore).cancel)
             hooks.callback(probe(self._scope, frames.guarded).cancel)
             yield
-
-    def _guard_step(self, tag: type[SystemsType], name: str, call: Call) -> Call:
-        if tag not in self._fixed:
-            return call
-        return StepGuard(self._stepper, self._fixed[tag], name, call, self._warn).call
 
     def _warn_of_change(self, culprit: str, change: str) -> None:
         self._warn(culprit, f"changed the state: {change}. {FRAME_REMEDY}")

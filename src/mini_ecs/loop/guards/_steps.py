@@ -2,13 +2,17 @@
 
 import random
 import sys
-from math import inf
+from collections import defaultdict
+from dataclasses import dataclass
+from functools import partial
+from math import ceil, inf
 from types import BuiltinFunctionType, FrameType, MethodType
 from typing import Any, Final
 
 from mini_ecs.loop._stepper import Stepper
 from mini_ecs.loop.guards._code import is_the_games, reach
 from mini_ecs.loop.guards._frames import Report
+from mini_ecs.systems import SystemsType
 from mini_ecs.systems._internal import SECOND, Call, Registry
 
 _SHARED_DICE: Final = random.random.__self__  # type: ignore[attr-defined]
@@ -28,44 +32,66 @@ _EVENTS: Final = 3
 _SUSPECTS_EVENTS: Final = 300
 
 
+@dataclass(slots=True)
+class _Turn:
+    """When one system is next followed."""
+
+    due: float = 0  # a step
+    suspect: bool | None = None  # not known until its `init` has run
+
+
 class StepGuard:
-    """Follows some calls of one fixed system with `sys.setprofile`, which changes no result.
+    """Follows some calls of each fixed system with `sys.setprofile`, which changes no result.
 
     A system whose code mentions a clock or the module is followed at every call, if it is quick,
-    since a spawner may roll once a minute. Any other is followed now and then.
+    since a spawner may roll once a minute. Any other is followed now and then, and in between is
+    called directly, as even a wrapper that did nothing would cost 1% of a frame.
     """
 
-    __slots__ = ("_call", "_due", "_name", "_pace", "_registry", "_report", "_stepper")
-
-    def __init__(
-        self, stepper: Stepper, registry: Registry, name: str, call: Call, report: Report
-    ) -> None:
+    def __init__(self, stepper: Stepper, report: Report) -> None:
         self._stepper = stepper
-        self._registry = registry
-        self._name = name
-        self._call = call
+        self._registries = {phase.registry.tag: phase.registry for phase in stepper.phases}
         self._report = report
-        self._due = 0.0  # the step from which the next call is followed
-        self._pace: tuple[float, int] | None = None  # the steps between those, and their events
+        self._interval = ceil(_BETWEEN_SAMPLES * sum(SECOND / each for each in stepper.clock.spans))
+        self._turns: defaultdict[tuple[type, str], _Turn] = defaultdict(_Turn)
+        self._rewrap = inf  # the step at which other systems need wrappers than have them
 
-    def call(self, ctx: object) -> object:
-        """Call the system."""
-        return self._call(ctx) if self._stepper.steps_begun < self._due else self._examine(ctx)
+    def before_step(self) -> None:
+        """Wrap the systems whose turn has come, and unwrap those that have had theirs."""
+        if (now := self._stepper.steps_begun) >= self._rewrap:
+            resting = (each.due for each in self._turns.values() if not each.suspect)
+            self._rewrap = min((due for due in resting if due > now), default=inf)
+            for registry in self._registries.values():
+                registry.probe_again()
 
-    def _examine(self, ctx: object) -> object:
+    def guarded(self, tag: type[SystemsType], name: str, call: Call) -> Call:
+        """A probe, which leaves the systems of other phases as they are."""
+        if tag not in self._registries:
+            return call
+        turn = self._turns[tag, name]
+        if turn.suspect or turn.due <= self._stepper.steps_begun:
+            return partial(self._examine, self._registries[tag], name, call, turn)
+        return call
+
+    def _examine(
+        self, registry: Registry, name: str, call: Call, turn: _Turn, ctx: object
+    ) -> object:
         now = self._stepper.steps_begun
-        if self._pace is None:  # It is chosen this late so that the system's `init` has run.
-            rate = sum(SECOND / span for span in self._stepper.clock.spans)
-            suspect = any(map(_source_of, reach(self._registry, self._name).values))
-            self._pace = (0, _SUSPECTS_EVENTS) if suspect else (_BETWEEN_SAMPLES * rate, _EVENTS)
-            self._due = now + self._pace[0] / 3
-        if now < self._due or sys.getprofile() is not None:
-            return self._call(ctx)
-        result, events, problem = _follow(self._call, ctx)
-        interval, allowed = self._pace
-        self._due = inf if problem else now + max(interval, events / allowed)
+        if turn.suspect is None:
+            turn.suspect = any(map(_source_of, reach(registry, name).values))
+            if not turn.suspect:
+                turn.due, self._rewrap = now + self._interval // 3, now
+        if now < turn.due or sys.getprofile() is not None:
+            return call(ctx)
+        result, events, problem = _follow(call, ctx)
+        if turn.suspect:
+            turn.due = now + events / _SUSPECTS_EVENTS
+        else:  # Whole intervals, so that many systems are wrapped at once.
+            intervals = ceil(events / _EVENTS / self._interval)
+            turn.due, self._rewrap = now + intervals * self._interval, now
         if problem:
-            self._report(f"{self._name} in {self._registry.tag.__name__}, a fixed phase,", problem)
+            turn.due = inf
+            self._report(f"{name} in {registry.tag.__name__}, a fixed phase,", problem)
         return result
 
 
