@@ -140,9 +140,9 @@ def test_a_frame_system_that_changes_the_state_is_named_once(ecs, system, option
 
 def test_a_change_that_does_not_come_again_is_reported_without_its_system(ecs):
     Rewind(ecs.loop)
-    Systems[Late].add_update(lambda ctx: earn(ctx) if 10 < ctx.tick <= 15 else None, idle)
+    Systems[Late].add_update(lambda ctx: earn(ctx) if ctx.tick <= 16 else None, idle)
     (message,) = heard(ecs)
-    assert "changed the state: Purse.coins" in message
+    assert message.startswith("A frame phase changed the state: Purse.coins")
 
 
 def test_a_frame_phase_may_change_the_view_send_events_and_go_back(ecs):

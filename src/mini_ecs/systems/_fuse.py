@@ -12,11 +12,13 @@ import linecache
 import re
 import zlib
 from collections.abc import Callable, Sequence
+from functools import lru_cache
 from typing import Any, TypeAlias
 
 Call: TypeAlias = Callable[[Any], object]  # takes the context
 
 _FIRST_CALL_LINE = 2
+_compile = lru_cache(maxsize=256)(compile)  # A batch is fused again whenever its probes change.
 
 
 def fuse(title: str, names: Sequence[str], calls: Sequence[Call]) -> Call:
@@ -29,7 +31,7 @@ def fuse(title: str, names: Sequence[str], calls: Sequence[Call]) -> Call:
     filename = f"<{title} batch {zlib.crc32(source.encode()):08x}>"
     linecache.cache[filename] = (len(source), None, lines, filename)
     namespace = dict(zip(identifiers, calls, strict=True))
-    exec(compile(source, filename, "exec"), namespace)
+    exec(_compile(source, filename, "exec"), namespace)
     return namespace["run_batch"]
 
 

@@ -71,6 +71,6 @@ def _members(value: object, names: set[str]) -> Iterator[object]:
         yield value.fget if isinstance(value, property) else value.__func__
     elif isinstance(value, type):
         yield from (vars(base)[n] for base in value.__mro__ for n in vars(base).keys() & names)
-    else:
+    elif not type(value).__module__.startswith("mini_ecs."):  # Asking for a __dict__ slows it.
         yield type(value)
         yield from (each for name, each in attributes(value).items() if name in names)

@@ -1,6 +1,8 @@
 """Finding the systems of frame phases that change the state, without running any twice."""
 
+from collections import defaultdict
 from collections.abc import Callable, Collection, Sequence
+from dataclasses import dataclass, field
 from itertools import chain, repeat
 from typing import Final, NamedTuple, TypeAlias
 
@@ -45,6 +47,15 @@ class Reading(NamedTuple):
         return "the checksums differ" if found is None else explain(found, values=values)
 
 
+@dataclass(slots=True)
+class _Known:
+    """What has been learnt of one system. Its code is read at its first call, after its `init`."""
+
+    occasions: set[object] = field(default_factory=set)
+    reads_input: bool = False
+    is_plain: bool = False  # It needs watching only in a sweep or a hunt.
+
+
 class FrameGuard:
     """Compares the state before and after the systems of frame phases.
 
@@ -75,8 +86,11 @@ class FrameGuard:
         self._storage = editor_of(self._world).storage
         self._stores: dict[type, Collection[object]] = {}  # of the classes that are state
         self._classes = 0  # how many the world knew when those were chosen
-        self._swept = self._sweeping = self._new_frame = False
-        self._alert = False  # whether even a plain system's call needs attention
+        self._known: defaultdict[tuple[type, str], _Known] = defaultdict(_Known)
+        self._swept = self._sweeping = False
+        self._alert = always  # whether plain systems are watched too
+        self._rewrap = False
+        self._updates = 0  # of the frame phases, when the latest frame ended
         self._wait = _FIRST_SWEEP  # until the next sweep, or until a hunt is given up
         self._hunted: str | None = None  # the change whose culprit is sought
         self._caught = False
@@ -86,10 +100,13 @@ class FrameGuard:
         self._latest: Reading | None = None
 
     def on_frame(self, begins: bool) -> None:
-        """Hear that a frame begins or ends."""
-        self._new_frame, self._sweeping, self._alert = begins, False, True
+        """Hear that a frame, or a call of `Loop.step`, begins or ends."""
         if not begins:
             self.on_steps()
+            clocks = [each.clock for each in self._registries.values()]
+            if self._updates != (updates := sum(each.updates_begun for each in clocks)):
+                self._updates = updates
+                self._plan_next_frame(clocks[0].real_dt)
 
     def on_steps(self) -> None:
         """Hear that the frame phases give way to something that may change the state."""
@@ -108,29 +125,27 @@ class FrameGuard:
         """A probe, which leaves the systems of other phases as they are."""
         if tag not in self._registries:
             return call
-        registry, culprit = self._registries[tag], f"{name} in {tag.__name__}, a frame phase,"
+        registry, known = self._registries[tag], self._known[tag, name]
+        if known.is_plain and not self._alert:
+            return call
+        culprit = f"{name} in {tag.__name__}, a frame phase,"
         system = next((each.system for each in registry.members if each.name == name), None)
         queues = system.queues if isinstance(system, Listener) else ()
-        occasions: set[object] = set()
-        is_plain = reads_input = False
 
         def guarded_call(ctx: Context) -> object:
-            return call(ctx) if is_plain and not self._alert else examined_call(ctx)
-
-        def examined_call(ctx: Context) -> object:
-            nonlocal is_plain, reads_input
-            if self._new_frame:
-                self._begin_frame(ctx.real_dt)
-            if not occasions:  # It is read this late so that its `init` has run.
+            waiting = queues and any(map(any_waiting, queues))
+            if queues and not waiting:  # Its handler will not run.
+                return call(ctx)
+            if not known.occasions:
                 names = reach(registry, name).names
-                reads_input = not names.isdisjoint(_READS_INPUT)
-                is_plain = not (queues or reads_input or names & _RESHAPES)
-            pressed = pressed_now(ctx.input) if reads_input else ()
-            waiting = any(map(any_waiting, queues))
+                known.reads_input = not names.isdisjoint(_READS_INPUT)
+                known.is_plain = not (queues or known.reads_input or names & _RESHAPES)
+                self._rewrap = True
+            pressed = pressed_now(ctx.input) if known.reads_input else ()
             # The first sweep covers the ordinary calls of the systems that have run by then.
-            is_new = (pressed, waiting) not in occasions and (self._swept or pressed or waiting)
-            occasions.add((pressed, waiting))
-            before = self._read_before(closely=bool(is_new))
+            is_new = pressed not in known.occasions and (self._swept or pressed or waiting)
+            known.occasions.add(pressed)
+            before = self._read_before(closely=bool(is_new)) if is_new or self._alert else None
             self._latest = None
             counts = self._counts = self._count()
             result = call(ctx)
@@ -152,8 +167,8 @@ class FrameGuard:
             self._caught, self._before_sweep, self._sweeping = True, None, False
             self._report(culprit, change)
 
-    def _begin_frame(self, seconds: float) -> None:
-        self._new_frame = False
+    def _plan_next_frame(self, seconds: float) -> None:
+        self._sweeping = False
         self._wait -= seconds
         if self._caught or self._always:  # A sweep would only find the same again.
             self._hunted = None
@@ -163,7 +178,11 @@ class FrameGuard:
         elif self._wait <= 0:
             self._swept = self._sweeping = True
             self._wait = _BETWEEN_SWEEPS * max(1, len(self._world) / _ENTITIES)
-        self._alert = self._always or self._sweeping or self._hunted is not None
+        alert = self._always or self._sweeping or self._hunted is not None
+        if alert != self._alert or self._rewrap:
+            self._alert, self._rewrap = alert, False
+            for registry in self._registries.values():
+                registry.probe_again()
 
     def _read(self) -> Reading | None:
         try:
