@@ -124,9 +124,9 @@ def stage(folder: Path) -> None:
     for title, page, text in reference():
         pages[page] = text
         pages["reference.md"] += f"\n- [{title}]({page})"
-        sections.setdefault("API reference", []).append((title, page))
+        sections.setdefault("Reference", []).append((title, page))
 
-    for old in ("pages", "site", ".cache"):
+    for old in ("pages", "theme", "site", ".cache"):
         shutil.rmtree(folder / old, ignore_errors=True)
     shutil.copytree(DOCS, folder / "pages")
     for page, text in pages.items():
@@ -134,6 +134,7 @@ def stage(folder: Path) -> None:
         (folder / "pages" / page).write_text(text, encoding="utf-8")
 
     shutil.copy(Path(__file__).with_name("griffe_examples.py"), folder)
+    shutil.copytree(Path(__file__).with_name("theme"), folder / "theme")
     entries = ['{ "Home" = "index.md" }']
     for heading, links in sections.items():
         items = ", ".join(f'{{ {json.dumps(title)} = "{page}" }}' for title, page in links)
