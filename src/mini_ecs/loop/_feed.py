@@ -63,6 +63,8 @@ class InputFeed:
         """Where on the screen text is being typed, or None during play.
 
         While it is set, `Bindings` turns keys into `ctx.input.text`, and not into actions.
+        Input methods are on, and open their candidates beside it. Under a `SceneStack`, set it on
+        the scene's own loop; it counts while that scene is on top.
         """
         return next(filter(None, (view.text_area() for view in self._views)), self._text_area)
 

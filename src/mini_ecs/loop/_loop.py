@@ -59,6 +59,7 @@ class Loop:
     Args:
         world: What the systems work on.
         phases: The phases, in running order. The default is `Fixed` at 60 Hz, `Base`, `Late`.
+            Fixed phases must be adjacent. Their steps interleave by end time, and ties as listed.
         max_frame_time: A longer frame is cut to this many seconds. The default keeps true speed
             down to four frames a second, and stops a stall from being followed by a flood of steps.
             A loop that is slower than 8 Hz always has room for two steps.
@@ -410,7 +411,11 @@ class Loop:
     def advance(self, seconds: float) -> None:
         """Run one frame that took `seconds`: each fixed step that is due, and other phases once.
 
+        A step is due when within a nanosecond, so each frame of 1/60 s gives exactly one at 60 Hz.
+        Five frames in a row that look like milliseconds get a warning.
+
         Raises:
+            ValueError: `seconds` is negative or not finite.
             LifecycleError: The loop has not started, is closed, or is already running systems.
         """
         self._run_frame(require_number("Loop.advance", "seconds", seconds), with_input=True)

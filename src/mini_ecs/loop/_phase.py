@@ -25,7 +25,8 @@ class Phase:
 
     Attributes:
         tag: The tag's class. Pass an instance in its place to give the phase its static data.
-        hz: Steps a second, for a fixed phase. Without it, the phase runs once a frame.
+        hz: Steps a second, up to 100,000, for a fixed phase. Without it, the phase runs once a
+            frame. A tag that derives from `Fixed` must have one.
         static: The tag's instance, if the phase has one. `Phase(Physics(900))` is short for
             `Phase(Physics, static=Physics(900))`. If `Config.loop` is to supply it, say
             `static=None`, or a type checker takes it to be forgotten.

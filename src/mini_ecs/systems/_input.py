@@ -194,7 +194,10 @@ class Input:
         return action in self._state.released
 
     def strength(self, action: Enum) -> float:
-        """0 or 1 for a key. For a stick, anything between, even before the action is `held`."""
+        """0 or 1 for a key. For a stick, anything between, even before the action is `held`.
+
+        Of an action's several controls, the strongest counts.
+        """
         self._read("input.strength", action)
         return self._state.held.get(action) or self._state.leaning.get(action, 0.0)
 
@@ -218,7 +221,11 @@ class Input:
 
     @property
     def text(self) -> str:
-        """What was typed since this phase last ran."""
+        r"""What was typed since this phase last ran, while `loop.input.text_area` was set.
+
+        Editing keys are in it too, in order: Backspace as `\b`, Delete `\x7f`, Enter `\n`, Escape
+        `\x1b`, Tab `\t`, Left `\x02`, Right `\x06`, Home `\x01` and End `\x05`.
+        """
         return self._state.text
 
     def _read(self, operation: str, action: Enum) -> None:

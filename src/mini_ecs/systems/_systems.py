@@ -44,7 +44,8 @@ class Systems(Generic[Tag]):
     same registry.
 
     Every method raises `LifecycleError` if the registry does not exist in the current scope, or if
-    the call comes out of that order.
+    the call comes out of that order. A system's exception gains a note that names the system, the
+    tag and the tick, and the registry stays usable.
 
     Example:
         >>> from mini_ecs import Base, Systems
@@ -129,7 +130,8 @@ class Systems(Generic[Tag]):
             systems: Functions of the context, or objects with an `update` method. They run as
                 listed.
             order: Lower numbers run first. Within one number, `before` and `after` decide, and
-                then the order of adding.
+                then the order of adding. The batch that says `before` or `after` is the one that
+                moves.
             run_if: Asked in each update whether the batch is on.
             every: Run once in this many seconds of being on. `ctx.dt`, presses and releases then
                 cover all of that time.

@@ -147,7 +147,7 @@ class Harness:
                 first phase. Those that an earlier call added go on running.
             ticks: How many frames.
             input: For a tick of this call, counted from 0, the actions held from then on, as in
-                `{0: Action.JUMP, 5: []}`.
+                `{0: Action.JUMP, 5: []}`. In a variable, annotate it `dict[int, list[Action]]`.
         """
         script = checked("Harness.run", input, ticks)
         for system in [system for system in systems if system not in self._added]:

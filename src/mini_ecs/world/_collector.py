@@ -16,7 +16,11 @@ Row = TypeVar("Row")
 
 @dataclass(frozen=True)
 class Changes(Generic[Row]):
-    """What happened to a query's matches: each entity at most once a list, in spawn order."""
+    """What happened to a query's matches: each entity at most once a list, in spawn order.
+
+    It is the net change. An entity that entered and then exited is in no list, and one that exited
+    and then entered is in both.
+    """
 
     entered: Sequence[Row]
     """The current rows of entities that began to match."""

@@ -72,7 +72,8 @@ class World:
     and a loop over the world yields them in spawn order.
 
     A call that is refused changes nothing. Passing a class where an instance is needed, or the
-    reverse, raises `TypeError`.
+    reverse, raises `TypeError`. Ctrl+C during a spawn, despawn, add or remove leaves it made whole
+    or not made, though listeners may not hear of it.
 
     Example:
         >>> from dataclasses import dataclass
@@ -558,7 +559,8 @@ class World:
         """Give every present and future holder of one component an extra one.
 
         The extra is removed when `kind` is. Several kinds may give the same class of extra: an
-        entity gets one, and when it loses a kind, the extra is made again from a kind that stays.
+        entity gets one, from the rule stated first if it arrives with both. When it loses a kind,
+        the extra is made again from a kind that stays.
 
         Args:
             kind: The class whose holders get the extra.

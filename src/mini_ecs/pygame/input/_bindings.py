@@ -49,12 +49,17 @@ class Bindings:
 
     It reads only events, never `pygame.key.get_pressed`, so posted events drive it too.
 
+    A pad that SDL does not recognise is ignored until the environment variable
+    `SDL_GAMECONTROLLERCONFIG` maps it. `SDL_GAMECONTROLLER_USE_BUTTON_LABELS=1` makes a Switch pad
+    follow its printed letters.
+
     Args:
         controls: For each action, one or more names such as `"space"`, `"physical w"`,
             `"mouse left"`, `"pad a"` or `"pad 2 left stick up"`, in any letter case; or
             `pygame.K_` constants. A name such as `"player 2 enter"` says whose the control is.
         players: How many play. Each has the pad of their number, and player 1 has all else.
-        dead_zone: The part of a stick's or trigger's travel that does nothing.
+        dead_zone: The part of a stick's or trigger's travel that does nothing. A direction is
+            `held` only once its own axis passes it, so a wobble while running does not crouch.
 
     Raises:
         ValueError: No control has one of the names.
@@ -118,7 +123,12 @@ class Bindings:
 
     @property
     def pads(self) -> Sequence[int]:
-        """The numbers of the pads that are plugged in, once a pad control is bound and fed."""
+        """The numbers of the pads that are plugged in, once a pad control is bound and fed.
+
+        They count from 1, in the order found, and unplugging one renumbers no other. A pad takes
+        the lowest free number that its model had before, or else the lowest free one. So two of
+        one model swap numbers if both are unplugged and come back in the other order.
+        """
         return self._pads.numbers
 
     def controls(self, action: Enum) -> Sequence[str]:
@@ -137,6 +147,7 @@ class Bindings:
         """Return what to call an action's first control on screen, such as "Space" or "Pad A".
 
         A physical key gets its label in the player's layout: `"physical w"` is "Z" on AZERTY.
+        Keys of non-Latin layouts get their Latin labels, which `PixelFont` can draw.
 
         Args:
             action: The action.
@@ -167,7 +178,8 @@ class Bindings:
         """Bind an action to whatever the player presses next. Escape cancels.
 
         A key or mouse button replaces the action's keys and mouse buttons, and a pad control its
-        pad controls. No action fires meanwhile, and the chosen press fires none.
+        pad controls. No action fires meanwhile, and the chosen press fires none. An action on a
+        numbered pad listens only to that pad.
 
         Args:
             action: The action to rebind, or None to stop listening.
@@ -201,6 +213,9 @@ class Bindings:
 
     def persist(self, path: str | Path) -> None:
         """Load the player's changes from a file, if it exists, and save each later change to it.
+
+        The file holds only the actions that the player changed, by class and member name, so new
+        defaults reach the others. A failed save is a `RuntimeWarning`.
 
         Raises:
             FileError: The file is damaged. The bindings and the file stay as they were.
