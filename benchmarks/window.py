@@ -16,7 +16,7 @@ FRAMES, ROUNDS = 20, 3
 def present_seconds(gpu: bool) -> list[float]:
     with App("Benchmark", (640, 360), fullscreen=True, fps=None, gpu=gpu) as app:
         if gpu and not app.gpu:
-            raise SystemExit("The GPU cannot scale here. The docstring of App lists the cases.")
+            raise SystemExit("The GPU cannot scale here. help(App.gpu) lists the cases.")
         seconds = []
         for frame in range(FRAMES):
             app.events()

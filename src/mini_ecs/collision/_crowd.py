@@ -47,6 +47,8 @@ class Crowd:
     a crowd in the system that uses it. If entities then join or leave, other than by its own
     `despawn`, using it raises `StaleChunkError`.
 
+    If members have an ordinary `Box`, name in `having` each class whose fields you read.
+
     Args:
         world: Where the entities are.
         *having: The classes that each member holds, besides its box.
@@ -168,6 +170,9 @@ class Crowd:
         """Move overlapping members away from each other. Call it once in each step.
 
         One call reduces overlaps, and need not end them. No member moves more than half its size.
+
+        In a dense pile each is pushed by a sample of its neighbours, so the cost grows only with
+        the number of members.
 
         Args:
             space: The tiles and solids that nobody is pushed into, or None for open ground.

@@ -81,6 +81,9 @@ class Space(SetUp):
         downhill if `dy` is above 0, as it is under gravity. A box that starts inside an obstacle
         is not held by that one, so it can get out.
 
+        A slope steeper than 2 in 1 stops it as a wall does, and it slides along that with `dy`. A
+        gentler ceiling stops it rising, and it slides along that and reports `above`.
+
         Args:
             box: The box to move, which is changed in place.
             dx: How far to go right.
@@ -127,7 +130,10 @@ class Space(SetUp):
         return sorted(set(crushed))
 
     def blocked(self, box: Box | PackedBox, *, through: Container[Entity] = ()) -> bool:
-        """Return whether the box is inside an obstacle. One-way obstacles do not count."""
+        """Return whether the box is inside an obstacle. One-way obstacles do not count.
+
+        Slopes do. To ask whether a wall is beside a box, `move` a copy and read `left` or `right`.
+        """
         require_box("Space.blocked", box)
         return any(
             penetrates(box, as_slope(each)) for each in self._along(box, 0, 0, True, through)

@@ -17,7 +17,14 @@ Easing: TypeAlias = Literal[
     "in_elastic", "out_elastic", "in_out_elastic",
     "in_bounce", "out_bounce", "in_out_bounce",
 ]  # fmt: skip
-"""The name of an easing. `in_` starts slowly, `out_` ends slowly, and `in_out_` does both."""
+"""The name of an easing. `in_` starts slowly, `out_` ends slowly, and `in_out_` does both.
+
+From gentle to sharp, the curves are `sine`, `quad`, `cubic`, `quart`, `quint`, `expo` and `circ`.
+`back` goes a tenth too far and returns, `elastic` springs to and fro, and `bounce` bounces.
+
+The last digit of `sine`, `expo` and `elastic` may differ between platforms. For state that must
+replay on another platform, choose one of the others.
+"""
 
 Curve: TypeAlias = Callable[[float], float]
 

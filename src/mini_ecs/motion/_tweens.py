@@ -34,6 +34,8 @@ class Tween:
 
     A started tween is plain data on its entity, so it rewinds and saves. A `Loop` plays it.
 
+    The component may be frozen or packed. If it is removed, its part of the tween ends.
+
     Example:
         >>> from mini_ecs import Loop, World
         >>> from mini_ecs.motion import Position, Tween
@@ -122,6 +124,8 @@ class Tween:
 
     def start(self, world: World, entity: Entity, *, loop: bool = False) -> None:
         """Start it on an entity, in place of any running changes to the same fields.
+
+        In a loop, `to` plays from the same start each time, and `by` goes on from where it got to.
 
         Args:
             world: The entity's world: `ctx.world` or `ctx.effects`.

@@ -28,6 +28,10 @@ class App:
 
     The player can resize the window, and F11 or Alt+Enter switches to fullscreen and back.
 
+    On Windows it declares that the game handles display scaling, so a setting such as 150% does not
+    make pixels uneven. `SDL_WINDOWS_DPI_AWARENESS` overrides that. With no display it gives a
+    `RuntimeWarning`, unless `SDL_VIDEODRIVER` names the driver that SDL fell back to.
+
     Args:
         title: The window's title.
         size: Width and height of `screen`, in the game's own pixels.
@@ -132,7 +136,16 @@ class App:
 
     @property
     def gpu(self) -> bool:
-        """Whether the graphics card scales the screen. Otherwise the CPU does."""
+        """Whether the graphics card scales the screen. Otherwise the CPU does.
+
+        The card scales only in fullscreen, through `pygame.SCALED`, and only with an accelerated
+        renderer. It does not if the monitors differ in size, if the picture would be over 4,096
+        pixels a side, if a `pixel_perfect` scale shares no factor with the desktop's width and
+        height, or once the inspector has been opened.
+
+        While it does, `pygame.display.get_surface()` is smaller than the desktop. To draw at the
+        desktop's resolution, pass `gpu=False`. `convert` and `convert_alpha` work either way.
+        """
         return self._window("gpu").on_gpu
 
     def run(self, loop: Loop | SceneStack, bindings: Bindings | None = None) -> None:
@@ -190,6 +203,10 @@ class App:
         """Take the waiting events, in place of `pygame.event.get`, with the mouse in game pixels.
 
         Over the black bars, a mouse position lies outside `screen`.
+
+        `pygame.mouse.get_pos()` is in the pixels of `pygame.display.get_surface()` instead. In a
+        loop without `run` or `frame`, call `pygame.key.stop_text_input()`, or held keys bring up
+        input methods.
         """
         self._window("events")
         waiting, events = pygame.event.get(), []

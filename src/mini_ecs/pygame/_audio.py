@@ -24,6 +24,8 @@ class Audio:
 
     Sound is not game state: play it from a frame phase, in answer to the game's events.
 
+    It never cuts off a sound that you play through `pygame.mixer` yourself.
+
     Args:
         assets: Where the files are.
         voices: How many of its sounds can play at once; see `play` for what one more does. The

@@ -119,6 +119,8 @@ class Camera:
         """Shake by up to `pixels`, fading over `seconds`, unless a stronger shake is under way.
 
         The default length suits a single impact.
+
+        A shake may look past `bounds`.
         """
         require_number("Camera.shake", "pixels", pixels)
         require_number("Camera.shake", "seconds", seconds, positive=True)

@@ -28,6 +28,8 @@ class Menu:
     A menu of labels alone, in a `PixelFont`, is plain data: as a component or in a system's field
     it rewinds and saves.
 
+    Over a running game, fixed phases still see `up`, `down` and clicks outside the menu.
+
     Attributes:
         items: The labels, or each label with what to call when it is picked: as a dict, or as a
             list of pairs, in which labels may repeat.

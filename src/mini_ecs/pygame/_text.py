@@ -122,6 +122,8 @@ def wrap_text(text: str, width: int, font: Font | None = None) -> list[str]:
     Lines break at `\\n`, at spaces, after hyphens, and between Chinese or Japanese characters, but
     not before closing punctuation. A word wider than a whole line is cut.
 
+    Thai and Khmer need a zero-width space (U+200B) between words.
+
     Args:
         text: The text.
         width: The most pixels that a line may take.

@@ -23,6 +23,14 @@ class TextBox:
     While it is focused, the keyboard types into it and fires no action. Enter and Escape end that.
     Fixed phases do not see what is typed, so no recording holds it.
 
+    It holds the keyboard only while it is updated. Pads and the mouse still fire actions, but fixed
+    phases do not see a `click` on the box. The arrows, Home, End, Backspace and Delete go by whole
+    signs, such as an emoji, while `max_length` counts as `len` does. Ctrl+V or Cmd+V pastes one
+    line.
+
+    There is no selection, undo or right-to-left text. On X11, Fcitx works, but the SDL in
+    pygame-ce's Linux wheels has no support for IBus.
+
     Args:
         area: Where it is on the screen. Longer text scrolls.
         text: The text at first.

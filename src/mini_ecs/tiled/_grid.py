@@ -49,6 +49,11 @@ class TileLayer(Layer):
         A shape, a tile or the layer is one-way if its class is `one_way`, or if it has a bool
         property `one_way` that is true. The shape's property wins, and then the tile's.
 
+        Rectangles, polygons and closed polylines keep their outlines. An ellipse or a capsule gets
+        four edges to each quarter turn, and another polyline or a flat shape is a wall one pixel
+        thick. Points, text and shapes under a pixel are left out. Corners drawn without snapping
+        are moved to meet the cell's edge or other shapes, by less than a pixel or a 32nd of a cell.
+
         Args:
             shapeless: Whether a tile without collision shapes fills its cell or leaves it empty.
 

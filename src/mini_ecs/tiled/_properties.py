@@ -62,6 +62,8 @@ class Properties(SetUp, Mapping[str, Value]):
 
         Enums and flags are read by name, and a class property can be read as a dataclass.
 
+        An object property read as `int` is that object's id in the map.
+
         Raises:
             FileError: It is not a `kind`, or is absent with no default. The error names its owner.
         """

@@ -13,6 +13,9 @@ T = TypeVar("T")
 class ConfigWatcher(Generic[T]):
     """A config file that is read again whenever it is saved. The first reading must succeed.
 
+    Call `poll` once a frame. When it returns True, show any `error`, and put `config.tuning` in the
+    place of the old tuning.
+
     Attributes:
         config: The last good reading.
         error: Why the file as it stands cannot be used, or None if it can.

@@ -38,6 +38,22 @@ class RecordedRun:
         level: The level's number or path, as given to `Recorder.record`.
         seed: The seed of the game's random numbers.
         old_format: Whether mini_ecs 0.1 or 0.2 recorded it, so its checksums cannot be compared.
+
+    Example:
+        >>> from mini_ecs import World
+        >>> from mini_ecs.data import Config, Recorder
+        >>> defaults, recorder = Config(), Recorder("pong")
+        >>> with defaults.loop(World()) as live:
+        ...     recorder.record(live, defaults, seed=7)
+        ...     live.step(60)
+        >>> (run,) = recorder.replay().runs  # or load_replay(path).runs
+        >>> config = run.config(defaults)  # with the recorded phases and tuning
+        >>> with config.loop(World()) as again:  # built as before, from run.level and run.seed
+        ...     playback = run.play(again, config)
+        ...     while not playback.finished:
+        ...         again.advance(1 / 144)
+        >>> playback.steps
+        60
     """
 
     level: int | str | None

@@ -50,6 +50,14 @@ class SavedEntity:
 class SaveData:
     """A save as plain data, for a migration to change in place.
 
+    A removed system that had made no progress needs no migration. A system's field, an action or an
+    event class that is renamed without one counts as removed and added.
+
+    Each place that holds a shared object shows its own copy. Copies that end up alike load as one
+    object, and the others as separate ones. A component that something else holds is edited on its
+    entity alone: elsewhere it is `{"$ref": index}`, as is a cycle, or an object that is more than
+    seven references away.
+
     Attributes:
         last_id: The world's id counter. Raise it to give a new entity an id.
         entities: The entities, in spawn order.

@@ -89,6 +89,9 @@ class SaveFormat:
 
         What another copy of the game has saved there meanwhile is kept, as `NAME.other-1`.
 
+        That stays until the other copy saves again. A read-only file is never overwritten, and a
+        killed process may leave a hidden `.tmp` file beside the save.
+
         Args:
             world: A loop, between its fixed steps, or a world.
             path: The file. Its folder is made if need be.
@@ -104,6 +107,8 @@ class SaveFormat:
 
     def load(self, world: Loop | World, path: StrPath) -> None:
         """Replace the state with a save's, as `Loop.restore` or `World.restore` does.
+
+        A world's save loads into a loop as the start of a run.
 
         Args:
             world: A loop, or a world. A loop that has not started loads the save as it starts.

@@ -97,6 +97,8 @@ class SaveFile(Generic[T]):
         What another copy of the game has saved since this one's `load` stays in the file, unless
         both changed the same thing. Then this value wins, and that file is kept as `NAME.other-1`.
 
+        Changes merge field by field and key by key, and a list or a set keeps what both added.
+
         Raises:
             SaveError: A field would not load as it is.
             FileError: The file cannot be written.

@@ -272,6 +272,8 @@ def show_inspector(
     """Let F3 open the inspector in a loop of your own. Call it each frame, after drawing.
 
     `camera` places the hitboxes. By default it is the one in the loop's static data, if any.
+
+    While it is closed, it only looks for F3. The mouse picks by box, or else by `Position`.
     """
     if screen not in _inspectors:
         _inspectors[screen] = Inspector()

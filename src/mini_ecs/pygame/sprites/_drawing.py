@@ -51,6 +51,13 @@ def draw_sprites(
 ) -> None:
     """Draw the sprites that touch `surface`, in one batch.
 
+    Coordinates are floored, so -0.5 is drawn at -1. What is new, or was moved by a load or a frame
+    phase, is drawn where it is.
+
+    Flipped, turned, scaled, zoomed and coloured copies are cached, in at most 64 MiB for the
+    process. So that they can be reused, opacity moves in steps of 2%, and angles in whole degrees,
+    or quarters for an image over about 128 pixels a side. Painting on an image reaches its copies.
+
     Args:
         world: A system's context, or a loop: its world and its effects are drawn between steps.
             A `World` is drawn alone, with each box where the latest step left it.

@@ -27,6 +27,11 @@ class MapRenderer:
 
     It loads and scales the map's images at once, so make one for each map and keep it.
 
+    Scaled and rotated pictures are kept up to 128 MiB, and the rest are resampled as they come into
+    view. One stretched past 4 million pixels is kept coarser. Each layer is cached in blocks of 128
+    pixels a side: twice those around the view plus 16 MiB, and at most 128 MiB. Blocks are kept for
+    two zooms, such as a game's and its minimap's.
+
     Args:
         level: The map, from `mini_ecs.tiled.load_map`.
         smooth: Whether scaled and rotated tiles are blended, as when Tiled exports an image.
@@ -86,6 +91,9 @@ class MapRenderer:
 
         The picture grows to hold layers that have an offset. Raises `FileError` for a map too
         large for one picture.
+
+        Translucent content is within 3 of 255 of Tiled's in each channel, and scaled or rotated
+        objects within a pixel. Text is set in the nearest font that the machine has.
         """
         now = _milliseconds("MapRenderer.render", time)
         whole = self._whole_area()

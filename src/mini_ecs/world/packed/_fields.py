@@ -140,6 +140,9 @@ class Packed(Stateful, metaclass=_Slotted):
 
     An instance that you make is a plain value, which the world copies in. One that the world
     gives you is a handle: it reads and writes the columns, and becomes a plain value on removal.
+
+    Assigning a value that does not fit an integer field is refused. Arithmetic on a column is
+    numpy's own, so an integer that overflows wraps round. Writing to a column notifies no observer.
     """
 
     __slots__ = ("_location", "_values")
