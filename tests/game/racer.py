@@ -33,7 +33,7 @@ def start(launch):
             race.metres[index] += ctx.input.player(index + 1).held(Action.RUN) * race.dice.randint(
                 0, 1
             )
-        if ctx.tick == 10 and "RACER_CHEATS" in os.environ:
+        if ctx.tick == int(os.environ.get("RACER_CHEATS", "-1")):
             race.dice.random()
 
     def status():

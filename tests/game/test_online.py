@@ -59,9 +59,10 @@ def test_two_processes_print_one_result_and_the_replay_plays_to_it(start, tmp_pa
     assert capsys.readouterr().out == ours
 
 
-def test_a_mismatch_fails_both_and_leaves_a_replay_on_each(start):
-    host = start("--host 127.0.0.1:0")
-    joiner = start(invitation(host), RACER_CHEATS="1")
+@pytest.mark.parametrize("flags", ["", "--frames 12"])  # The second ends between two checksums.
+def test_a_mismatch_fails_both_and_leaves_a_replay_on_each(start, flags):
+    host = start(f"--host 127.0.0.1:0 {flags}")
+    joiner = start(f"{invitation(host)} {flags}", RACER_CHEATS="10")
     for each in (host, joiner):
         message = each.communicate(timeout=60)[1]
         assert each.returncode == 1

@@ -88,6 +88,10 @@ class Online:
         """Whether all the others have gone."""
         return self.match is not None and len(self.match.players) == 1
 
+    def agrees_on(self, tick: int) -> bool:
+        """Whether the checksums have been compared as far as a tick, or no one is left to ask."""
+        return self.match is None or self.is_alone or self.match.agreed >= tick
+
     def terms(self, own: Config[Any]) -> Terms:
         """Return the host's terms, laid over this machine's config, or raise `OnlineError`."""
         data, place = self.lobby.terms, Place(Path("the host's game"))

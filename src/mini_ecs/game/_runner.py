@@ -359,6 +359,8 @@ class GameRunner:
     def _run_is_over(self) -> bool:
         run, headless = self.run, self.options.headless
         if run and run.check_ended():
+            if self.online and not self.online.agrees_on(run.result()["ticks"]):
+                return False
             lingers = not (headless or self._queue or self.options.online)
             return not lingers or run.seconds_since_end >= _LINGER_SECONDS
         if self.online and not self.online.is_alone:

@@ -59,6 +59,8 @@ class Match:
     Attributes:
         player: This machine's number.
         delay: How many steps pass between a press and the step that sees it.
+        agreed: The latest tick whose checksum is known to be the host's or, for the host,
+            everyone's. Play on until it has reached the game's last, before you trust the result.
     """
 
     def __init__(
@@ -70,6 +72,7 @@ class Match:
             raise LifecycleError("Match: pass a lobby that is ready, and a loop that has not run.")
         self.player = lobby.player
         self.delay = MIN_DELAY
+        self.agreed = -1
         self._lobby, self._loop, self._ignore = lobby, loop, ignore
         self._codec = InputCodec(loop, set(actions) - stepper.rewind_actions)
         self._inputs = Inputs(self._codec, lobby.players)
@@ -284,7 +287,7 @@ class Match:
 
     def _check(self) -> None:
         step = self._steps.confirmed
-        if step % CHECK_EVERY or not self._lobby._seats:
+        if step % CHECK_EVERY or not (self._lobby._seats or self._is_awaited(step)):
             return
         oldest = step - 2 * MAX_LEAD
         self._checksums = {key: each for key, each in self._checksums.items() if key[1] > oldest}
@@ -294,10 +297,16 @@ class Match:
         self._tell("checksum", step, digits)
         self._compare(step)
 
+    def _is_awaited(self, step: int) -> bool:
+        """Whether another machine, which may since have left, has sent this step's checksum."""
+        return any(each == step for _, each in self._checksums)
+
     def _compare(self, step: int) -> None:
         found = {digits for (_, each), digits in self._checksums.items() if each == step}
         if step in self._ticks and len(found) > 1:
             self._mismatch(self._ticks[step])
+        if all((player, step) in self._checksums for player in (self.player, *self._lobby._seats)):
+            self.agreed = max(self.agreed, self._ticks[step])
 
     def _mismatch(self, tick: int) -> None:
         self._tell("mismatch", tick)
