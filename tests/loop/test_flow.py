@@ -396,3 +396,22 @@ def test_a_replay_and_a_save_hold_what_a_frame_phase_asked_for(tmp_path):
         saves.load(loaded, tmp_path / "save.json")
         play(loaded, {4: [Action.JUMP]}, 20)
         assert lines(loaded) == lines(live)
+
+
+def test_a_freeze_that_is_asked_for_during_another_lets_no_step_through():
+    loop, ran = Loop(World()), []
+
+    class Hits:
+        def init(self, ctx):
+            ctx.world.subscribe(str, lambda _: ctx.freeze(0.1))
+
+        def update(self, ctx):
+            ran.append(loop.ticks)
+
+    Systems[Fixed].add_update(Hits())
+    with loop:
+        for _ in range(2):
+            loop.send("hit")
+            loop.step(3)
+        loop.step(5)
+    assert ran == [0, 10]

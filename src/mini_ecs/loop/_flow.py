@@ -86,8 +86,9 @@ class Flow:
         state = self.state
         if isinstance(request, FreezeCall):
             steps = -((TOLERANCE - to_units(request.seconds)) // self._step)  # rounded up
+            start = state.freeze[0] if state.freeze and self.is_frozen(now) else now
             end = max(now + steps * self._step, state.freeze[1] if state.freeze else 0)
-            self.state = replace(state, freeze=(now, end) if end > now else state.freeze)
+            self.state = replace(state, freeze=(start, end) if end > now else state.freeze)
             return
         kind = kind_name(request.name)
         coming = [name for name in state.coming if kind_name(name) != kind]
