@@ -1,5 +1,7 @@
 """Every machine runs the same game, in time with the others."""
 
+from dataclasses import dataclass
+
 import pytest
 
 from mini_ecs import Fixed, LifecycleError, Loop, Rewind, SceneStack, Systems, World
@@ -134,6 +136,7 @@ def test_a_mismatch_ends_the_match_on_every_machine_and_names_the_tick():
     party.play(3)
     assert [type(party.errors[n]) for n in (1, 2, 3)] == [MismatchError] * 3
     assert {error.tick for error in party.errors.values()} == {60}
+    assert (party.matches[1].agreed, party.matches[3].agreed) == (30, 30)
 
 
 def test_a_paused_player_lets_go_and_the_match_goes_on():
@@ -226,3 +229,24 @@ def test_a_fixed_system_changes_the_scene_once_and_not_on_a_guess():
             match.update()
     assert [len(scenes) for scenes in stacks] == [2, 2]
     assert party.loops[1].ticks > 70
+
+
+@dataclass
+class Pick:
+    number: int
+
+
+async def ask(s):
+    pick = await s.event(Pick)
+    await s.do(lambda ctx: ctx.world.unique(Arena).log.append(pick.number))
+
+
+def test_an_event_that_only_a_script_waits_for_travels():
+    def add(_):
+        Systems[Fixed].add_update(lambda ctx: ctx.tick or ctx.play(ask))
+
+    party = Party(Network(delay=0.1), build=lambda: game(add))
+    party.play(0.5)
+    party.loops[2].send(Pick(4))
+    party.play(1)
+    assert (party.log(1), party.log(2), party.errors) == ([4], [4], {})

@@ -16,6 +16,7 @@ from mini_ecs.systems._time import SECOND, TOLERANCE, UpdateClock, to_units
 
 # Given a system's tag, name and update, a probe returns what to call in its place.
 Probe: TypeAlias = Callable[[type[SystemsType], str, Call], Call]
+SCRIPTS: Final = "(scripts)"  # the name of a phase's scripts, as one system
 CONDITION: Final = "run_if"  # the name of a phase's condition; a batch's is "run_if of move"
 
 

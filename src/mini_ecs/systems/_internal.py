@@ -3,7 +3,7 @@
 # mypy: implicit-reexport
 
 from mini_ecs.systems._admission import check_call, check_condition, tag_of
-from mini_ecs.systems._batch import Timer, constraints_of
+from mini_ecs.systems._batch import SCRIPTS, Timer, constraints_of
 from mini_ecs.systems._callables import name_of
 from mini_ecs.systems._cleanup import run_all
 from mini_ecs.systems._fuse import Call

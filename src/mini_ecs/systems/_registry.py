@@ -7,7 +7,7 @@ from typing import Final, Protocol, cast
 
 from mini_ecs._errors import InvalidSystemError, LifecycleError, MissingDataError
 from mini_ecs.systems._admission import Member, check_condition, methods_of
-from mini_ecs.systems._batch import CONDITION, Batch, Interval, Probe, Timer, probed
+from mini_ecs.systems._batch import CONDITION, SCRIPTS, Batch, Interval, Probe, Timer, probed
 from mini_ecs.systems._callables import name_of
 from mini_ecs.systems._cleanup import run_all
 from mini_ecs.systems._context import Context
@@ -297,7 +297,7 @@ class Registry:
         self._probed_calls: dict[str, Call] = {}
         self._resume_tasks = probed(probes, self.tag, "(tasks)", self.tasks.resume_all)
         update_scripts = partial(self._scripts.update, self.tag.__name__)
-        self._resume_scripts = probed(probes, self.tag, "(scripts)", update_scripts)
+        self._resume_scripts = probed(probes, self.tag, SCRIPTS, update_scripts)
         for batch in self.batches:
             batch._fuse(probes)
 

@@ -48,4 +48,6 @@ def clone(editor: Editor, template: Entity, overrides: Sequence[object]) -> Enti
         for entity, owner in zip(new_ids.values(), owners, strict=True):
             if owner is not None:
                 storage.ownership.set_owner(entity, new_ids.get(owner, owner))
+        for catch_up in editor.after_clone:
+            catch_up(new_ids.values(), renumbering.rewrite)
     return new_ids[template]

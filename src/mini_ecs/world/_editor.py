@@ -42,6 +42,8 @@ class Editor:
         self.subscriptions = Subscriptions()
         self.watchers: list[Handler] = []
         self.disabled: dict[Entity, Disabled] = self.graph.store(Disabled)
+        # Each is given the new entities, and what renumbers an annotated value for them.
+        self.after_clone: list[Callable[[Iterable[Entity], Callable[..., object]], object]] = []
         self.after_restore: list[Callable[[], object]] = []
         self.half_done = False  # whether an error has cut the latest step or restore short
 

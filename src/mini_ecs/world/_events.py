@@ -94,6 +94,7 @@ class EventBus:
         self._readers: dict[tuple[type, ...], _Queues] = {}
         self._handlers: dict[Handler, tuple[tuple[int, int], tuple[type, ...]]] = {}
         self.tap: Callable[[object], object] | None = None  # is told of every event, at once
+        self.tapped: dict[type, None] = {}  # the classes that it has ever wanted
         self._routes: dict[type, _Route] = {}
 
     def emit(self, event: object) -> None:
@@ -124,8 +125,8 @@ class EventBus:
         return Reader(self._readers[kinds], kinds, maxlen)
 
     def classes(self) -> list[type]:
-        """Return the classes that readers have ever asked for, and that handlers ask for now."""
-        asked = [*self._readers, *(kinds for _, kinds in self._handlers.values())]
+        """Return the classes that readers or the tap have ever asked for, or handlers do now."""
+        asked = [*self._readers, *(kinds for _, kinds in self._handlers.values()), self.tapped]
         return list(dict.fromkeys(kind for kinds in asked for kind in kinds))
 
     def subscribe(self, kind: object, call: Callable[[Any], object], order: int) -> Subscription:

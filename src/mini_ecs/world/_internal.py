@@ -152,9 +152,10 @@ def queue_classes(queue: Queue) -> tuple[type, ...]:
     return tuple(term.kind for term in queue._selection.terms if term.kind)
 
 
-def tap_events(world: World, tap: Callable[[object], object]) -> None:
-    """Have the world's scripts told of each event as it is emitted."""
+def tap_events(world: World, tap: Callable[[object], object], kinds: tuple[type, ...]) -> None:
+    """Have the world's scripts told of each event as it is emitted. They listen for `kinds`."""
     world._events.tap = tap
+    world._events.tapped.update(dict.fromkeys(kinds))
 
 
 def event_classes(world: World) -> list[type]:

@@ -20,12 +20,12 @@ class Renumbering:
         self._opened: set[tuple[int, int]] = set()
         self._waiting: list[tuple[object, object]] = []
 
-    def rewrite(self, value: Any) -> Any:
+    def rewrite(self, value: Any, annotation: object = None) -> Any:
         """Return the value, or a new one if it is immutable and held an id that has changed."""
-        self._waiting = [(value, None)]
+        self._waiting = [(value, annotation)]
         while self._waiting:  # a stack, since values may be linked to any depth
             self._visit(*self._waiting.pop())
-        return self._result(value, None)
+        return self._result(value, annotation)
 
     def _visit(self, value: Any, annotation: object) -> None:
         found = layout(type(value))

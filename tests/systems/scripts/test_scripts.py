@@ -21,7 +21,7 @@ from mini_ecs import (
     Unique,
     World,
 )
-from mini_ecs.data import FileError, SaveError, SaveFormat
+from mini_ecs.data import Config, FileError, Recorder, SaveError, SaveFormat
 from mini_ecs.motion import Position, Tween, run_tweens
 from mini_ecs.systems._internal import Playing
 
@@ -359,3 +359,117 @@ def test_a_script_that_reads_the_game_behind_its_back_is_refused_by_a_restore():
     loop.step()
     with pytest.raises(LifecycleError, match="peek cannot be rebuilt: its await number 1 was"):
         loop.restore(snapshot)
+
+
+async def tally(s):
+    while True:
+        await s.do(say, (await s.event(Choice)).buy)
+
+
+def test_each_of_several_events_in_one_step_is_heard_even_across_a_save():
+    loop, other, saves = game(tally), game(tally), SaveFormat({"l": Log, "p": Position, "t": tally})
+    loop.step(2)
+    loop.world.emit(Choice(True))
+    loop.world.emit(Choice(False))
+    saves.load_bytes(other, saves.to_bytes(loop))
+    for each in (loop, other):
+        each.world.emit(Choice(True))
+        assert go_on(each, 5)[0] == [[2, True], [2, False], [2, True]]
+
+
+def test_a_replay_holds_an_event_that_only_a_script_waits_for():
+    loop, other, recorder = game(tally), game(tally), Recorder("test")
+    recorder.record(loop, Config())
+    loop.step(2)
+    loop.send(Choice(True))
+    loop.step(2)
+    recorder.replay().runs[0].play(other, Config())
+    assert go_on(other, 4)[0] == [[2, True]]
+
+
+def test_every_finally_acts_even_after_one_that_would_wait():
+    async def fade(s):
+        try:
+            await s.wait(9)
+        finally:
+            await s.wait(1)
+
+    async def scene(s):
+        try:
+            await fade(s)
+        finally:
+            await s.do(say, "unlock")
+
+    loop = game(scene)
+    loop.step(2)
+    loop.world.despawn(2)
+    assert lines(loop) == [[2, "unlock"]]
+
+
+def test_a_clones_script_acts_on_the_clone_and_can_be_cancelled_at_once():
+    async def guard(s, body: Entity):
+        try:
+            await s.wait(9)
+        finally:
+            await s.do(say, body)
+
+    loop = game(guard, 2)
+    loop.step(2)
+    loop.world.despawn(copy := loop.world.clone(2))
+    loop.world.despawn(2)
+    assert lines(loop) == [[2, copy], [2, 2]]
+
+
+def test_a_loop_inside_an_awaitable_object_is_not_shortened():
+    class Walk:
+        def __init__(self, s):
+            self.s = s
+
+        def __await__(self):
+            for _ in range(130):
+                yield from self.s.wait().__await__()
+
+    async def walk(s):
+        await Walk(s)
+        await s.do(say, "there")
+
+    loop = game(walk)
+    start = loop.snapshot()
+    loop.step(120)
+    late = loop.snapshot()
+    loop.restore(start)
+    loop.restore(late)
+    assert go_on(loop, 140)[0] == [[130, "there"]]
+
+
+@pytest.mark.parametrize("how", ["do", "until"])
+def test_changing_a_scripts_variable_from_an_action_is_refused(how):
+    async def sly(s):
+        ticks = []
+        await s.do(lambda ctx: say(ctx, len(ticks)))
+        await getattr(s, how)(lambda ctx: ticks.append(ctx.tick) or True)
+
+    loop = game(sly)
+    with pytest.raises(InvalidSystemError, match="changed a variable of the script sly"):
+        loop.step(2)
+    assert lines(loop) == [[0, 0]]
+
+
+def test_a_condition_is_given_copies():
+    async def careful(s):
+        ticks = []
+        await s.until(lambda ctx, given: given.append(1) or ctx.tick == 3, ticks)
+        await s.do(say, ticks)
+
+    assert go_on(game(careful), 5)[0] == [[3, []]]
+
+
+def test_a_script_that_rolls_the_random_module_just_once_is_reported():
+    async def gamble(s):
+        await s.wait(0.1)
+        await s.do(say, random.random())
+
+    loop = game(gamble)
+    loop.snapshot()
+    with pytest.warns(RuntimeWarning, match="uses the random module"):
+        loop.step(10)

@@ -134,7 +134,7 @@ class SaveData:
     def restart_script(self, script: str) -> None:
         """Have each script that is saved under this name start again, with the same arguments."""
         for fields in self._scripts(script).values():
-            fields.update(awaits=[], answers=[], left=0.0, heard=None)
+            fields.update(awaits=[], answers=[], left=0.0, heard=[])
 
     def drop_script(self, script: str) -> None:
         """Leave out each script that is saved under this name."""

@@ -23,7 +23,7 @@ class SavedScript:
     awaits: tuple[str, ...] = ()
     answers: tuple[Any, ...] = ()
     left: float | None = 0.0
-    heard: Any = None
+    heard: tuple[Any, ...] = ()
 
 
 def with_saved_scripts(world: World, scripts: Scripts) -> list[Record]:

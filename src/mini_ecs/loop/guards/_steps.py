@@ -13,7 +13,7 @@ from mini_ecs.loop._stepper import Stepper
 from mini_ecs.loop.guards._code import is_the_games, reach
 from mini_ecs.loop.guards._frames import Report
 from mini_ecs.systems import SystemsType
-from mini_ecs.systems._internal import SECOND, Call, Registry
+from mini_ecs.systems._internal import SCRIPTS, SECOND, Call, Registry
 
 _SHARED_DICE: Final = random.random.__self__  # type: ignore[attr-defined]
 _TIMERS: Final = ("time", "monotonic", "perf_counter", "process_time", "thread_time")
@@ -78,7 +78,8 @@ class StepGuard:
     ) -> object:
         now = self._stepper.steps_begun
         if turn.suspect is None:
-            turn.suspect = any(map(_source_of, reach(registry, name).values))
+            # Scripts come and go, and each of their lines may run just once.
+            turn.suspect = name == SCRIPTS or any(map(_source_of, reach(registry, name).values))
             if not turn.suspect:
                 turn.due, self._rewrap = now + self._interval // 3, now
         if now < turn.due or sys.getprofile() is not None:

@@ -1,8 +1,8 @@
 """A world's scripts. Each is an entity, so it is owned, disabled, rewound and saved as any is."""
 
 import inspect
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any, Final
 
@@ -28,13 +28,13 @@ class Playing:
         record: What the script has been told.
         phase: The name of the tag whose registry plays it.
         left: The seconds until it goes on, or None while it waits for an event.
-        heard: That event, once it has come.
+        heard: Those events that have come since it last ran.
     """
 
     record: Record
     phase: str
     left: float | None = 0.0
-    heard: object = None
+    heard: tuple[object, ...] = ()
 
 
 def _is_unique(kind: Any) -> bool:
@@ -76,6 +76,7 @@ class ScriptStage:
         self._copying: dict[str, Copying] = {}
         self._running: Entity | None = None
         self._editor.after_restore.append(self._catch_up)
+        self._editor.after_clone.append(self._adopt)
 
     def play(
         self,
@@ -128,10 +129,16 @@ class ScriptStage:
 
     def _resume(self, entity: Entity, playing: Playing, ctx: Any) -> None:
         run, self._running = self._run_of(entity, playing), entity
-        heard, playing.heard = playing.heard, None
+        heard, playing.heard = playing.heard, ()
+        self._listening.pop(entity, None)
         goes_on = False
         try:
-            goes_on = run.resume(ctx, heard)
+            is_waiting = run.resume(ctx, heard[0] if heard else None)
+            for event in heard[1:]:  # One that counts kills must not miss two in a step.
+                is_on = is_waiting and self._world.is_enabled(entity)
+                if is_on and isinstance(event, run.wait.events):
+                    is_waiting = run.resume(ctx, event)
+            goes_on = is_waiting
         except BaseException as error:
             error.add_note(f"in the script {playing.record.name}, at tick {ctx.tick}")
             raise
@@ -175,6 +182,19 @@ class ScriptStage:
         for entity, playing in self.playing.items():
             self._listen(entity, playing, self._run_of(entity, playing))
 
+    def _adopt(self, clones: Iterable[Entity], renumbered: Callable[..., object]) -> None:
+        """Have each script that was cloned go on, with the copies of the entities that it knew."""
+        for entity in filter(self.playing.__contains__, clones):
+            playing = self.playing[entity]
+            record, hints = playing.record, hints_of(playing.record)
+            arguments, answers = self._copy(record.function)((record.arguments, record.answers))
+            playing.record = replace(
+                record,
+                arguments=tuple(map(renumbered, arguments, hints[0])),
+                answers=tuple(map(renumbered, answers, hints[1])),
+            )
+            self._listen(entity, playing, self._run_of(entity, playing))
+
     def _ended(self, entity: Entity, playing: Playing) -> None:
         if entity != self._running and entity in self._runs:  # or else it runs on to its next wait
             run = self._runs[entity][0]
@@ -195,23 +215,21 @@ class ScriptStage:
     # ---- events
 
     def _listen(self, entity: Entity, playing: Playing, run: Run) -> None:
-        if playing.left is None:
+        if playing.left is None or playing.heard:
             self._listening[entity] = run.wait.events
-            tap_events(self._world, self._hear)
+            tap_events(self._world, self._hear, run.wait.events)
         elif self._listening:
             self._listening.pop(entity, None)
 
     def _hear(self, event: object) -> None:
-        if len(self._runs) < len(self.playing):  # A clone has brought one.
-            self._catch_up()
         wanted = {kinds for kinds in set(self._listening.values()) if isinstance(event, kinds)}
         for entity in (
             [e for e, kinds in self._listening.items() if kinds in wanted] if wanted else ()
         ):
             playing = self.playing.get(entity)
             if playing is not None and self._world.is_enabled(entity):
-                playing.left, playing.heard = 0.0, self._copy(playing.record.function)(event)
-                del self._listening[entity]
+                playing.left = 0.0
+                playing.heard += (self._copy(playing.record.function)(event),)
 
 
 def misfit(record: Record) -> str | None:

@@ -3,10 +3,12 @@
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
-from typing import Any
+from typing import Any, Final
 
 from mini_ecs._errors import InvalidSystemError
 from mini_ecs.systems.scripts._script import _MOST_IN_AN_UPDATE, MisfitError, Record, Script, Wait
+
+_MOST_CLEAN_UPS: Final = 100  # A bare `except` in a loop would go on for ever.
 
 
 class _Cancelled(BaseException):
@@ -63,13 +65,14 @@ class Run:
         script._done = len(record.answers)
 
     def cancel(self, ctx: Any) -> None:
-        """End it, letting its `finally` blocks act until they would have to wait."""
+        """End it, letting each `finally` block act until it would have to wait."""
         if self.coroutine is not None:
             script = self._script
             script._ctx = ctx
             script._done = len(script._answers)
             with suppress(_Cancelled, StopIteration):
-                self.coroutine.throw(_Cancelled())
+                for _ in range(_MOST_CLEAN_UPS):
+                    self.coroutine.throw(_Cancelled())
                 self.coroutine.close()
 
     def _send(self, value: object) -> Wait:

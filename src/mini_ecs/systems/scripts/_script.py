@@ -2,13 +2,15 @@
 
 from __future__ import annotations
 
+import sys
 from collections.abc import Callable, Coroutine, Generator
+from contextlib import suppress
 from dataclasses import dataclass, replace
-from types import coroutine
+from types import FrameType, FunctionType, coroutine
 from typing import TYPE_CHECKING, Any, Concatenate, Final, ParamSpec, Protocol, TypeVar, cast
 
 from mini_ecs._errors import InvalidSystemError, LifecycleError
-from mini_ecs.state import SetUp
+from mini_ecs.state import Fingerprint, RefusedValueError, Root, SetUp, layout, parts
 from mini_ecs.systems._callables import name_of
 from mini_ecs.systems._time import require_number
 from mini_ecs.world import Entity, World
@@ -144,9 +146,11 @@ class Script:
         """Wait until `condition(ctx, ...)` is true. It is asked in each update from the next on."""
         require_handler("Script.until", condition, error=InvalidSystemError)
         if not self._recalls(f"until {name_of(condition)}"):
+            before = _shared(condition, sys._getframe(1))
             await self._sleep(_NEXT_UPDATE)
             while not self._call(condition, arguments, keywords):
                 await self._sleep(_NEXT_UPDATE)
+            self._require_unchanged(condition, before, sys._getframe(1))
             self._note(None)
         self._answer()
 
@@ -163,8 +167,10 @@ class Script:
         """
         require_handler("Script.do", action, error=InvalidSystemError)
         if not self._recalls(f"do {name_of(action)}", action):
-            given = self._copy((arguments, keywords))
-            self._note(self._copy(self._call(action, *given)))
+            before = _shared(action, sys._getframe(1))
+            answer = self._call(action, arguments, keywords)
+            self._require_unchanged(action, before, sys._getframe(1))
+            self._note(self._copy(answer))
         return cast("A", self._answer())
 
     async def emit(self, event: object) -> None:
@@ -209,11 +215,21 @@ class Script:
         return self._copy(self._answers[self._done - 1])
 
     def _call(self, function: Any, arguments: Any, keywords: Any) -> object:
+        if not all(layout(type(each)).is_leaf for each in (*arguments, *keywords.values())):
+            arguments, keywords = self._copy((arguments, keywords))
         try:
             return function(self._ctx, *arguments, **keywords)
         except BaseException as error:
             self._end = error  # A rebuilt script would not be told of it, so none may carry on.
             raise
+
+    def _require_unchanged(self, function: object, before: str | None, script: FrameType) -> None:
+        if before is not None and before != _shared(function, script):
+            self._end = InvalidSystemError(
+                f"{name_of(function)} changed a variable of the script {script.f_code.co_name}, "
+                "which a restore or a load would lose. Return the value: `x = await s.do(...)`."
+            )
+            raise self._end
 
     @coroutine
     def _sleep(self, wait: Wait) -> Generator[Wait, object, object]:
@@ -222,6 +238,16 @@ class Script:
         except GeneratorExit as error:
             self._end = error  # A restore has dropped it, so its `finally` must not act.
             raise
+
+
+def _shared(function: object, script: FrameType) -> str | None:
+    """Return a digest of the script's own variables that a function closes over, if it has any."""
+    if isinstance(function, FunctionType) and (own := script.f_code.co_cellvars):
+        cells = zip(function.__code__.co_freevars, function.__closure__ or (), strict=True)
+        if values := [parts(cell) for name, cell in cells if name in own]:
+            with suppress(RefusedValueError):
+                return Fingerprint("script").digest([Root(values)])
+    return None
 
 
 def emit(ctx: Context[Any], event: object) -> None:

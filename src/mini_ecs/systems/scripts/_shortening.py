@@ -59,6 +59,8 @@ def _held(routine: Any) -> Iterator[object]:
             ):
                 yield _readable(value)
         routine = routine.cr_await
+    if getattr(routine, "gi_code", None) is not Script._sleep.__code__:
+        raise MisfitError("it waits inside an object whose variables cannot be seen")
 
 
 def _readable(value: Any) -> object:
