@@ -67,6 +67,7 @@ class Registry:
         self.static_data: dict[object, object] = {}  # what `set_data` was given
         self.ctx: Context = Context(self.tasks, self.static_data, loop, tag.__name__)
         self._scripts = attached(world, ScriptStage)
+        self.script_functions = self._scripts.functions
         self._scripts.contexts.setdefault(tag.__name__, self.ctx)
         self.members: list[Member] = []  # in running order from `initialize` on
         self.batches: list[Batch] = []  # likewise

@@ -8,7 +8,7 @@ from types import CodeType, FunctionType, MethodType
 from typing import Final, NamedTuple, TypeGuard
 
 from mini_ecs.state import attributes, parts
-from mini_ecs.systems._internal import Registry, callees
+from mini_ecs.systems._internal import SCRIPTS, Registry, callees
 
 _NOT_THE_GAME: Final = (
     "<frozen ",
@@ -33,7 +33,7 @@ def is_the_games(filename: str) -> bool:
 def reach(registry: Registry, name: str) -> Reach:
     """Return what the system of this name may use. It can say too much, or too little."""
     waiting = [each for called, each in callees(registry) if called in (name, f"{name}()")]
-    waiting.append(registry.static)
+    waiting += [registry.static, *(registry.script_functions.values() if name == SCRIPTS else ())]
     names, found = {"update", "__call__", "__wrapped__"}, dict[int, object]()
     while waiting:
         for value in waiting:

@@ -55,9 +55,14 @@ class StepGuard:
         self._interval = ceil(_BETWEEN_SAMPLES * sum(SECOND / each for each in stepper.clock.spans))
         self._turns: defaultdict[tuple[type, str], _Turn] = defaultdict(_Turn)
         self._rewrap = inf  # the step at which other systems need wrappers than have them
+        self._scripts = stepper.phases[0].registry.script_functions
+        self._scripts_read = 0
 
     def before_step(self) -> None:
         """Wrap the systems whose turn has come, and unwrap those that have had theirs."""
+        if len(self._scripts) > self._scripts_read:  # There is more code to read.
+            self._scripts_read, self._rewrap = len(self._scripts), 0
+            self._turns.update({(tag, SCRIPTS): _Turn() for tag in self._registries})
         if (now := self._stepper.steps_begun) >= self._rewrap:
             resting = (each.due for each in self._turns.values() if not each.suspect)
             self._rewrap = min((due for due in resting if due > now), default=inf)
@@ -78,8 +83,7 @@ class StepGuard:
     ) -> object:
         now = self._stepper.steps_begun
         if turn.suspect is None:
-            # Scripts come and go, and each of their lines may run just once.
-            turn.suspect = name == SCRIPTS or any(map(_source_of, reach(registry, name).values))
+            turn.suspect = any(map(_source_of, reach(registry, name).values))
             if not turn.suspect:
                 turn.due, self._rewrap = now + self._interval // 3, now
         if now < turn.due or sys.getprofile() is not None:

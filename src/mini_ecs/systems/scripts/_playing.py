@@ -4,6 +4,7 @@ import inspect
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 from functools import partial
+from types import CodeType
 from typing import Any, Final
 
 from mini_ecs._annotations import parameter_hint, return_hint
@@ -64,11 +65,13 @@ class ScriptStage:
     Attributes:
         playing: A live view of the components.
         contexts: The context of each registry, by the name of its tag.
+        functions: Every script function that has run, by its code.
     """
 
     def __init__(self, world: World) -> None:
         self.playing = components_of(world, Playing)
         self.contexts: dict[str, Any] = {}
+        self.functions: dict[CodeType, object] = {}
         self._world = world
         self._editor = editor_of(world)
         self._runs: dict[Entity, tuple[Run, Subscription, Playing]] = {}
@@ -163,6 +166,7 @@ class ScriptStage:
         if run is not None and run.record is playing.record and holder is playing:
             return run
         self._drop(entity)
+        self.functions[playing.record.function.__code__] = playing.record.function
         copy = self._copy(playing.record.function)
         try:
             run = Run(playing.record, copy)
