@@ -3,9 +3,8 @@
 import math
 import warnings
 from collections.abc import Callable, Iterable
-from dataclasses import replace
 from enum import Enum
-from typing import Protocol, TypeAlias
+from typing import Any, Protocol, TypeAlias
 from weakref import WeakSet
 
 from mini_ecs.systems import Input, InputState
@@ -260,16 +259,17 @@ class InputView:
             pressed = tuple(action for action in self.pressed if action not in hidden)
             released = tuple(a for a in self.released if a not in hidden or a in self._down)
             last = max((n for n, _ in (*held, *pressed, *released, *feed._leaning)), default=1)
+            first_only: dict[str, Any] = {"pointer": feed._pointer, "aim": aim, "text": self.text}
             players = [
                 InputState(
                     {action: each for (n, action), each in held.items() if n == number},
                     tuple(action for n, action in pressed if n == number),
                     tuple(action for n, action in released if n == number),
+                    **(first_only if number == 1 else {}),
                     leaning={a: each for (n, a), each in feed._leaning.items() if n == number},
                 )
                 for number in range(1, last + 1)
             ]
-            players[0] = replace(players[0], pointer=feed._pointer, aim=aim, text=self.text)
             self._state, self._down = joined(players), set(held)
             for key in pressed:
                 del self.pressed[key]

@@ -166,6 +166,6 @@ def copies(operation: str, values: Sequence[Any]) -> list[Any]:
     return Template(operation, values).copies()
 
 
-def _is_hashed_by_value(kind: type) -> bool:
+def _is_hashed_by_value(kind: Any) -> bool:
     """Whether an instance must be filled early, as it may be hashed before its turn."""
     return kind.__hash__ not in (None, object.__hash__)

@@ -38,10 +38,12 @@ def reach(registry: Registry, name: str) -> Reach:
     while waiting:
         for value in waiting:
             found[id(value)] = value
-        # A later function may name a member of what was found earlier, so all are asked again.
+        known = len(names)
         for function in (each for each in waiting if _is_the_games_function(each)):
             names.update(_names_in(function.__code__))
-        members = {id(each): each for value in found.values() for each in _members(value, names)}
+        # A new name may be that of a member of what was found earlier, so all are asked again.
+        asked = found.values() if len(names) > known else waiting
+        members = {id(each): each for value in asked for each in _members(value, names)}
         waiting = [each for key, each in members.items() if key not in found]
     return Reach(names, list(found.values()))
 
@@ -50,11 +52,9 @@ def _is_the_games_function(value: object) -> TypeGuard[FunctionType]:
     return type(value) is FunctionType and is_the_games(value.__code__.co_filename)
 
 
-def _names_in(code: CodeType) -> Iterator[str]:
-    yield from (*code.co_names, *code.co_freevars)
-    for inner in code.co_consts:
-        if isinstance(inner, CodeType):
-            yield from _names_in(inner)
+def _names_in(code: CodeType) -> set[str]:
+    inner = [_names_in(each) for each in code.co_consts if isinstance(each, CodeType)]
+    return {*code.co_names, *code.co_freevars}.union(*inner)
 
 
 def _members(value: object, names: set[str]) -> Iterator[object]:
