@@ -135,6 +135,7 @@ def test_a_one_way_lift_passes_through_a_rider_under_a_ceiling():
         (lambda space: space.raycast(0, 0, math.inf, 0), "Space.raycast: the direction"),
         (lambda space: TileGrid(0, 16), "sizes above 0"),
         (lambda space: TileGrid.from_text(["#x"], 16), "'x' at column 1, row 0"),
+        (lambda space: TileGrid.from_text(["#@"], 16), r"pass shapes=\{'@': \[\]\}"),
     ],
 )
 def test_unusable_numbers_are_refused(call, message):

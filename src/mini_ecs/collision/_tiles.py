@@ -153,7 +153,8 @@ class TileGrid(SetUp):
                     raise ValueError(
                         f"TileGrid.from_text: {mark!r} at column {column}, row {row} is no tile; "
                         "use '#' for solid, '-' for one-way, '/' or '\\' for a slope, "
-                        "'.' or a space for empty, or give its meaning in shapes=."
+                        "'.' or a space for empty, or give its meaning in shapes=. "
+                        f"If it blocks nothing, pass shapes={{{mark!r}: []}}."
                     )
         return cls(size, size, solid=whole["#"], one_way=whole["-"], shapes=shaped)
 

@@ -129,6 +129,11 @@ def with_statics(phases: Sequence[Phase], statics: Sequence[object]) -> list[Pha
     placed: dict[int, Phase] = {}
     tags = [phase.tag for phase in phases]
     for static in statics:
+        if isinstance(static, Phase):
+            raise TypeError(
+                f"Config.loop: the Phase of {static.tag.__name__} is not static data. List every "
+                "phase in Config(phases=[...]), and pass only instances of tags here."
+            )
         if not isinstance(static, SystemsType):
             fix = f"Write {static.__name__}(...)." if isinstance(static, type) else "Pass one."
             raise TypeError(f"Config.loop: {static!r} is not an instance of a tag. {fix}")

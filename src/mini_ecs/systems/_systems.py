@@ -234,8 +234,9 @@ class Systems(Generic[Tag]):
                 f"takes any {cls._tag.__name__} system too."
             )
         raise LifecycleError(
-            f"{name}.{method}: the registry does not exist in the current scope. Call "
-            f"{name}.create(world), or make a Loop with this phase, or enter the scope that has it."
+            f"{name}.{method}: the registry does not exist in the current scope. Make the loop "
+            "first, with this tag among its phases: for a Game, those are Config(phases=[...]). "
+            f"With no loop, call {name}.create(world), or enter the scope that has it."
         )
 
 

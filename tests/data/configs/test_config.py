@@ -8,7 +8,7 @@ import pydantic
 import pygame
 import pytest
 
-from mini_ecs import Base, Fixed, Late, Phase, SystemsType, World
+from mini_ecs import Base, Fixed, Late, LifecycleError, Phase, Scope, Systems, SystemsType, World
 from mini_ecs.data import Config, ConfigWatcher, FileError, Window, config_schema, load_config
 
 Action = Enum("Action", "LEFT HIGH_JUMP CHEAT")
@@ -82,6 +82,20 @@ def test_the_config_makes_its_loop(write):
     with load_config(write(FULL), DEFAULTS).loop(World()) as loop:
         loop.advance(5)
         assert loop.ticks == 2  # 0.1 s of the first fixed phase
+
+
+def test_a_phase_given_as_static_data_is_sent_to_the_config():
+    with pytest.raises(TypeError, match=r"Phase of Fixed .* Config\(phases="):
+        Config().loop(World(), Phase(Fixed, hz=30))
+
+
+def test_a_system_of_an_unlisted_phase_is_sent_to_the_config():
+    class Menus(SystemsType): ...
+
+    with Scope():
+        Config().loop(World())
+        with pytest.raises(LifecycleError, match=r"Systems\[Menus\].* Config\(phases="):
+            Systems[Menus].add_update(lambda ctx: None)
 
 
 def test_letter_case_in_names_does_not_matter(write):
