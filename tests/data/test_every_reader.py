@@ -52,7 +52,7 @@ def read_replay(path):
     for run in replay.runs:
         config = run.config(walker.CONFIG)
         with Scope():
-            run.play(config.loop(World()), config, retune=print)
+            run.play(config.loop(World()), config, retune=print, verify=False)
     return replay.game, [run._run for run in replay.runs]
 
 

@@ -105,6 +105,7 @@ def test_a_continued_game_replays_and_leaves_the_players_save_alone(play, saving
     assert "set Game.saves" in play("tapper --replay second.json", saves=None).err
 
 
+@pytest.mark.filterwarnings("ignore:.*a frame phase, changed the state")
 def test_a_system_field_that_a_frame_changes_fails_the_replay_with_or_without_a_version(play):
     @dataclass
     class Sounds:
