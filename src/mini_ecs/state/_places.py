@@ -56,18 +56,19 @@ class Places:
 def constants(modules: Iterable[str]) -> Places:
     """Return the places of the UPPER_CASE names in these modules' packages and their classes.
 
-    A path, such as `POTION` or `Item.POTION`, names no module unless two have that name. What an
-    enum's member holds is a constant too.
+    The first path to each names its module, as `items:Item.POTION` does. It also has a path without
+    that part, to be found by once it has moved. What an enum's member holds is a constant too.
     """
     packages = {name.partition(".")[0] for name in modules if not is_standard(name)}
     packages -= {"mini_ecs", "numpy", "pydantic", "pygame"}
     named: dict[str, object] = {}
+    bare: dict[str, object] = {}
     for module_name, module in sorted(sys.modules.items(), key=lambda pair: pair[0]):
         if module_name.partition(".")[0] in packages:
             for name, value in _constants_in(module_name, getattr(module, "__dict__", {})):
-                if named.setdefault(name, value) is not value:
-                    named[f"{module_name.rpartition('.')[2]}.{name}"] = value
-    return Places(named)
+                named[f"{module_name}:{name}"] = value
+                bare.setdefault(name, value)
+    return Places(named | bare)
 
 
 def _constants_in(module: str, names: Mapping[str, object]) -> Iterator[tuple[str, object]]:

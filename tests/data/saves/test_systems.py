@@ -1,8 +1,10 @@
 """What systems hold goes back to the right ones, in a game that may have changed since."""
 
 import random
+import sys
 from dataclasses import dataclass, field
 from functools import partial
+from types import SimpleNamespace
 from typing import Final
 
 import numpy as np
@@ -276,6 +278,28 @@ def test_a_constant_loads_as_itself(path):
     SAVES.load(later := World(), path)
     pairs = zip(later.get(1, Bag).items, [SWORD, POTION, RACK[1], SWORD], strict=True)
     assert [first is second for first, second in pairs] == [True, True, True, False]
+
+
+@pytest.mark.parametrize("namesake_at", ["save", "load"])
+def test_a_constant_loads_as_itself_when_a_namesake_comes_or_goes(path, monkeypatch, namesake_at):
+    world = World()
+    world.spawn(Bag([POTION]))
+    for name in ("save", "load"):
+        with monkeypatch.context() as patch:
+            if name == namesake_at:
+                patch.setitem(sys.modules, "tests.a_shop", SimpleNamespace(POTION=Potion()))
+            getattr(SAVES, name)(world, path)
+    assert world.get(1, Bag).items[0] is POTION
+
+
+def test_a_constant_that_has_moved_to_another_module_loads_as_itself(path, monkeypatch):
+    world, sword = World(), SWORD
+    world.spawn(Bag([sword]))
+    SAVES.save(world, path)
+    monkeypatch.delitem(globals(), "SWORD")
+    monkeypatch.setitem(sys.modules, "tests.armoury", SimpleNamespace(SWORD=sword))
+    SAVES.load(world, path)
+    assert world.get(1, Bag).items[0] is sword
 
 
 def test_a_constant_that_has_gone_or_moved_in_its_list_loads_as_it_was(path, monkeypatch):

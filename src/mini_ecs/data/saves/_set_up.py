@@ -26,6 +26,7 @@ from mini_ecs.state import (
 from mini_ecs.world import World
 
 _STEP = re.compile(r"[.\[']")
+_MODULE = re.compile(r"^[\w.-]+:")
 
 
 class GameSetUp:
@@ -62,7 +63,8 @@ class GameSetUp:
 
     def at(self, path: str, kind: type = object) -> Any:
         """Return the object in a place, or None. The constants of `kind`'s package count too."""
-        found = (_follow(places, path) for places in self._all_places(kind))
+        paths = dict.fromkeys([path, _MODULE.sub("", path)])  # A constant may have moved.
+        found = (_follow(places, each) for each in paths for places in self._all_places(kind))
         return next((each for each in found if each is not None), None)
 
     def function_named(self, name: str, likely: FunctionType) -> FunctionType:
