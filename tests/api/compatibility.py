@@ -185,6 +185,8 @@ class Comparison:
             return False
         if not wides or not narrows:
             return True
+        if (outer, inner) == ("Callable", "type"):
+            return False  # What the class must be given is not known.
         if outer == "Callable":
             takes, took = getattr(wides[0], "elts", None), getattr(narrows[0], "elts", None)
             return includes(wides[1], narrows[1]) and (

@@ -124,6 +124,7 @@ def test_a_real_build_plays_without_python_and_reaches_what_its_check_did_not(
             "solo.py": game_source("import helper", start=start),
             "later.py": LATER,
             "assets/next.txt": "later",
+            "pyproject.toml": '[tool.mini-ecs]\ninclude = ["later.py"]\n',
         }
     )
     assert main(["build"]) == 0
