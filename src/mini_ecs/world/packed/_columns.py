@@ -72,7 +72,8 @@ class Columns:
         row = location.find()
         for kind, views in location.table.layout.items():
             if (component := self._stores[kind].get(entity)) is not None:
-                component._location, component._values = None, [view[row] for view in views]
+                values = tuple([view[row] for view in views])
+                component._location, component._values = None, values
         return location
 
     def attach(self, entity: Entity, shape: Shape) -> None:

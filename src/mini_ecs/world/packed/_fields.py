@@ -1,7 +1,7 @@
 """Packed components: classes whose fields live in columns. Declaring one needs no numpy."""
 
 import struct
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from types import SimpleNamespace
 from typing import (
     TYPE_CHECKING,
@@ -69,7 +69,9 @@ class Field(Generic[A, Scalar]):
         handle: Any = instance
         location = handle._location
         if location is None:
-            handle._values[self._index] = self._checked(value)
+            values = list(handle._values)
+            values[self._index] = self._checked(value)
+            handle._values = tuple(values)
             return
         table = location.table
         row = location.row if location.epoch == table.epoch else location.find()
@@ -169,16 +171,17 @@ class Packed(Stateful, metaclass=_Slotted):
 
     @classmethod
     def _blank(cls) -> Self:
-        return plain_value(cls, [*cls._layout.unpack(bytes(cls._layout.size))])
+        return plain_value(cls, cls._layout.unpack(bytes(cls._layout.size)))
 
     def __init__(self, *values: object, **named: object) -> None:
         self._location: HasRow | None = None
+        layout = self._layout
         if named or len(values) != len(self._fields):
             values = _bind(type(self), values, named)
         try:
-            self._values: list[Any] = [*self._layout.unpack(self._layout.pack(*values))]
+            self._values: tuple[Any, ...] = layout.unpack(layout.pack(*values))
         except (struct.error, OverflowError, TypeError):
-            self._values = [f._checked(v) for f, v in zip(self._fields, values, strict=True)]
+            self._values = tuple(map(Field._checked, self._fields, values))
 
     def __eq__(self, other: object) -> bool:
         if isinstance(other, Packed) and type(other) is type(self):
@@ -194,20 +197,20 @@ class Packed(Stateful, metaclass=_Slotted):
         return plain_value, (type(self), values_of(self))
 
 
-def values_of(component: Packed) -> list[Any]:
-    """A new list of the component's field values, in declared order."""
+def values_of(component: Packed) -> tuple[Any, ...]:
+    """The component's field values, in declared order."""
     location = component._location
     if location is None:
-        return component._values.copy()
+        return component._values
     row, cells = location.find(), location.table.cells
-    return [cells[field][row] for field in component._fields]
+    return tuple([cells[field][row] for field in component._fields])
 
 
-def plain_value(kind: type[P], values: list[Any]) -> P:
+def plain_value(kind: type[P], values: Iterable[Any]) -> P:
     """An instance outside any world, from values that are known to fit."""
     component = object.__new__(kind)
     component._location = None
-    component._values = values
+    component._values = tuple(values)
     return component
 
 
