@@ -4,7 +4,6 @@
 
 from mini_ecs._file_errors import FileError, Place, nearest, show, suggest
 from mini_ecs._files._components import (
-    by_name,
     find_kind,
     from_data,
     merged,
@@ -28,7 +27,7 @@ from mini_ecs._files._fields import (
 from mini_ecs._files._hints import concrete_class, expected
 from mini_ecs._files._parsing import MAX_NESTING, parse_json, read_table, too_deep
 from mini_ecs._files._plain import Writer, write_all
-from mini_ecs._files._reading import MAX_FILE_BYTES, read_text
+from mini_ecs._files._reading import MAX_FILE_BYTES, decode, read_text
 from mini_ecs._files._schemas import (
     class_and_form,
     may_have,

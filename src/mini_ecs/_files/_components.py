@@ -1,7 +1,7 @@
 """Components and other values to and from plain data, validated against their annotations."""
 
 import enum
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from typing import Any, TypeVar
 
 from pydantic import ValidationError
@@ -14,18 +14,6 @@ from mini_ecs._files._subclasses import TYPE, UnwritableError, current_listing
 from mini_ecs._files._validation import explain
 
 T = TypeVar("T")
-
-
-def by_name(operation: str, kinds: Iterable[type]) -> dict[str, type]:
-    """Return the component classes that a game lists, by the names that files use."""
-    named: dict[str, type] = {}
-    for kind in kinds:
-        require_listed_class(operation, kind)
-        if named.setdefault(kind.__name__, kind) is not kind:
-            raise ValueError(
-                f"{operation}: two component classes are called {kind.__name__}; rename one"
-            )
-    return named
 
 
 def require_listed_class(operation: str, kind: object) -> None:
@@ -46,7 +34,7 @@ def from_data(hint: object, data: object, place: Place) -> Any:
     try:
         return read(hint, data)
     except ValidationError as error:
-        raise explain(error, hint, data, place) from None
+        raise explain(error, data, place) from None
 
 
 def to_data(component: object) -> Any:
@@ -69,7 +57,7 @@ def with_fields(component: T, changes: object, place: Place) -> T:
     try:
         changed: T = _changed(component, changes)
     except ValidationError as error:
-        raise explain(error, type(component), changes, place) from None
+        raise explain(error, changes, place) from None
     except ValueError as error:
         raise place.error(f"found {show(changes)}; {error}") from None
     return changed

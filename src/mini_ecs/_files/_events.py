@@ -27,12 +27,9 @@ def event_to_data(event: object, classes: Iterable[type]) -> dict[str, Any]:
     try:
         data = {"type": kind.__name__, "value": to_data(event)}
         parsed = parse_json(json_text(data, 0), Path(), spelt_floats=True)
-    except FileError as error:
-        raise ValueError(f"{kind.__name__} cannot be written: {error.problem}") from error
+        copy = event_from_data(parsed, [kind], Place(Path()))
     except UnwritableError as error:
         raise ValueError(f"{kind.__name__}{error.path} cannot be written: {error}; {fix}") from None
-    try:
-        copy = event_from_data(parsed, [kind], Place(Path()))
     except FileError as error:
         raise ValueError(f"it would not load ({error.place}: {error.problem}); {fix}") from error
     if found := difference(event, copy):

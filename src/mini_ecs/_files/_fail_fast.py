@@ -8,9 +8,10 @@ from contextlib import suppress
 from typing import Any
 
 from pydantic import BaseModel, ConfigDict, GetCoreSchemaHandler
-from pydantic_core import CoreSchema
+from pydantic_core import CoreSchema, PydanticCustomError
+from pydantic_core.core_schema import no_info_before_validator_function
 
-from mini_ecs._files._schemas import with_few_unknown_keys
+UNKNOWN_KEY = "unknown_key"  # the type of that fault, whose context has the "key" and the "known"
 
 _NOT_SCHEMAS = ("default", "expected", "members", "metadata", "serialization")
 
@@ -40,16 +41,25 @@ class FileModel(BaseModel):
         return schema
 
 
+def with_known_keys(table: Any) -> CoreSchema:
+    """Return a table's schema that refuses the first key which is none of its fields."""
+    known = {field.get("validation_alias", name): None for name, field in table["fields"].items()}
+
+    def check(data: object) -> object:
+        if type(data) is dict and not data.keys() <= known.keys():
+            key = next(key for key in data if key not in known)
+            raise PydanticCustomError(UNKNOWN_KEY, "Unknown key", {"key": key, "known": [*known]})
+        return data
+
+    return no_info_before_validator_function(check, table)
+
+
 def _stop_early(node: dict[str, Any]) -> None:
     if "items_schema" in node or "keys_schema" in node:
         node["fail_fast"] = True
-    elif node.get("type") in ("model", "typed-dict") and _forbids_extra(node):
+    elif node.get("config", {}).get("extra_fields_behavior") == "forbid":
         if node["type"] == "model" and node["schema"]["type"] == "model-fields":
-            node["schema"] = with_few_unknown_keys(node["schema"])
+            node["schema"] = with_known_keys(node["schema"])
         elif node["type"] == "typed-dict":
             table = {key: node.pop(key) for key in list(node) if key != "ref"}
-            node.update(with_few_unknown_keys(table))
-
-
-def _forbids_extra(node: dict[str, Any]) -> bool:
-    return bool(node.get("config", {}).get("extra_fields_behavior") == "forbid")
+            node.update(with_known_keys(table))

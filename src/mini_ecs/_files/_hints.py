@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Annotated, Any, Final, Literal, NamedTuple, TypeVar, get_args, get_origin
 
 from pydantic import PlainSerializer, WrapSerializer
-from typing_extensions import is_typeddict
+from typing_extensions import is_protocol, is_typeddict
 
 from mini_ecs._annotations import Unresolved, unalias
 from mini_ecs._files._fields import class_of, is_record
@@ -103,7 +103,7 @@ def meaning(hint: Any) -> Any:
 def concrete_class(hint: Any) -> type:
     """Return the class that plain data becomes under a hint that is no union, or else `object`."""
     kind = class_of(hint)
-    if kind is Any or isinstance(kind, Unresolved) or getattr(kind, "_is_protocol", False):
+    if kind is Any or isinstance(kind, Unresolved) or is_protocol(kind):
         return object
     return dict if is_typeddict(kind) else _CONCRETE.get(kind, kind)
 

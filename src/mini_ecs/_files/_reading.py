@@ -12,7 +12,7 @@ from mini_ecs._paths import similar_file
 MAX_FILE_BYTES = 64 * 2**20
 
 
-def read_bytes(path: Path) -> bytes:
+def _read_bytes(path: Path) -> bytes:
     """Return a file's content, refusing one over the size limit."""
     try:
         status = path.stat()
@@ -35,8 +35,12 @@ def read_bytes(path: Path) -> bytes:
 
 
 def read_text(path: Path) -> str:
-    """Return a file's text, with no byte order mark, and with every line ending as a line feed."""
-    data = read_bytes(path)
+    """Return a file's text, or raise `FileError`."""
+    return decode(_read_bytes(path), path)
+
+
+def decode(data: bytes, path: Path) -> str:
+    """Return the text, with no byte order mark, and with every line ending as a line feed."""
     try:
         return io.TextIOWrapper(io.BytesIO(data), json.detect_encoding(data)).read()
     except UnicodeDecodeError as error:

@@ -8,9 +8,8 @@ import enum
 from collections import Counter, defaultdict, deque
 from collections.abc import Callable, Hashable
 from functools import partial
-from itertools import islice
 from operator import itemgetter
-from typing import Annotated, Any, Literal, NotRequired, Required, cast, get_args, get_origin
+from typing import Annotated, Any, Literal, NotRequired, Required, get_args, get_origin
 
 from pydantic import BaseModel, ConfigDict, GetPydanticSchema, TypeAdapter
 from pydantic_core import CoreSchema, SchemaValidator
@@ -19,6 +18,7 @@ from typing_extensions import is_typeddict
 
 from mini_ecs._annotations import Unresolved
 from mini_ecs._file_errors import show
+from mini_ecs._files._fail_fast import with_known_keys
 from mini_ecs._files._fields import (
     attribute_hints,
     attribute_names,
@@ -47,9 +47,6 @@ from mini_ecs.state import Stateful, attributes, layout
 Read = Callable[[Any], Any]
 
 _ANY_CLASS = ConfigDict(arbitrary_types_allowed=True, ser_json_inf_nan="constants")
-# How many unknown keys of one table are looked at. The report names the first.
-_UNKNOWN_KEYS = 100
-
 _MARKS = (TYPE, VALUE, ATTRIBUTES, REFERENCE)
 
 _function = cs.no_info_plain_validator_function
@@ -68,7 +65,7 @@ def read_all(kind: type, data: list[Any]) -> list[object] | None:
     try:
         columns = {name: list(map(itemgetter(name), data)) for name in hints}
         for name, column in columns.items():
-            if not are_ready(hints[name], column):
+            if not _are_ready(hints[name], column):
                 columns[name] = list(map(_field_validator(hints[name]).validate_python, column))
         return list(map(kind, *columns.values()))
     except Exception:  # A class's own checks may raise anything.
@@ -370,7 +367,7 @@ def _container(kind: type, hint: Any, items: SchemaValidator, data: Any) -> obje
         data = data["items"]
     is_flat = type(data) is list and not issubclass(kind, dict) and tuple_hints(hint) is None
     values = (
-        data if is_flat and are_ready(item_hints(hint)[0], data) else items.validate_python(data)
+        data if is_flat and _are_ready(item_hints(hint)[0], data) else items.validate_python(data)
     )
     if limit is not None and len(values) > limit:
         raise ValueError(f"it has {len(values)} items, but its maxlen is {limit}")
@@ -384,7 +381,7 @@ def _container(kind: type, hint: Any, items: SchemaValidator, data: Any) -> obje
     return plain if kind is base else _as_subclass(kind, hint, plain)
 
 
-def are_ready(hint: Any, values: list[object]) -> bool:
+def _are_ready(hint: Any, values: list[object]) -> bool:
     """Tell whether these are all scalars that `read` would return as they are."""
     wanted = expected(hint)
     ready = wanted.scalars
@@ -431,33 +428,18 @@ def _table_validator(key: tuple[Any, bool]) -> SchemaValidator:
         is_required = name in required or get_origin(hint) is Required
         is_required &= get_origin(hint) is not NotRequired
         fields[name] = cs.typed_dict_field(schema, required=is_required)
-    table = cs.typed_dict_schema(fields, extra_behavior="forbid")
-    return SchemaValidator(with_few_unknown_keys(table))
+    return SchemaValidator(with_known_keys(cs.typed_dict_schema(fields)))
 
 
 def _field_schema(hint: Any) -> CoreSchema:
+    schema = _schema(hint)
     is_number = [*expected(hint).members] in ([int], [float])
-    return (
-        cs.no_info_before_validator_function(_not_a_bool, _schema(hint))
-        if is_number
-        else _schema(hint)
-    )
+    return cs.no_info_before_validator_function(_not_a_bool, schema) if is_number else schema
 
 
 @per_hint
 def _field_validator(hint: Any) -> SchemaValidator:
     return SchemaValidator(_field_schema(hint))
-
-
-def with_few_unknown_keys(table: Any) -> CoreSchema:
-    """Return a table's schema that does not make a report for each of a million wrong keys."""
-    most = len(table["fields"]) + _UNKNOWN_KEYS
-
-    def first_keys(data: object) -> object:
-        is_long = type(data) is dict and len(data) > most
-        return dict(islice(cast("dict[str, object]", data).items(), most)) if is_long else data
-
-    return cs.no_info_before_validator_function(first_keys, table)
 
 
 def _pydantic_reads(hint: Any, levels: int = 5) -> bool:

@@ -174,7 +174,7 @@ def _convert(kind: object, value: object, place: Place) -> Any:
     try:
         return _adapter(kind).validate_python(value)
     except ValidationError as error:
-        raise explain(error, kind, value, place) from None
+        raise explain(error, value, place) from None
 
 
 @cache

@@ -12,12 +12,12 @@ from mini_ecs._files import (
     Listing,
     Place,
     StrPath,
-    by_name,
     find_kind,
     from_data,
     locate,
     merged,
     read_table,
+    require_listed_class,
     show,
     suggest,
     using,
@@ -43,7 +43,13 @@ def load_prefabs(path: StrPath, components: Iterable[type]) -> dict[str, Prefab]
     Raises:
         FileError: Something is wrong with the file.
     """
-    kinds = by_name("load_prefabs", components)
+    kinds: dict[str, type] = {}
+    for kind in components:
+        require_listed_class("load_prefabs", kind)
+        if kinds.setdefault(kind.__name__, kind) is not kind:
+            raise ValueError(
+                f"load_prefabs: two component classes are called {kind.__name__}; rename one"
+            )
     place = Place(locate(path))
     tables = read_table(place.path)
     reader = _Reader(tables, kinds, place)

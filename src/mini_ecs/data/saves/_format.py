@@ -12,6 +12,7 @@ from mini_ecs._files import (
     MAX_FILE_BYTES,
     Place,
     StrPath,
+    decode,
     locate,
     require_listed_class,
     show,
@@ -132,11 +133,7 @@ class SaveFormat:
         place = Place(_IN_MEMORY)
         if len(data) > MAX_FILE_BYTES:
             raise place.error(f"it is over the limit of {MAX_FILE_BYTES:,} bytes")
-        try:
-            text = data.decode()
-        except UnicodeDecodeError:
-            raise place.error("it is not UTF-8 text, so it is no save") from None
-        self._load(world, text, place)
+        self._load(world, decode(data, place.path), place)
 
     def _load(self, world: Loop | World, text: str, place: Place) -> None:
         with _garbage_collection_paused():

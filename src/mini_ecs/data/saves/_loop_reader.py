@@ -220,7 +220,7 @@ class LoopReader:
         given: dict[int, tuple[object, dict[str, object]]] = {}
         for label, system, name, field in self.fields():
             if "method" in field:
-                with reading_at(self._place / label, Any, field):
+                with reading_at(self._place / label, field):
                     self.values[label] = method_of(system, field["method"])
             elif "value" not in field:
                 self.values[label] = self._component(field["entity"], field["component"])

@@ -114,7 +114,7 @@ class SaveReader(SaveListing):
                 and entry.get("loose")
                 and self._own(entry)[0] is not None
             ):
-                with reading_at(place / entry.get("at", ""), Any, entry):
+                with reading_at(place / entry.get("at", ""), entry):
                     self.referred_to({REFERENCE: number}, Any)
                 self._catch_up(place)
         Image(self._made).restore()  # A constructor may have changed an object that it was given.
@@ -123,7 +123,7 @@ class SaveReader(SaveListing):
         while self._waiting:
             number, hint, target = self._waiting.pop()
             entry = self.objects[number]
-            with reading_at(place / entry.get("at", f"object {number}"), hint, entry.get("value")):
+            with reading_at(place / entry.get("at", f"object {number}"), entry.get("value")):
                 if id(target) in self._taken:
                     self.give(target, self._entries(entry, hint, target))
                 else:

@@ -55,7 +55,7 @@ class View:
         if is_decorated:
             data = {name: each for name, each in data.items() if name != _DECORATED}
         component = fresh
-        with only_warning(), reading_at(place, form.record, data):
+        with only_warning(), reading_at(place, data):
             saved = read_fields(form.record, data)
             try:
                 component = form.make(usual | saved if is_decorated else saved, usual)
