@@ -6,10 +6,10 @@ from dataclasses import dataclass
 from typing import Any, Generic, NamedTuple, TypeVar
 
 from mini_ecs._errors import LifecycleError
-from mini_ecs.state import Fixture
+from mini_ecs.world._editor import Editor
 from mini_ecs.world._entity import Entity
-from mini_ecs.world._selection import RowMaker, Selection
-from mini_ecs.world._storage import Storage
+from mini_ecs.world._follower import Follower
+from mini_ecs.world._selection import RowMaker
 
 Row = TypeVar("Row")
 
@@ -118,21 +118,16 @@ class PendingChanges(NamedTuple):
     exited: tuple[tuple[Entity, tuple[object, ...]], ...] = ()
 
 
-class Collector(Fixture, Generic[Row]):
+class Collector(Follower, Generic[Row]):
     """Gathers a query's changes until `drain`. Keep a reference: the world holds it weakly."""
 
-    __slots__ = ("__weakref__", "_is_open", "_log", "_selection", "_storage", "_switch")
+    __slots__ = ("_log", "_rows")
     _state_names = ("_open", "active", "_pending")
 
-    def __init__(
-        self, log: ChangeLog, switch: Callable[[bool], None], selection: Selection, storage: Storage
-    ) -> None:
+    def __init__(self, editor: Editor, rows: RowMaker, log: ChangeLog) -> None:
+        self._rows = rows
         self._log = log
-        self._switch = switch
-        self._selection = selection
-        self._storage = storage
-        self._is_open = True
-        switch(True)
+        super().__init__(editor, rows, log)
 
     @property
     def active(self) -> bool:
@@ -163,20 +158,10 @@ class Collector(Fixture, Generic[Row]):
     # ---- its state
 
     @property
-    def _open(self) -> bool:
-        return self._is_open
-
-    @_open.setter
-    def _open(self, is_open: bool) -> None:
-        if is_open != self._is_open:
-            self._is_open = is_open
-            self._switch(is_open)
-
-    @property
     def _pending(self) -> PendingChanges:
         log = self._log
         previous, exited = (
-            tuple((e, tuple(log._rows.values(rows[e]))) for e in sorted(rows))
+            tuple((e, tuple(self._rows.values(rows[e]))) for e in sorted(rows))
             for rows in (log.previous, log.went)
         )
         return PendingChanges(tuple(sorted(log.came)), previous, exited)
@@ -189,23 +174,11 @@ class Collector(Fixture, Generic[Row]):
         log.came.update(filter(self._matches, changes.entered))
         for entity, shown in changes.previous:
             if self._matches(entity):
-                log.previous[entity] = self._row(entity, shown)
+                log.previous[entity] = self._rows.showing(entity, shown)
         for entity, shown in changes.exited:
             with suppress(KeyError):
-                log.went[entity] = self._row(entity, shown)
+                log.went[entity] = self._rows.showing(entity, shown)
 
     def _matches(self, entity: Entity) -> bool:
-        shape = self._storage.find(entity)
-        return shape is not None and self._selection.accepts(shape.kinds)
-
-    def _row(self, entity: Entity, shown: tuple[object, ...]) -> Any:
-        by_class: dict[type | None, object] = {type(each): each for each in shown} | {None: entity}
-        values = [
-            by_class.get(term.kind)
-            if term.kind is None or term.kind in by_class or term.optional
-            else self._storage.stores[term.kind][entity]
-            for term in self._selection.terms
-        ]
-        if self._selection.view is not None:
-            return self._selection.view(*values)
-        return values[0] if len(values) == 1 else tuple(values)
+        shape = self._editor.storage.find(entity)
+        return shape is not None and self._rows.selection.accepts(shape.kinds)

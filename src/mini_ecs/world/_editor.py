@@ -40,7 +40,6 @@ class Editor:
         self.dispatcher = Dispatcher()
         self.decorations = Decorations()
         self.subscriptions = Subscriptions()
-        self.watchers: list[Handler] = []
         self.disabled: dict[Entity, Disabled] = self.graph.store(Disabled)
         # Each is given the new entities, and what renumbers an annotated value for them.
         self.after_clone: list[Callable[[Iterable[Entity], Callable[..., object]], object]] = []
@@ -70,7 +69,13 @@ class Editor:
         """Store an entity that has passed every check, and queue its notifications."""
         storage = self.storage
         try:
-            storage.place(entity, shape, components)
+            for component in components:
+                storage.stores[type(component)][entity] = component
+            storage.shapes[entity] = shape
+            if shape.packed:
+                storage.packed().insert(entity, shape)
+            for cache in shape.caches:
+                cache.enter(entity)
             if owner is not None:
                 storage.ownership.set_owner(entity, owner)
         except BaseException:
@@ -105,9 +110,16 @@ class Editor:
         tree = ownership.tree(root)
         try:
             for entity in tree:
-                for call in shapes[entity].exiting:
+                shape = shapes[entity]
+                for call in shape.exiting:
                     call(entity)
-                storage.erase(entity)
+                del shapes[entity]
+                if shape.packed:
+                    storage.packed().delete(entity)
+                for store in shape.stores:
+                    del store[entity]
+                for cache in shape.caches:
+                    cache.exit(entity)
             for handler in ownership.release(tree):
                 self.dispatcher.post((handler,))
         except BaseException:
@@ -132,71 +144,53 @@ class Editor:
         added = [component]
         if self.decorations.rules and type(component) not in shape.kinds:
             added += self.decorations.extras(shape.kinds | {type(component)}, added)
-            shape = self.storage.require(operation, entity, type(component))  # `make` ran
-        self._cross(entity, shape, self.grown(operation, shape, added, entity), added, ())
+            self.storage.require(operation, entity, type(component))  # `make` ran
+        self._cross(operation, entity, added)
 
     def remove(self, entity: Entity, kind: type, operation: str) -> Any:
-        shape = self.storage.require_holder(operation, entity, kind)
-        removed = self.decorations.with_dependants(kind, shape.kinds)
-        target = self.graph.shape(shape.kinds.difference(removed))
-        stores = self.storage.stores
-        if len(removed) > 1 and (
-            added := self.decorations.remade(removed[1:], target.kinds, lambda k: stores[k][entity])
-        ):
-            shape = self.storage.require_holder(operation, entity, kind)  # `make` ran
-            removed = [each for each in removed if each in shape.kinds]
-            target = self.graph.shape(shape.kinds.difference(removed))
-            with self.dispatcher.held():
-                lost = self._cross(entity, shape, target, (), removed)
-                self._cross(entity, target, self.grown(operation, target, added, entity), added, ())
-                return lost[0]
-        return self._cross(entity, shape, target, (), removed)[0]
+        storage = self.storage
+        held = storage.require_holder(operation, entity, kind).kinds
+        removed = self.decorations.with_dependants(kind, held)
+        if len(removed) == 1:
+            return self._cross(operation, entity, removed=removed)[0]
+        kept = held.difference(removed)
+        added = self.decorations.remade(removed[1:], kept, lambda k: storage.stores[k][entity])
+        held = storage.require_holder(operation, entity, kind).kinds  # `make` ran
+        with self.dispatcher.held():
+            lost = self._cross(operation, entity, removed=[k for k in removed if k in held])
+            if added:
+                self._cross(operation, entity, added)
+        return lost[0]
 
     def replace(self, entity: Entity, component: object) -> None:
         kind = type(component)
         shape = self.storage.find(entity)
+        if shape is not None:
+            shape.replacing[kind] = None
         if shape is None or kind not in shape.kinds:
-            if shape is not None:
-                shape.replacing[kind] = None
             self.add(entity, component, "replace")
             return
         store = self.storage.stores[kind]
-        registrations = [
-            registration
-            for registration in shape.registrations
-            if registration.selection.shows(kind)
-        ]
-        previous = [registration.rows.previous(entity) for registration in registrations]
+        previous = _rows_before(entity, shape.showing(kind))
         if isinstance(component, Packed):
             # The handle stays and takes the new values, so queued rows get a copy of the old.
             handle = store[entity]
             for swap in self.dispatcher.queued_handles.pop(id(handle), ()):
                 swap(handle, plain_value(type(component), values_of(handle)))
-            shape.replacing[kind] = None
             self.storage.packed().write(entity, component)
         else:
             caches = tuple([cache for cache in shape.caches if cache.selection.shows(kind)])
-            shape.replacing[kind] = None if registrations else caches
+            shape.replacing[kind] = None if previous else caches
             store[entity] = component
             for cache in caches:
                 cache.renew(entity)
-        if registrations:
-            self._announce(entity, registrations, previous, touched=False)
+        if previous:
+            self._announce(entity, previous, touched=False)
             self.dispatcher.drain()
 
     def touch(self, entity: Entity, kind: type) -> None:
         shape = self.storage.require_holder("touch", entity, kind)
-        registrations = [
-            registration
-            for registration in shape.registrations
-            if registration.selection.shows(kind)
-        ]
-        self._announce(
-            entity,
-            registrations,
-            [registration.rows.previous(entity) for registration in registrations],
-            touched=True,
-        )
+        self._announce(entity, _rows_before(entity, shape.showing(kind)), touched=True)
         self.dispatcher.drain()
 
     def set_disabled(self, root: Entity, disabled: bool) -> None:
@@ -239,9 +233,7 @@ class Editor:
         with self.dispatcher.held():
             for entity, added in plans:
                 if entity in storage.stores[kind]:
-                    shape = storage.shapes[entity]
-                    target = self.grown("decorate", shape, added, entity)
-                    self._cross(entity, shape, target, added, ())
+                    self._cross("decorate", entity, added)
 
     def watch(self, call: Callable[[WorldChange], object]) -> Subscription:
         require_handler("watch", call)
@@ -254,16 +246,14 @@ class Editor:
         everything = Selection((Term(None),), frozenset())
         observer = Observer(watcher, RowMaker(everything, self.graph.store), self.dispatcher)
         calls = partial(report, "spawn"), partial(report, "despawn")
-        registration = Registration(everything, observer.rows, lambda: observer, *calls)
+        registration = Registration(observer.rows, lambda: observer, *calls)
+        self.graph.watchers.append(watcher)
         self.listen(registration, True)
-        self.watchers.append(watcher)
-        self.graph.mark_all_special(True)
 
         def cancel() -> None:
             watcher.active = False
+            self.graph.watchers.remove(watcher)
             self.listen(registration, False)
-            self.watchers.remove(watcher)
-            self.graph.mark_all_special(bool(self.watchers))
 
         return Subscription(cancel)
 
@@ -282,10 +272,12 @@ class Editor:
         """`shape` with the classes of `added`, each of which must be new and allowed."""
         for component in added:
             kind = type(component)
-            if kind not in shape.grown:
-                require_instance(operation, "component", component)
-                if kind in shape.kinds:
-                    raise _duplicate(operation, entity, kind.__name__)
+            if kind in shape.steps:
+                shape, _ = shape.steps[kind]
+                continue
+            require_instance(operation, "component", component)
+            if kind in shape.kinds:
+                raise _duplicate(operation, entity, kind.__name__)
             shape = self.graph.grow(shape, kind)
             if isinstance(component, Unique):
                 for holder in self.storage.stores[kind]:
@@ -307,26 +299,31 @@ class Editor:
 
     def _cross(
         self,
+        operation: str,
         entity: Entity,
-        source: Shape,
-        target: Shape,
-        added: Sequence[object],
-        removed: Sequence[type],
+        added: Sequence[object] = (),
+        removed: Sequence[type] = (),
     ) -> list[Any]:
+        """Add some components or remove some, tell the listeners, and return those removed."""
+        source = self.storage.shapes[entity]
+        if added:
+            target = self.grown(operation, source, added, entity)
+        else:
+            target = self.graph.shape(source.kinds.difference(removed))
         edge = self.graph.edge(source, target)
-        registrations = edge.registrations
         if not (source.registrations or target.registrations):
             return self.storage.cross(entity, edge, added, removed)
-        for registration in registrations.exits:
+        exits, enters, renews = edge.heard
+        for registration in exits:
             if registration.exiting:
                 registration.exiting(entity)
-        previous = [registration.rows.previous(entity) for registration in registrations.renews]
+        previous = _rows_before(entity, renews)
         lost = self.storage.cross(entity, edge, added, removed)
-        for registration in registrations.enters:
+        for registration in enters:
             if registration.entered:
                 registration.entered(entity)
-        self._announce(entity, registrations.renews, previous, touched=False)
-        for watcher in self.watchers:
+        self._announce(entity, previous, touched=False)
+        for watcher in self.graph.watchers:
             gained = [self.storage.stores[type(component)][entity] for component in added]
             change = WorldChange("add" if added else "remove", entity, (*gained, *lost))
             self.dispatcher.post((watcher,), change)
@@ -334,16 +331,15 @@ class Editor:
         return lost
 
     def _announce(
-        self,
-        entity: Entity,
-        registrations: Sequence[Registration],
-        previous: list[Any],
-        *,
-        touched: bool,
+        self, entity: Entity, previous: dict[Registration, Any], *, touched: bool
     ) -> None:
-        for registration, row in zip(registrations, previous, strict=True):
+        for registration, row in previous.items():
             for listener in self.listeners((registration,)):
                 listener.changed(entity, row, touched=touched)
+
+
+def _rows_before(entity: Entity, registrations: Sequence[Registration]) -> dict[Registration, Any]:
+    return {each: each.rows.previous(entity) for each in registrations}
 
 
 def _duplicate(operation: str, entity: Entity | None, name: str) -> DuplicateComponentError:

@@ -2,9 +2,8 @@
 
 from collections import Counter, deque
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
 from itertools import count
-from typing import Any, Generic, TypeVar
+from typing import Any, Generic, NamedTuple, TypeVar
 
 from mini_ecs.state import Fixture
 from mini_ecs.world._checks import (
@@ -75,8 +74,7 @@ class Reader(Fixture, Generic[A]):
         self._unread.extend(event for event in events if isinstance(event, self._kinds))
 
 
-@dataclass(frozen=True, slots=True)
-class _Route:
+class _Route(NamedTuple):
     """Who gets one class of event."""
 
     readers: tuple[_Queues, ...]

@@ -4,9 +4,11 @@ from collections.abc import Callable, Hashable, Sequence
 from typing import Any, Generic, TypeVar
 
 from mini_ecs._errors import LifecycleError
-from mini_ecs.state import Fixture
 from mini_ecs.world._dispatch import Dispatcher, Handler
+from mini_ecs.world._editor import Editor
 from mini_ecs.world._entity import Entity, plain_id
+from mini_ecs.world._follower import Follower
+from mini_ecs.world._selection import RowMaker
 
 K = TypeVar("K", bound=Hashable)
 
@@ -67,19 +69,17 @@ def _index_key(error: Exception) -> None:
     raise error
 
 
-class Index(Fixture, Generic[K]):
+class Index(Follower, Generic[K]):
     """A query's entities by key. Keep a reference: the world holds it weakly."""
 
-    __slots__ = ("__weakref__", "_is_open", "_listener", "_switch")
+    __slots__ = ("_listener",)
     _state_names = ("_open",)
     # Without this, Python would loop over an index by trying 0, 1, 2 ... for ever.
     __iter__ = None
 
-    def __init__(self, listener: IndexListener, switch: Callable[[bool], None]) -> None:
+    def __init__(self, editor: Editor, rows: RowMaker, listener: IndexListener) -> None:
         self._listener = listener
-        self._switch = switch
-        self._is_open = True
-        switch(True)
+        super().__init__(editor, rows, listener)
 
     def __getitem__(self, key: K) -> tuple[Entity, ...]:
         """The entities with this key, in spawn order; none for an unknown key."""
@@ -107,16 +107,6 @@ class Index(Fixture, Generic[K]):
     def close(self) -> None:
         """Stop following the world. Any later look-up is an error."""
         self._open = False
-
-    @property
-    def _open(self) -> bool:
-        return self._is_open
-
-    @_open.setter
-    def _open(self, is_open: bool) -> None:
-        if is_open != self._is_open:
-            self._is_open = is_open
-            self._switch(is_open)
 
     def _require_open(self) -> IndexListener:
         if not self._is_open:

@@ -149,7 +149,7 @@ def queue_classes(queue: Queue) -> tuple[type, ...]:
     """Return the classes of a reader's events, or of the components in a collector's rows."""
     if isinstance(queue, Reader):
         return queue._kinds
-    return tuple(term.kind for term in queue._selection.terms if term.kind)
+    return tuple(term.kind for term in queue._rows.selection.terms if term.kind)
 
 
 def tap_events(world: World, tap: Callable[[object], object], kinds: tuple[type, ...]) -> None:

@@ -4,7 +4,6 @@ from collections.abc import Callable, Hashable, Iterator
 from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING, Any, Generic, Self, TypeVar
-from weakref import ref
 
 from mini_ecs._errors import DuplicateComponentError, MissingComponentError
 from mini_ecs.world._checks import require_class, require_handler
@@ -296,7 +295,7 @@ class Query(Loopable, Generic[Row]):
             [Health(points=10)]
         """
         log = ChangeLog(self._rows, self._ids if existing else tuple)
-        return Collector(log, self._weak_switch(ref(log)), self._selection, self._storage)
+        return Collector(self._queries.editor, self._rows, log)
 
     def index(self, kind: type[A], key: Callable[[A], K]) -> Index[K]:
         """Start keeping the matches grouped by a key, to look them up in constant time.
@@ -325,11 +324,9 @@ class Query(Loopable, Generic[Row]):
         required = self._selection.required | _classes("index", (kind,))
         require_handler("index", key)
         source = self._but(terms=(Term(kind),), required=required, view=None)
-        component_of = source._rows.one
-        listener = IndexListener(
-            lambda entity: key(component_of(entity)), source._ids, self._queries.editor.dispatcher
-        )
-        return Index(listener, source._weak_switch(ref(listener)))
+        editor, rows = self._queries.editor, source._rows
+        listener = IndexListener(lambda e: key(rows.one(e)), source._ids, editor.dispatcher)
+        return Index(editor, rows, listener)
 
     # ---- internals
 
@@ -339,7 +336,7 @@ class Query(Loopable, Generic[Row]):
     def _matches(self) -> RowCache:
         if self._cache is None:
             scan = partial(self._storage.matches, self._selection)
-            cache = RowCache(self._selection, self._rows, self, scan)
+            cache = RowCache(self._rows, self, scan)
             self._storage.graph.add_cache(cache)
             self._cache = cache
         return self._cache
@@ -352,27 +349,6 @@ class Query(Loopable, Generic[Row]):
         self._storage.unpack(self._selection)
         return sorted(self._storage.matches(self._selection))
 
-    def _weak_switch(
-        self, listener: Callable[[], ChangeLog | IndexListener | None]
-    ) -> Callable[[bool], None]:
-        """Return the function that connects a weakly held listener, or disconnects it."""
-        graph = self._storage.graph
-
-        def entered(entity: Entity) -> None:
-            if (alive := listener()) is None:
-                graph.unregister(None)
-            else:
-                alive.entered(entity)
-
-        def exiting(entity: Entity) -> None:
-            if (alive := listener()) is None:
-                graph.unregister(None)
-            else:
-                alive.exiting(entity)
-
-        registration = Registration(self._selection, self._rows, listener, entered, exiting)
-        return partial(self._queries.editor.listen, registration)
-
     def _observe(
         self, operation: str, kind: type[Observer], call: Callable[..., object]
     ) -> Subscription:
@@ -381,7 +357,7 @@ class Query(Loopable, Generic[Row]):
         observer = kind(handler, self._rows, editor.dispatcher)
         entered = observer.post_row if operation == "on_enter" else None
         exiting = observer.post_row if operation == "on_exit" else None
-        registration = Registration(self._selection, self._rows, lambda: observer, entered, exiting)
+        registration = Registration(self._rows, lambda: observer, entered, exiting)
 
         def switch(on: bool) -> None:
             handler.active = on

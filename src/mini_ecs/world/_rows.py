@@ -9,7 +9,7 @@ from typing import Any
 
 from mini_ecs.world._entity import Entity
 from mini_ecs.world._row_list import Ids, RowList
-from mini_ecs.world._selection import RowMaker, Selection
+from mini_ecs.world._selection import RowMaker
 
 # Each change patches every row list that a loop is reading. So that iterators which are kept
 # cannot make changes ever slower, there are at most this many; further loops check their rows.
@@ -49,10 +49,8 @@ class RowCache:
         "watched",
     )
 
-    def __init__(
-        self, selection: Selection, maker: RowMaker, query: Any, scan: Callable[[], list[Entity]]
-    ) -> None:
-        self.selection = selection
+    def __init__(self, maker: RowMaker, query: Any, scan: Callable[[], list[Entity]]) -> None:
+        self.selection = maker.selection
         self.entered: Ids = dict.fromkeys(scan())
         self.exited: Ids = {}
         self.watched = False  # whether a change must call `show` or `blank` as well as note itself

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from operator import index
 from types import NoneType
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
 
 from mini_ecs._annotations import class_hints, unresolved_names
 from mini_ecs.world._checks import require_class, union_members
@@ -13,8 +13,7 @@ from mini_ecs.world._entity import Disabled, Entity
 from mini_ecs.world.packed._fields import Packed, plain_value, values_of
 
 
-@dataclass(frozen=True, slots=True)
-class Term:
+class Term(NamedTuple):
     """One column of a row: a component class, or the entity itself where `kind` is None."""
 
     kind: type | None
@@ -117,7 +116,7 @@ class Selection:
 class RowMaker:
     """Builds a selection's rows from the world's stores."""
 
-    __slots__ = ("_columns", "_view", "bare", "one", "packed", "truthy")
+    __slots__ = ("_bare", "_columns", "_view", "one", "packed", "selection", "truthy")
 
     def __init__(self, selection: Selection, store: Callable[[type], dict[Entity, Any]]) -> None:
         def column(term: Term) -> Callable[[Entity], Any]:
@@ -126,33 +125,45 @@ class RowMaker:
             return store(term.kind).get if term.optional else store(term.kind).__getitem__
 
         kinds = [term.kind for term in selection.terms if term.kind is not None]
+        self.selection = selection
         self._columns = [column(term) for term in selection.terms]
         self._view: Any = selection.view
-        self.bare = len(self._columns) == 1 and selection.view is None
+        self._bare = len(self._columns) == 1 and selection.view is None
         self.packed = any(issubclass(kind, Packed) for kind in kinds)
-        self.truthy = _always_true(selection.view or (kinds[0] if self.bare and kinds else object))
+        self.truthy = _always_true(selection.view or (kinds[0] if self._bare and kinds else object))
         self.one: Callable[[Entity], Any] = self._one_maker()
 
     def many(self, entities: list[Entity]) -> list[Any]:
         columns = [map(column, entities) for column in self._columns]
         if self._view is not None:
             return list(map(self._view, *columns))
-        return list(columns[0] if self.bare else zip(*columns, strict=True))
+        return list(columns[0] if self._bare else zip(*columns, strict=True))
 
     def previous(self, entity: Entity) -> Any:
         """The row as it is now. Packed values are copied, so a later `replace` cannot alter it."""
         row = self.one(entity)
         return self.mapped(row, _detached) if self.packed else row
 
+    def showing(self, entity: Entity, components: Iterable[object]) -> Any:
+        """A row of these components. It takes a required one that they lack from the world."""
+        given: dict[type | None, object] = {type(each): each for each in components}
+        return self._row(
+            given.get(term.kind) if term.kind in given or term.optional else column(entity)
+            for term, column in zip(self.selection.terms, self._columns, strict=True)
+        )
+
     def values(self, row: Any) -> tuple[Any, ...]:
         """What a row shows for each term."""
-        return (row,) if self.bare else row
+        return (row,) if self._bare else row
 
     def mapped(self, row: Any, change: Callable[[Any], Any]) -> Any:
         """A row like this one, with each value passed through `change`."""
-        if self.bare:
-            return change(row)
-        return tuple(map(change, row)) if self._view is None else self._view(*map(change, row))
+        return self._row(map(change, self.values(row)))
+
+    def _row(self, values: Iterable[object]) -> Any:
+        if self._view is not None:
+            return self._view(*values)
+        return next(iter(values)) if self._bare else tuple(values)
 
     def _one_maker(self) -> Callable[[Entity], Any]:
         columns, view = self._columns, self._view

@@ -4,13 +4,13 @@ An edge remembers which queries an add or a remove affects, so a change never lo
 """
 
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass, field
 from functools import partial
 from itertools import count
 from operator import attrgetter
-from typing import Any, Generic, Protocol, TypeVar
+from typing import Any, Protocol, TypeVar
 
 from mini_ecs.world._checks import require_class
+from mini_ecs.world._dispatch import Handler
 from mini_ecs.world._entity import Bookkeeping, Entity, Unique, Visual
 from mini_ecs.world._rows import RowCache
 from mini_ecs.world._selection import RowMaker, Selection
@@ -18,6 +18,8 @@ from mini_ecs.world.packed._fields import Packed
 
 Store = dict[Entity, Any]
 Call = Callable[[Entity], None]
+
+_serials = count()
 
 
 class QueryListener(Protocol):
@@ -27,22 +29,27 @@ class QueryListener(Protocol):
     def restart(self) -> None: ...
 
 
-@dataclass(frozen=True, slots=True, eq=False)
 class Registration:
     """A listener on a query, with what to call for each entity that enters or is about to exit.
 
     `listener()` gives None once a weakly held one is gone.
     """
 
-    selection: Selection
-    rows: RowMaker
-    listener: Callable[[], QueryListener | None]
-    entered: Call | None = None
-    exiting: Call | None = None
-    serial: int = field(default_factory=count().__next__)  # keeps its turn if a restore revives it
+    __slots__ = ("entered", "exiting", "listener", "rows", "selection", "serial")
 
-
-Follower = TypeVar("Follower", RowCache, Registration)
+    def __init__(
+        self,
+        rows: RowMaker,
+        listener: Callable[[], QueryListener | None],
+        entered: Call | None,
+        exiting: Call | None,
+    ) -> None:
+        self.selection = rows.selection
+        self.rows = rows
+        self.listener = listener
+        self.entered = entered
+        self.exiting = exiting
+        self.serial = next(_serials)  # keeps its turn if a restore revives it
 
 
 class Shape:
@@ -52,7 +59,6 @@ class Shape:
         "edges",
         "entered",
         "exiting",
-        "grown",
         "kinds",
         "order",
         "packed",
@@ -72,13 +78,12 @@ class Shape:
         self.tabled = self  # the shape of its packed table, to which its other classes are extras
         self.caches: tuple[RowCache, ...] = ()
         self.listen(())
-        self.grown: dict[type, Shape] = {}  # this shape with one more class
-        # Those that add a class which is not unique or decorated, with that class's store.
+        # This shape with one more class that is not unique or decorated, and that class's store.
         self.steps: dict[type, tuple[Shape, Store]] = {}
         self.edges: dict[Shape, Edge] = {}
         # The fast paths that are known, by class. None means that the change needs the `Editor`.
-        self.adding: dict[type, Shortcut | None] = {}
-        self.removing: dict[type, Shortcut | None] = {}
+        self.adding: dict[type, Edge | None] = {}
+        self.removing: dict[type, Edge | None] = {}
         self.replacing: dict[type, tuple[RowCache, ...] | None] = {}
 
     def listen(self, registrations: Iterable[Registration]) -> None:
@@ -86,51 +91,37 @@ class Shape:
         self.entered = tuple(each.entered for each in self.registrations if each.entered)
         self.exiting = tuple(each.exiting for each in self.registrations if each.exiting)
 
-
-class Effect(Generic[Follower]):
-    """The queries that an entity leaves, joins, and stays in with another row."""
-
-    __slots__ = ("enters", "exits", "renews")
-
-    def __init__(
-        self, before: tuple[Follower, ...], after: tuple[Follower, ...], moved: frozenset[type]
-    ) -> None:
-        self.exits: tuple[Follower, ...] = tuple(f for f in before if f not in after)
-        self.enters: tuple[Follower, ...] = tuple(f for f in after if f not in before)
-        self.renews: tuple[Follower, ...] = tuple(
-            f for f in before if f in after and any(map(f.selection.shows, moved))
-        )
+    def showing(self, kind: type) -> list[Registration]:
+        """The listeners whose rows hold the component of this class."""
+        return [each for each in self.registrations if each.selection.shows(kind)]
 
 
 class Edge:
-    __slots__ = ("caches", "calls", "registrations", "target")
+    """The queries, and the listeners, that an entity exits, enters, and stays in with a new row."""
+
+    __slots__ = ("calls", "enters", "exits", "heard", "renews", "store", "target")
+    # For the fast paths, where just one class comes or goes.
+    store: Store
+    calls: tuple[Call, ...]  # all that is to do besides the exits and the entries
 
     def __init__(self, source: Shape, target: Shape) -> None:
         moved = source.kinds ^ target.kinds
-        caches = self.caches = Effect(source.caches, target.caches, moved)
         self.target = target
-        self.registrations = Effect(source.registrations, target.registrations, moved)
-        self.calls: tuple[Call, ...] = (
-            *(cache.exit for cache in caches.exits),
-            *(cache.enter for cache in caches.enters),
-            *(cache.renew for cache in caches.renews),
-        )
+        self.exits, self.enters, self.renews = _effect(source.caches, target.caches, moved)
+        self.heard = _effect(source.registrations, target.registrations, moved)
 
 
-class Shortcut:
-    """An edge that adds or removes one ordinary component, with no listener to call."""
+F = TypeVar("F", RowCache, Registration)
 
-    __slots__ = ("calls", "enters", "exits", "store", "target")
 
-    def __init__(self, edge: Edge, store: Store, carry: Callable[[Shape, Entity], None]) -> None:
-        self.target = edge.target
-        self.store = store
-        self.enters = edge.caches.enters
-        self.exits = edge.caches.exits
-        self.calls: tuple[Call, ...] = (
-            *([partial(carry, edge.target)] if edge.target.packed else []),
-            *(cache.renew for cache in edge.caches.renews),
-        )
+def _effect(
+    before: tuple[F, ...], after: tuple[F, ...], moved: frozenset[type]
+) -> tuple[tuple[F, ...], tuple[F, ...], tuple[F, ...]]:
+    return (
+        tuple(each for each in before if each not in after),
+        tuple(each for each in after if each not in before),
+        tuple(each for each in before if each in after and any(map(each.selection.shows, moved))),
+    )
 
 
 class ShapeGraph:
@@ -141,8 +132,8 @@ class ShapeGraph:
         self.stores: dict[type, Store] = {}
         self.caches: list[RowCache] = []
         self.registrations: list[Registration] = []
+        self.watchers: list[Handler] = []  # They hear every add and remove.
         self._special: set[type] = set()
-        self._all_special = False
         self._shapes: dict[frozenset[type], Shape] = {}
         self.empty = self.shape(frozenset())
 
@@ -168,26 +159,24 @@ class ShapeGraph:
         return shape
 
     def grow(self, shape: Shape, kind: type) -> Shape:
-        if kind not in shape.grown:
-            shape.grown[kind] = self.shape(shape.kinds | {kind})
-        if kind not in shape.steps and kind not in self._special:
-            shape.steps[kind] = shape.grown[kind], self.stores[kind]
-        return shape.grown[kind]
+        target = self.shape(shape.kinds | {kind})
+        if kind not in self._special:
+            shape.steps[kind] = target, self.stores[kind]
+        return target
 
     def edge(self, source: Shape, target: Shape) -> Edge:
         edge = source.edges.get(target)
         if edge is None:
             edge = source.edges[target] = Edge(source, target)
-            moved = source.kinds ^ target.kinds
-            listened_to = (
-                edge.registrations.exits or edge.registrations.enters or edge.registrations.renews
-            )
-            quiet = not (listened_to or self._all_special or moved & self._special)
-            if len(moved) == 1:
+            if len(moved := source.kinds ^ target.kinds) == 1:
                 (kind,) = moved
-                fast = quiet and source.packed == target.packed
+                edge.store = self.stores[kind]
+                carry = [partial(self._carry, target)] if target.packed else []
+                edge.calls = (*carry, *(cache.renew for cache in edge.renews))
+                heard = any(edge.heard) or self.watchers
+                slow = heard or kind in self._special or source.packed != target.packed
                 known = source.removing if kind in source.kinds else source.adding
-                known[kind] = Shortcut(edge, self.stores[kind], self._carry) if fast else None
+                known[kind] = None if slow else edge
         return edge
 
     def matching(self, selection: Selection) -> list[Shape]:
@@ -200,10 +189,9 @@ class ShapeGraph:
         self._forget_edges()
 
     def register(self, registration: Registration) -> None:
-        by_age = attrgetter("serial")
-        self.registrations = sorted([*self.registrations, registration], key=by_age)
+        self.registrations = sorted([*self.registrations, registration], key=attrgetter("serial"))
         for shape in self.matching(registration.selection):
-            shape.listen(tuple(sorted([*shape.registrations, registration], key=by_age)))
+            shape.listen(sorted([*shape.registrations, registration], key=attrgetter("serial")))
         self.unregister(None)
 
     def unregister(self, registration: Registration | None) -> None:
@@ -223,10 +211,6 @@ class ShapeGraph:
         self._special.add(kind)
         for shape in self._shapes.values():
             shape.steps.pop(kind, None)
-        self._forget_edges()
-
-    def mark_all_special(self, special: bool) -> None:
-        self._all_special = special
         self._forget_edges()
 
     def _forget_edges(self) -> None:

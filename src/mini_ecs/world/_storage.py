@@ -90,24 +90,6 @@ class Storage:
 
     # ---- changing
 
-    def place(self, entity: Entity, shape: Shape, components: Sequence[object]) -> None:
-        for component in components:
-            self.stores[type(component)][entity] = component
-        self.shapes[entity] = shape
-        if shape.packed:
-            self.packed().insert(entity, shape)
-        for cache in shape.caches:
-            cache.enter(entity)
-
-    def erase(self, entity: Entity) -> None:
-        shape = self.shapes.pop(entity)
-        if shape.packed:
-            self.packed().delete(entity)
-        for store in shape.stores:
-            del store[entity]
-        for cache in shape.caches:
-            cache.exit(entity)
-
     def cross(
         self, entity: Entity, edge: Edge, added: Sequence[object], removed: Sequence[type]
     ) -> list[Any]:
@@ -120,8 +102,12 @@ class Storage:
             lost = [self.stores[kind].pop(entity) for kind in removed]
             if was_packed or edge.target.packed:
                 self.packed().move(entity, edge.target, added, lost)
-            for call in edge.calls:
-                call(entity)
+            for cache in edge.exits:
+                cache.exit(entity)
+            for cache in edge.enters:
+                cache.enter(entity)
+            for cache in edge.renews:
+                cache.renew(entity)
         except BaseException:
             self.repair(entity)
             raise
