@@ -190,6 +190,7 @@ def _picture(text: str, color: int, scale: int, align: int) -> pygame.Surface:
     return pygame.transform.scale_by(picture, scale)
 
 
+@lru_cache(maxsize=512)
 def _width(line: str) -> int:
     return max(0, sum(letter.get_width() + 1 for letter in _letters(line)) - 1)
 

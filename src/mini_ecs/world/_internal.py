@@ -79,6 +79,12 @@ def holds_any(world: World, *kinds: type) -> bool:
     return any(map(world._storage.stores.get, kinds))
 
 
+def revision_of(query: Query[Any]) -> int:
+    """Return a number that differs whenever the query's rows do, to tell when a copy is stale."""
+    query._storage.unpack(query._selection)
+    return query._matches().revision()
+
+
 def gathered(query: Query[Any]) -> Iterator[Chunk]:
     """Like `Query.chunks`, but a `Visual` splits none, so a column may be a copy until assigned."""
     return gathered_chunks(query._queries.editor, query._selection)

@@ -40,6 +40,7 @@ class RowCache:
         "_list",
         "_query",
         "_reading",
+        "_revision",
         "_scan",
         "_sole",
         "_start",
@@ -55,6 +56,7 @@ class RowCache:
         self.exited: Ids = {}
         self.watched = False  # whether a change must call `show` or `blank` as well as note itself
         self._list = RowList(maker, [], [])
+        self._revision = 0
         self._scan = scan  # finds the matches by a pass over the world
         self._query = query  # a Loopable
         self._start = query.__iter__
@@ -162,6 +164,12 @@ class RowCache:
             return listed
         return min(self.entered) if listed is None else min(listed, *self.entered)
 
+    def revision(self) -> int:
+        """A number that differs whenever the rows do."""
+        if self.entered or self.exited:
+            self._catch_up()
+        return self._revision
+
     def compact(self) -> None:
         """Let go of the components of entities that have exited."""
         self._catch_up()
@@ -179,5 +187,6 @@ class RowCache:
 
     def _take(self, row_list: RowList) -> None:
         self._list = row_list
+        self._revision += 1
         self.entered.clear()
         self.exited.clear()

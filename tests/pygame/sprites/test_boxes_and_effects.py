@@ -173,7 +173,20 @@ def test_a_short_jump_is_not_drawn_on_the_way_if_the_sprite_says_so(loop):
     play(loop)
     loop.world.get(entity, Box).x = 0
     loop.world.get(entity, Sprite).teleported = True
-    assert play(loop, 2) == [10, 15]
+    assert play(loop, 2) == [5, 15]
+
+
+def test_a_sprite_that_says_so_in_a_step_is_drawn_at_the_end_of_that_step():
+    loop = Loop(World())
+    entity = loop.world.spawn(Box(20, 0, 4, 4), Sprite(block()))
+
+    def jump(ctx):
+        ctx.world.get(entity, Sprite).teleported = ctx.world.get(entity, Box).x == 50
+
+    Systems[Fixed].add_update(run_right, jump)
+    with loop:
+        loop.advance(1.55 * STEP)
+        assert [left(loop), *play(loop, 3)] == [30, 35, 50, 55]
 
 
 def test_a_restore_between_frames_is_drawn_exactly(loop):

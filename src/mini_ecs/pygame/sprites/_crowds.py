@@ -34,8 +34,7 @@ def crowd_blits(view: WorldView, projection: Projection, clips: Sequence[Clip]) 
         if wanted is False:
             continue
         timeline = timeline or _Timeline(clips)
-        with np.errstate(invalid="ignore", over="ignore"):  # what is not finite is not shown
-            blits, shown = _place(chunk, ids, view, projection, timeline)
+        blits, shown = _place(chunk, ids, view, projection, timeline)
         shown &= wanted
         columns: Sequence[Any] = blits[1:]
         yield blits if shown.all() else Blits(blits.images, *(each[shown] for each in columns))
@@ -89,7 +88,7 @@ def _place(
     images, sizes = _images_of(looks, timeline.frames, projection)
 
     at = np.array([chunk[PackedBox.x], chunk[PackedBox.y]])
-    x, y = at + ROUNDING - view.lags(PackedBox, ids, at)
+    x, y = view.between_steps(PackedBox, ids, at) + ROUNDING
     bottoms = y + chunk[PackedBox.height]
     across = chunk[PackedSprite.anchor_x].astype(np.float64)
     down = chunk[PackedSprite.anchor_y].astype(np.float64)
@@ -111,7 +110,8 @@ def _place(
         np.floor(place, out=place)
         shown &= (place > -largest) & (place < screen)
     layers = chunk[PackedSprite.layer]
-    return Blits(images, looks, x, y, layers, projection.keys(layers, bottoms, ids, view)), shown
+    keys = projection.keys(layers, bottoms, view.turns(ids))
+    return Blits(images, looks, x, y, layers, keys), shown
 
 
 def _images_of(

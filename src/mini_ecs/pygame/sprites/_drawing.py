@@ -11,7 +11,7 @@ from mini_ecs.loop import Loop
 from mini_ecs.pygame._camera import Camera
 from mini_ecs.pygame.sprites._animation import Clip
 from mini_ecs.pygame.sprites._crowds import crowd_blits
-from mini_ecs.pygame.sprites._looks import sprite_blits
+from mini_ecs.pygame.sprites._ordinary import sprite_blits
 from mini_ecs.pygame.sprites._placement import views_of
 from mini_ecs.pygame.sprites._projection import Blits, Projection
 from mini_ecs.systems import Context
@@ -83,8 +83,10 @@ def draw_sprites(
     """
     projection = Projection(surface.get_size(), camera, layers, y_sort)
     views = views_of(world, alpha)
-    parts = [part for view in views for part in crowd_blits(view, projection, clips)]
-    parts += [part for view in views if (part := sprite_blits(view, projection))]
+    with np.errstate(invalid="ignore", over="ignore"):  # What is not finite is not shown.
+        parts = [part for view in views for part in crowd_blits(view, projection, clips)]
+        if ordinary := sprite_blits(views, projection):
+            parts.append(ordinary)
     if not parts:
         return
     images, picks, xs, ys, layer_of, keys = parts[0] if len(parts) == 1 else _joined(parts)

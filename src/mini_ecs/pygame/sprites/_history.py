@@ -4,20 +4,18 @@ Each fixed phase's share of a move is measured apart and spread over that phase'
 neither the order of the phases nor their rates matter. This is view, so it is kept beside the loop.
 """
 
-from collections.abc import Sequence
-from itertools import chain
-from struct import Struct
+from collections.abc import Callable, Sequence
 from typing import Final, TypeAlias
 from weakref import WeakKeyDictionary, ref
 
 import numpy as np
-from numpy.typing import NDArray
 
 from mini_ecs.collision import Box, PackedBox
 from mini_ecs.loop import Loop
 from mini_ecs.loop._internal import stepper_of
 from mini_ecs.motion import Position
 from mini_ecs.motion._internal import Teleports
+from mini_ecs.pygame.sprites._columns import Floats, Ids, ids_of, listed, points_of, transposed
 from mini_ecs.pygame.sprites._sprite import Sprite
 from mini_ecs.world import Entity, World
 from mini_ecs.world._internal import add_restore_listener, components_of
@@ -25,33 +23,14 @@ from mini_ecs.world._internal import add_restore_listener, components_of
 # In pixels a second. The eye cannot follow a sudden move that is faster, so it is drawn as a jump.
 TELEPORT_SPEED: Final = 3000.0
 
-Floats: TypeAlias = NDArray[np.float64]
-Ids: TypeAlias = NDArray[np.int64]
 Kind: TypeAlias = type[Position] | type[Box] | type[PackedBox]
-
-
-def floats(*rows: Sequence[float]) -> Floats:
-    """Return lists of one length as the rows of a read-only array, faster than `np.array` does."""
-    pack = Struct(f"{len(rows[0])}d").pack
-    return np.frombuffer(b"".join([pack(*row) for row in rows])).reshape(len(rows), -1)
-
-
-def pairs(points: Sequence[Sequence[float]]) -> Floats:
-    """The same for a list of points: a row of x, and a row of y."""
-    numbers = Struct(f"{2 * len(points)}d").pack(*chain.from_iterable(points))
-    return np.frombuffer(numbers).reshape(-1, 2).T
-
-
-def ids_of(entities: Sequence[int]) -> Ids:
-    """The same for one list of entities."""
-    return np.frombuffer(Struct(f"{len(entities)}q").pack(*entities), np.int64)
 
 
 class Track:
     """Every entity that has one kind of place: where the latest step left it, and its moves."""
 
     def __init__(self, world: World, kind: Kind, fastest: int) -> None:
-        self._world, self._kind = world, kind
+        self._read = _reader(world, kind)
         self._ids, self._at = self._read()
         # By phase, four rows: the x and y of the move that is drawn, and of the one that was made.
         self._moves: dict[int, Floats] = {}
@@ -60,7 +39,7 @@ class Track:
         self._lags: tuple[Sequence[float], Floats] | None = None
         if kind is Position:  # The game may have noted the step that came before the first frame.
             starts = [each.at(0.0) for each in world.query(Position)]
-            self._moves[fastest] = np.tile(self._at - pairs(starts), (2, 1))
+            self._moves[fastest] = np.tile(self._at - transposed(starts), (2, 1))
 
     def lags(self, ids: Ids, at: Floats, alphas: Sequence[float]) -> Floats:
         """Return how far behind their places, `at`, some entities are drawn in x and in y."""
@@ -129,18 +108,22 @@ class Track:
         self.disturbed = True
         return np.where(known, values, missing)
 
-    def _read(self) -> tuple[Ids, Floats]:
-        world = self._world
-        if self._kind is not PackedBox:
-            places: Sequence[Position | Box | PackedBox] = list(world.query(self._kind))
-            at = floats([each.x for each in places], [each.y for each in places])
-            return ids_of(list(world.query(Entity).having(self._kind))), at
+
+def _reader(world: World, kind: Kind) -> Callable[[], tuple[Ids, Floats]]:
+    """Return the function that reads every place of one kind, in order of id."""
+
+    def read_packed() -> tuple[Ids, Floats]:
         parts = [(np.empty(0, np.int64), np.empty((2, 0)))]
         for chunk in world.query(PackedBox).chunks():
             parts.append((chunk.entities, np.array([chunk[PackedBox.x], chunk[PackedBox.y]])))
         ids, at = (np.concatenate(each, axis=-1) for each in zip(*parts, strict=True))
         order = ids.argsort(kind="stable")
         return ids[order], at.take(order, axis=1)
+
+    if issubclass(kind, PackedBox):
+        return read_packed
+    ids, places = listed(world.query(Entity).having(kind), ids_of), listed(world.query(kind), tuple)
+    return lambda: (ids(), points_of(places()))
 
 
 class History(dict[Kind, Track]):
@@ -173,15 +156,14 @@ class History(dict[Kind, Track]):
         self._teleports.ids.clear()
 
     def _after_step(self, phase: int) -> None:
-        places, self._teleports.ids = self._teleports.ids, set()
-        sprites = components_of(self._world, Sprite)
-        teleported = [entity for entity, sprite in sprites.items() if sprite.teleported]
-        for entity in teleported:
-            sprites[entity].teleported = False
-        for kind, track in self.items():
-            if places:
-                held = components_of(self._world, kind).items()
-                teleported += [entity for entity, place in held if id(place) in places]
+        noted, self._teleports.ids = self._teleports.ids, set()
+        teleported = [
+            entity
+            for kind in ((Sprite, *self) if noted else ())
+            for entity, component in components_of(self._world, kind).items()
+            if id(component) in noted
+        ]
+        for track in self.values():
             track.measure(phase, TELEPORT_SPEED / self._rates[phase], teleported)
 
 

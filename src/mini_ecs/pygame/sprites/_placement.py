@@ -1,29 +1,30 @@
 """Where an entity is in the world at the moment that is drawn, and how its owners turn it."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from math import cos, radians, sin
-from typing import Final, TypeAlias
+from typing import Final, NamedTuple, TypeAlias
 
 from mini_ecs._errors import MissingComponentError
 from mini_ecs.collision import Box, PackedBox
 from mini_ecs.loop import Loop
 from mini_ecs.motion import Position
 from mini_ecs.motion._internal import loop_of
-from mini_ecs.pygame.sprites._history import Floats, History, Ids, Kind, history_of
+from mini_ecs.pygame.sprites._columns import Floats, Ids
+from mini_ecs.pygame.sprites._history import History, Kind, history_of
 from mini_ecs.pygame.sprites._sprite import PackedSprite, Sprite, anchor_fractions
 from mini_ecs.systems import Context
 from mini_ecs.world import Entity, World
 
 # A box that rests on a whole pixel can be a rounding error short of it.
 ROUNDING: Final = 1e-6
+_AFTER_THE_WORLD: Final = 2**38
 
 Pose: TypeAlias = tuple[float, float, float, float, float]
 """An x and a y from the entity's place, an angle, and a scale across and down."""
 
 
-@dataclass(frozen=True, slots=True)
-class WorldView:
+class WorldView(NamedTuple):
     """A world as it is drawn: between steps by its loop's history, or else by `Position.at`."""
 
     world: World
@@ -33,9 +34,13 @@ class WorldView:
     """How much of each fixed phase's next step has passed."""
     is_effects: bool = False
 
-    def lags(self, kind: Kind, ids: Ids, at: Floats) -> Floats | float:
-        """Return how far behind their places, `at`, some entities are drawn."""
-        return 0.0 if self.history is None else self.history[kind].lags(ids, at, self.alphas)
+    def turns(self, ids: Ids) -> Ids:
+        """Return the order in which some entities are drawn: by age, and effects last."""
+        return ids + _AFTER_THE_WORLD if self.is_effects else ids
+
+    def between_steps(self, kind: Kind, ids: Ids, at: Floats) -> Floats:
+        """Return where some entities are drawn, given their places."""
+        return at if self.history is None else at - self.history[kind].lags(ids, at, self.alphas)
 
     def place(self, entity: Entity, sprite: Sprite | None) -> tuple[float, float, float] | None:
         """Return the x and y that an entity's sprite is put on, and the y that it sorts by."""

@@ -2,26 +2,24 @@
 
 from collections.abc import Container, Sequence
 from math import ceil, floor
-from typing import Any, Final, NamedTuple
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 import pygame
 from numpy.typing import NDArray
 
 from mini_ecs.pygame._camera import Camera
-from mini_ecs.pygame.sprites._history import Floats, Ids
-from mini_ecs.pygame.sprites._placement import WorldView
+from mini_ecs.pygame.sprites._columns import Floats, Ids
 from mini_ecs.pygame.sprites._transforms import CACHE, Transform, apply
 
-# Added to the ids of effects, to order them after the main world's entities.
-_EFFECTS_KEY: Final = 2**38
+Picks: TypeAlias = NDArray[np.intp]
 
 
 class Blits(NamedTuple):
     """Images to draw, with their screen pixels, their layers and their order within those."""
 
     images: Sequence[pygame.Surface | None]
-    picks: NDArray[np.intp]
+    picks: Picks
     """For each blit, the index of its image."""
     xs: Floats
     """Whole numbers, held as floats because Python makes those faster than integers."""
@@ -40,9 +38,8 @@ class Projection:
         layers: Container[int] | None,
         y_sort: Container[int],
     ) -> None:
-        self.size, self.scroll = np.array([size, camera.offset if camera else (0, 0)], float)[
-            ..., None
-        ]
+        points = np.array([size, camera.offset if camera else (0, 0)], float)
+        self.size, self.scroll = points[..., None]  # An x above a y, to go with rows of those.
         self.zoom = camera.zoom if camera else 1.0
         # A camera that tracks a point moves when the point crosses a pixel's edge. With a
         # fractional offset, a sprite on that point would cross at other times, and so judder.
@@ -54,12 +51,10 @@ class Projection:
         """Tell which of some sprites are in the layers to draw."""
         return self._layers is None or _among(layers, self._layers)
 
-    def keys(
-        self, layers: NDArray[Any], bottoms: Floats, ids: Ids, view: WorldView
-    ) -> NDArray[Any]:
-        """Return what orders sprites within a layer: sixteenths of a pixel down, or their ids."""
-        by_y, keys = _among(layers, self._y_sort), ids + view.is_effects * _EFFECTS_KEY
-        return keys if by_y is False else np.where(by_y, np.rint(bottoms * 16), keys)
+    def keys(self, layers: NDArray[Any], bottoms: Floats, turns: Ids) -> NDArray[Any]:
+        """Return what orders sprites within a layer: sixteenths of a pixel down, or their turns."""
+        by_y = _among(layers, self._y_sort)
+        return turns if by_y is False else np.where(by_y, np.rint(bottoms * 16), turns)
 
     def copy_of(self, image: pygame.Surface, transform: Transform) -> pygame.Surface:
         """Return a transformed copy of an image as it is now."""

@@ -104,7 +104,7 @@ class _SavedAnimation:
 
 
 def _sprite_fields(sprite: Sprite) -> dict[str, Any]:
-    return {f.name: getattr(sprite, f.name) for f in fields(Sprite) if f.name != "teleported"}
+    return {f.name: getattr(sprite, f.name) for f in fields(Sprite)}
 
 
 def _make_sprite(saved: dict[str, Any], decorated: dict[str, Any]) -> Sprite:

@@ -5,6 +5,7 @@ from typing import Final, TypeAlias
 
 import pygame
 
+from mini_ecs.motion._internal import note_teleport
 from mini_ecs.pygame._anchors import HALVES, Anchor
 from mini_ecs.world import F32, F64, I32, Bool, Packed, Visual, default
 
@@ -38,7 +39,6 @@ class Sprite(Visual):
         flash: Seconds for which the image is still filled with `flash_color`, as after a hit.
             It counts down by itself.
         flash_color: The colour of the flash.
-        teleported: Has the effect of `teleport` on the entity's position or box, for one step.
 
     Example:
         >>> import pygame
@@ -65,7 +65,16 @@ class Sprite(Visual):
     opacity: float = 1.0
     flash: float = 0.0
     flash_color: Color = WHITE
-    teleported: bool = False
+
+    @property
+    def teleported(self) -> bool:
+        """Setting this is the same as a `teleport` of its position or box. It reads as False."""
+        return False
+
+    @teleported.setter
+    def teleported(self, jumped: bool) -> None:
+        if jumped:
+            note_teleport(self)
 
 
 class PackedSprite(Packed, Visual):
