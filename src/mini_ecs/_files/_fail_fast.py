@@ -11,7 +11,7 @@ from pydantic import BaseModel, ConfigDict, GetCoreSchemaHandler
 from pydantic_core import CoreSchema, PydanticCustomError
 from pydantic_core.core_schema import no_info_before_validator_function
 
-UNKNOWN_KEY = "unknown_key"  # the type of that fault, whose context has the "key" and the "known"
+UNKNOWN_KEY = "unknown_key"  # the type of that fault, whose context lists the "known" keys
 
 _NOT_SCHEMAS = ("default", "expected", "members", "metadata", "serialization")
 
@@ -47,8 +47,7 @@ def with_known_keys(table: Any) -> CoreSchema:
 
     def check(data: object) -> object:
         if type(data) is dict and not data.keys() <= known.keys():
-            key = next(key for key in data if key not in known)
-            raise PydanticCustomError(UNKNOWN_KEY, "Unknown key", {"key": key, "known": [*known]})
+            raise PydanticCustomError(UNKNOWN_KEY, "Unknown key", {"known": [*known]})
         return data
 
     return no_info_before_validator_function(check, table)

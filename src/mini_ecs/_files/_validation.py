@@ -49,7 +49,7 @@ def explain(error: ValidationError, data: Any, place: Place) -> FileError:
     fault = (unknown or faults)[0]
     code, found = fault["type"], fault["input"]
     if unknown:
-        name = str(fault["ctx"]["key"])
+        name = str(next(key for key in found if key not in fault["ctx"]["known"]))
         known = [key for each in unknown if each["input"] is found for key in each["ctx"]["known"]]
         problem = f"unknown key {show(name)}; {suggest(name, known) if known else 'remove it'}"
     elif code in _MISSING:
