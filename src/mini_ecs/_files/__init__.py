@@ -36,7 +36,7 @@ from mini_ecs._files._schemas import (
     read_attributes,
     read_fields,
 )
-from mini_ecs._files._sharing import find_shared, share
+from mini_ecs._files._sharing import find_copies, find_shared, substitute
 from mini_ecs._files._subclasses import (
     ATTRIBUTES,
     REFERENCE,

@@ -5,9 +5,11 @@ Such a file has a full copy at each place, and beside them the paths of those pl
 
 from collections import deque
 from collections.abc import Iterable, Sequence
-from typing import Any, TypeAlias
+from typing import TypeAlias, TypeVar
 
-from mini_ecs.state import difference, layout, parts
+from mini_ecs.state import Copier, Image, Root, Walk, difference, layout, parts
+
+T = TypeVar("T")
 
 # Each step is a field's name, a text key, or a position in a list or among other keys.
 SharedPath: TypeAlias = list[int | str]
@@ -27,64 +29,43 @@ def find_shared(root: object) -> list[list[SharedPath]]:
     return [places for places in paths.values() if len(places) > 1]
 
 
-def share(root: object, groups: Iterable[Sequence[SharedPath]]) -> None:
-    """Make the places of each group hold one object.
+def find_copies(root: object, groups: Iterable[Sequence[SharedPath]]) -> dict[int, object]:
+    """Return, by the id of each copy in a group of places, the first of them.
 
-    A place that a migration has removed, or has given another value, is left as it is.
+    One that a migration has given another value stands for itself.
     """
-    places = _Places(root)
-    done: set[tuple[int | str, ...]] = set()
-    for paths in groups:
-        first = None
-        for path in paths:
-            holders = places.follow(path)
-            if holders is None or tuple(path) in done or not _is_mutable(holders[-1]):
-                continue
-            done.add(tuple(path))
-            if first is None:
-                first = holders[-1]
-            elif first is not holders[-1] and not difference(first, holders[-1]):
-                places.put(holders[:-1], path, first)
+    known: dict[int, dict[int | str, object]] = {}  # so that a long list is read only once
 
-
-class _Places:
-    """Reads and replaces values by path, listing the parts of each holder only once."""
-
-    def __init__(self, root: object) -> None:
-        self._root = root
-        # The holder is kept too, so that its id is not reused.
-        self._known: dict[int, tuple[object, dict[int | str, object], list[object]]] = {}
-
-    def follow(self, path: SharedPath) -> list[Any] | None:
-        """Return the root and the value after each step, or None if there is no such place."""
-        values = [self._root]
+    def follow(path: SharedPath) -> object:
+        value = root if path else None
         for step in path:
-            held = self._listed(values[-1])[0]
-            if step not in held:
-                return None
-            values.append(held[step])
-        return values if path else None
+            if id(value) not in known:
+                known[id(value)] = _parts(value)
+            value = known[id(value)].get(step)
+        return value
 
-    def put(self, holders: list[Any], path: SharedPath, value: object) -> None:
-        for holder, step in reversed(list(zip(holders, path, strict=True))):
-            held, keys = self._listed(holder)
-            if isinstance(holder, tuple):  # cannot change, so its own holder gets a new one
-                value = tuple.__new__(type(holder), (held | {step: value}).values())
-                continue
-            held[step] = value
-            if isinstance(holder, dict):
-                holder[step if isinstance(step, str) else keys[step]] = value
-            elif isinstance(step, int):
-                holder[step] = value
-            else:
-                object.__setattr__(holder, step, value)
-            return
+    firsts: dict[int, object] = {}
+    for paths in groups:
+        copies = [each for each in map(follow, paths) if _is_mutable(each)]
+        for copy in copies:
+            if id(copy) not in firsts:
+                first = firsts.get(id(copies[0]), copy)
+                firsts[id(copy)] = copy if first is copy or difference(first, copy) else first
+    return firsts
 
-    def _listed(self, holder: object) -> tuple[dict[int | str, object], list[object]]:
-        if id(holder) not in self._known:
-            keys = list(holder) if isinstance(holder, dict) else []
-            self._known[id(holder)] = (holder, _parts(holder), keys)
-        return self._known[id(holder)][1:]
+
+def substitute(root: T, others: dict[int, object]) -> T:
+    """Put these objects wherever `root` holds those with their ids. A tuple is made anew."""
+    if not others:
+        return root
+    walk = Walk(None)
+    walk.run([Root([root])])
+    tables = Image.of(walk.groups).tables
+    copier = Copier({id(each): each for table in tables for each in table.objects} | others)
+    for table in tables:
+        layout(table.kind).put_back(table.objects, copier.columns(table.columns))
+    changed: T = copier.values([root])[0]
+    return changed
 
 
 def _parts(value: object) -> dict[int | str, object]:

@@ -1,13 +1,14 @@
 """The classes that a save may name."""
 
 import sys
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from functools import cached_property
 from types import MethodType, SimpleNamespace
 from typing import Any
 
 from mini_ecs._files import Listing, UnwritableError, is_table, with_subclasses
 from mini_ecs.data.saves._set_up import GameSetUp
+from mini_ecs.loop._internal import event_classes
 from mini_ecs.state import is_standard, layout
 
 _LIBRARIES = ("numpy", "pygame")
@@ -19,19 +20,15 @@ class SaveListing(Listing):
     Such a name imports nothing. It can stand for a class of the game's own, or for plain values.
 
     Args:
-        kinds: The listed classes.
         set_up: The game.
-        heard: The classes of the events that it listens for.
         exact: False for a file from before format 3, which left more to the annotations.
     """
 
-    def __init__(
-        self, kinds: Mapping[str, type], set_up: GameSetUp, heard: Iterable[type], *, exact: bool
-    ) -> None:
-        super().__init__(kinds)
+    def __init__(self, set_up: GameSetUp, *, exact: bool = True) -> None:
+        super().__init__(set_up.names.kinds)
         self.exact = exact
         self.set_up = set_up
-        self._heard = heard
+        self._heard = event_classes(set_up.world)
         self._found: dict[str, type | None] = {}
 
     def name_elsewhere(self, kind: type) -> str:
@@ -55,17 +52,11 @@ class SaveListing(Listing):
             self._found[name] = self.find(name if ":" in name else f"builtins:{name}")
         return self._found[name]
 
-    def event_name(self, kind: type) -> str:
-        """Return a name that `event_class` undoes, or raise `UnwritableError`."""
-        is_enough = kind in self._listened_for.get(kind.__name__, ())
-        is_enough = is_enough and self.event_class(kind.__name__) is kind
-        return self.names.get(kind) or (kind.__name__ if is_enough else self.name_elsewhere(kind))
-
     def event_class(self, name: str, among: Iterable[type] = ()) -> type | None:
         """Return the class of an event, which is most likely one of these."""
         if self.exact and (listed := self.kinds.get(name)) is not None:
             return listed
-        for named in (with_subclasses(among), self._listened_for):
+        for named in map(with_subclasses, (among, self._heard)):
             if len(named.get(name, ())) == 1:
                 return named[name][0]
         return self.kinds.get(name) or self.class_elsewhere(name) or self.find(name)
@@ -82,10 +73,6 @@ class SaveListing(Listing):
         # Its module may have moved, or have been run as `__main__`, and older saves named none.
         moved = (self._in_module(each, own) for each in sorted(self.set_up.modules))
         return known[0] if len(known) == 1 else next(filter(None, moved), None)
-
-    @cached_property
-    def _listened_for(self) -> dict[str, list[type]]:
-        return with_subclasses(self._heard)
 
     @cached_property
     def _known(self) -> dict[str, list[type]]:

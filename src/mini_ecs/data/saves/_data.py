@@ -15,7 +15,6 @@ from mini_ecs._control_names import plain
 from mini_ecs._files import FileError, Place, json_text, open_envelope, seal, validate
 from mini_ecs.data.saves._schema import (
     EventTable,
-    LoopPart,
     LoopTable,
     ObjectTable,
     PhaseTable,
@@ -266,8 +265,9 @@ def check_ids(path: Path, data: SaveData) -> None:
 
 def check_loop(path: Path, data: SaveData) -> None:
     """Raise `FileError` if a migration has left the loop's table in the wrong shape."""
-    if data.loop is not None:
-        validate(LoopPart, {"loop": data.loop}, Place(path))
+    validate(
+        SaveTable, {"version": 1, "last_id": 0, "entities": [], "loop": data.loop}, Place(path)
+    )
 
 
 def damaged(path: Path, reason: ValueError) -> FileError:

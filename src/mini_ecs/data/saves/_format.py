@@ -20,9 +20,10 @@ from mini_ecs._files import (
 )
 from mini_ecs.data.saves._copies import shared_objects_copied
 from mini_ecs.data.saves._data import ParsedSave, SaveData, check_ids, check_loop, parse_save
-from mini_ecs.data.saves._entities import ComponentNames
-from mini_ecs.data.saves._loading import Load, Target
+from mini_ecs.data.saves._loading import Load
+from mini_ecs.data.saves._names import ComponentNames
 from mini_ecs.data.saves._saving import save_text
+from mini_ecs.data.saves._set_up import GameSetUp
 from mini_ecs.data.saves._slot import SlotFile
 from mini_ecs.data.saves._versions import Versions
 from mini_ecs.loop import Loop, LoopSnapshot
@@ -104,7 +105,7 @@ class SaveFormat:
             FileError: The file cannot be written.
         """
         _require_target("save", world)
-        self._file(path).write(world, write_text(self, world, Path(path)))
+        self._file(path).write(world, self._text(world, Path(path)))
 
     def load(self, world: Loop | World, path: StrPath) -> None:
         """Replace the state with a save's, as `Loop.restore` or `World.restore` does.
@@ -125,7 +126,7 @@ class SaveFormat:
     def to_bytes(self, world: Loop | World) -> bytes:
         """Return what `save` would write, as for a cloud save. It raises the same errors."""
         _require_target("to_bytes", world)
-        return write_text(self, world, _IN_MEMORY).encode()
+        return self._text(world, _IN_MEMORY).encode()
 
     def load_bytes(self, world: Loop | World, data: bytes) -> None:
         """Load what `to_bytes` returned, as `load` does a file."""
@@ -134,16 +135,6 @@ class SaveFormat:
         if len(data) > MAX_FILE_BYTES:
             raise place.error(f"it is over the limit of {MAX_FILE_BYTES:,} bytes")
         self._load(world, decode(data, place.path), place)
-
-    def _load(self, world: Loop | World, text: str, place: Place) -> None:
-        with _garbage_collection_paused():
-            if isinstance(world, World):
-                state = self._read(world, text, place)
-                world.restore(with_tables(state.world, state.tables))
-            elif lifecycle(world) is State.NEW:
-                self._load_at_start(world, text, place)
-            else:
-                world.restore(snapshot_from(self._read(world, text, place), text))
 
     def delete(self, path: StrPath) -> None:
         """Delete a save, if it is there. Another copy's save stays, or takes its place.
@@ -156,6 +147,20 @@ class SaveFormat:
     def _file(self, path: StrPath) -> SlotFile:
         file = locate(path)
         return self._files.setdefault(file.absolute(), SlotFile(file, self._made))
+
+    def _text(self, world: Loop | World, path: Path) -> str:
+        with _garbage_collection_paused():
+            return save_text(world, self._names, self._versions.current, Place(path))
+
+    def _load(self, world: Loop | World, text: str, place: Place) -> None:
+        with _garbage_collection_paused():
+            if isinstance(world, World):
+                state = self._read(world, text, place)
+                world.restore(with_tables(state.world, state.tables))
+            elif lifecycle(world) is State.NEW:
+                self._load_at_start(world, text, place)
+            else:
+                world.restore(snapshot_from(self._read(world, text, place), text))
 
     def _load_at_start(self, loop: Loop, text: str, place: Place) -> None:
         """Read the save now, to check it, and again once every system has been initialized."""
@@ -172,7 +177,7 @@ class SaveFormat:
 
     def _read(self, target: Loop | World, text: str, place: Place) -> RunState:
         try:
-            return Load(Target(target, self._names), self._migrated(text, place), place).state()
+            return Load(GameSetUp(target, self._names), self._migrated(text, place), place).state()
         except RecursionError:
             raise too_deep(place.path) from None
 
@@ -184,12 +189,6 @@ class SaveFormat:
                 self._versions.migrate(save.data, save.version, place)
                 check_loop(place.path, save.data)
         return save
-
-
-def write_text(saves: SaveFormat, source: Loop | World, path: Path) -> str:
-    """Return the text that `save` would write. An error names `path`."""
-    with _garbage_collection_paused():
-        return save_text(source, saves._names, saves._versions.current, Place(path))
 
 
 def read_snapshot(saves: SaveFormat, loop: Loop, text: str, path: Path) -> LoopSnapshot:

@@ -7,7 +7,6 @@ from itertools import chain, repeat
 from typing import Any
 
 from mini_ecs._files import Place, from_data, is_table, may_have, reading_at, show
-from mini_ecs.data.saves._entities import ComponentNames
 from mini_ecs.data.saves._reader import SaveReader, method_of
 from mini_ecs.data.saves._schema import (
     START,
@@ -25,6 +24,7 @@ from mini_ecs.data.saves._set_up import is_tuning
 from mini_ecs.data.saves._systems import QUEUE, Systems, field_hints_of, root_of
 from mini_ecs.data.saves._view import View
 from mini_ecs.loop._internal import FlowState, RunState, Sent, kind_name, latest, match_systems
+from mini_ecs.state import UNSET
 from mini_ecs.systems._internal import BatchState, Delay, PhaseState, Timer
 from mini_ecs.world import Collector, Entity, Reader, Snapshot
 from mini_ecs.world._internal import Attachment, PendingChanges, Queue, queue_classes
@@ -34,26 +34,24 @@ class LoopReader:
     """Matches a save's systems with a loop's, or raises `FileError`. Call `read`, then `state`.
 
     Attributes:
-        values: Each field, event and component that it holds, under a label such as
+        values: Each field, event and component that it has read, under a label such as
             "Fixed, Spawner.count". The paths of an older save's shared objects start with those.
         pending: What each queue is to have waiting, by its place.
+        sent: The events from `Loop.send` that wait.
+        phases: The state of each of today's phases that the save has something for.
     """
 
     def __init__(
-        self,
-        systems: Systems,
-        names: ComponentNames,
-        reader: SaveReader,
-        table: LoopTable,
-        place: Place,
+        self, systems: Systems, reader: SaveReader, table: LoopTable, place: Place
     ) -> None:
         self._systems = systems
-        self._names = names
         self._reader = reader
         self._table = table
         self._place = place / "loop"
         self.values: dict[str, object] = {}
         self.pending: dict[str, object] = {}
+        self.sent: list[Sent] = []
+        self.phases: dict[str, PhaseState] = {}
         self._phases = {old: new for new, old in systems.keeper.match(table["phases"]).items()}
         self._groups: dict[str, SystemsTable] = {f"{n}, ": t for n, t in table["phases"].items()}
         if "subscribers" in table:
@@ -156,27 +154,73 @@ class LoopReader:
     # ---- reading
 
     def read(self) -> None:
-        """Fill in `values`, or raise `FileError`."""
+        """Read it all, and tell the reader what each system and each queue is to hold."""
+        self._read_systems()
+        self._read_queues()
+        self._read_phases()
+        senders = chain(self._table.get("senders", ()), repeat(1))
+        events = self._events("sent", self._table.get("sent", []))
+        self.sent += (Sent(e, n) for e, n in zip(events, senders, strict=False) if e is not UNSET)
+
+    def state(self, world: Snapshot) -> RunState:
+        """Return the state of the run, around this world."""
+        table = self._table
+        cancelled = map(self._reader.set_up.at, table.get("cancelled", ()))
+        return RunState(
+            world,
+            table["ticks"],
+            table["last_step_ended"],
+            {new: table["phases"][old]["step_ends"] for old, new in self._phases.items()},
+            self.phases,
+            {each: False for each in cancelled if isinstance(each, Attachment)},
+            table.get("time_scale"),
+            tuple(self.sent),
+            self._reader.tables(),
+            self._flow,
+        )
+
+    def _read_systems(self) -> None:
+        given: dict[int, tuple[object, dict[str, object]]] = {}
         for label, system, name, field in self.fields():
             if "value" in field:
-                self._read(label, field_hints_of(system).get(name, Any), field["value"])
-            elif not ("method" in field or {"entity", "component"} <= field.keys()):
+                value = self._read(label, field_hints_of(system).get(name, Any), field["value"])
+            elif "method" in field:
+                with reading_at(self._place / label, field):
+                    value = method_of(system, field["method"])
+            elif {"entity", "component"} <= field.keys():
+                value = self._component(field["entity"], field["component"])
+            else:
                 raise (self._place / label).error("give a 'value'")
-        self._read_events("sent", self._table.get("sent", []), ())
-        for name in self._phases:
-            delays = self._table["phases"][name]["delays"]
-            self._read_events(f"{name}, delays", [each["event"] for each in delays], ())
+            given.setdefault(id(system), (system, {}))[1][name] = value
+        for system, entries in given.values():
+            self._reader.give(system, entries)
+
+    def _read_queues(self) -> None:
         for name, queue, group, key in self._queues():
+            entries: dict[str, object] = {"_open": key not in group.get("closed", ())}
             if isinstance(queue, Reader):
-                self._read_events(name, group["events"][key], queue_classes(queue))
-                continue
-            kinds = {self._names.name_of(kind): kind for kind in queue_classes(queue)}
-            for label, row in _rows(name, group["changes"][key]):
-                for own, data in row["components"].items():
-                    if (kind := kinds.get(own)) is not None and self._names.has_form(kind):
-                        self.values[f"{label}, {own}"] = View({}).read(kind, data, {}, self._place)
-                    elif kind is not None:
-                        self._read(f"{label}, {own}", kind, data)
+                events = self._events(name, group["events"][key], queue_classes(queue))
+                entries["_pending"] = tuple(each for each in events if each is not UNSET)
+            else:
+                entries["active"] = key not in group.get("inactive", ())
+                entries["_pending"] = self._changes(name, queue, group["changes"][key])
+            self.pending[self._reader.set_up.state.path_of(queue) or name] = entries["_pending"]
+            self._reader.give(queue, entries)
+
+    def _read_phases(self) -> None:
+        batches: dict[str, dict[str, BatchState]] = {}
+        for old, phase in self._table["phases"].items():
+            for name, batch in phase["batches"].items():
+                new, own = self._systems.split(self._today(f"{old}, {name}"))
+                timer = self._timer(batch.get("timer"))
+                batches.setdefault(new, {})[own] = BatchState(batch["enabled"], timer)
+        self.phases |= {name: PhaseState(batches=each) for name, each in batches.items() if name}
+        for old, new in self._phases.items():
+            phase = self._table["phases"][old]
+            delays, waiting = tuple(self._delays(old, phase)), self._timer(phase.get("waiting"))
+            self.phases[new] = PhaseState(
+                phase["tick"], phase["time"], batches.get(new, {}), delays, waiting
+            )
 
     def _read_flow(self) -> FlowState:
         if (table := self._table.get("flow")) is None:
@@ -198,103 +242,53 @@ class LoopReader:
             dict(table["visits"]), tuple(table["coming"]), times, tuple(table["called"])
         )
 
-    def _read(self, label: str, hint: Any, data: object) -> None:
+    def _read(self, label: str, hint: Any, data: object) -> object:
         self.values[label] = from_data(hint, data, self._place / label)
+        return self.values[label]
 
-    def _read_events(self, queue: str, events: list[EventTable], among: tuple[type, ...]) -> None:
-        for label, event in zip(_labels(queue, events), events, strict=True):
+    def _component(self, entity: int, name: str) -> object:
+        return self._reader.component and self._reader.component(entity, name)
+
+    def _events(
+        self, queue: str, events: list[EventTable], among: tuple[type, ...] = ()
+    ) -> Iterator[object]:
+        """Yield each event, or `UNSET` for one whose class has gone."""
+        for number, event in enumerate(events, 1):
             if (kind := self._reader.event_class(event["type"], among)) is not None:
-                self._read(label, kind, event["value"])
+                yield self._read(f"{queue}, event {number}, {event['type']}", kind, event["value"])
             else:
                 warnings.warn(
                     f"{self._place.path}: a waiting {show(event['type'])} event is left out, as "
                     "the game has no such class. If it was renamed, add a migration.",
                     stacklevel=1,
                 )
-
-    # ---- putting it together
-
-    def hand_out(self) -> None:
-        """Tell the reader what each system and each queue is to hold."""
-        reader = self._reader
-        given: dict[int, tuple[object, dict[str, object]]] = {}
-        for label, system, name, field in self.fields():
-            if "method" in field:
-                with reading_at(self._place / label, field):
-                    self.values[label] = method_of(system, field["method"])
-            elif "value" not in field:
-                self.values[label] = self._component(field["entity"], field["component"])
-            given.setdefault(id(system), (system, {}))[1][name] = self.values[label]
-        for system, entries in given.values():
-            reader.give(system, entries)
-        for name, queue, group, key in self._queues():
-            entries = {"_open": key not in group.get("closed", ())}
-            if isinstance(queue, Reader):
-                entries["_pending"] = self._events(name, group["events"][key])
-            else:
-                entries["active"] = key not in group.get("inactive", ())
-                entries["_pending"] = self._changes(name, group["changes"][key])
-            self.pending[reader.set_up.state.path_of(queue) or name] = entries["_pending"]
-            reader.give(queue, entries)
-
-    def state(self, world: Snapshot) -> RunState:
-        """Return the state of the run, around this world."""
-        table, phases = self._table, self._table["phases"]
-        batches: dict[str, dict[str, BatchState]] = {}
-        for old, phase in phases.items():
-            for name, batch in phase["batches"].items():
-                new, own = self._systems.split(self._today(f"{old}, {name}"))
-                batches.setdefault(new, {})[own] = BatchState(
-                    batch["enabled"], self._timer(batch.get("timer"))
-                )
-        states = {name: PhaseState(batches=each) for name, each in batches.items() if name}
-        for old, new in self._phases.items():
-            delays = tuple(self._delays(old, phases[old]))
-            waiting = self._timer(phases[old].get("waiting"))
-            states[new] = PhaseState(
-                phases[old]["tick"], phases[old]["time"], batches.get(new, {}), delays, waiting
-            )
-        cancelled = map(self._reader.set_up.at, table.get("cancelled", ()))
-        return RunState(
-            world,
-            table["ticks"],
-            table["last_step_ended"],
-            {new: phases[old]["step_ends"] for old, new in self._phases.items()},
-            states,
-            {each: False for each in cancelled if isinstance(each, Attachment)},
-            table.get("time_scale"),
-            self._sent(),
-            self._reader.tables,
-            self._flow,
-        )
-
-    def _component(self, entity: int, name: str) -> object:
-        return self._reader.component and self._reader.component(entity, name)
-
-    def _sent(self) -> tuple[Sent, ...]:
-        labels = _labels("sent", self._table.get("sent", []))
-        senders = zip(labels, chain(self._table.get("senders", ()), repeat(1)), strict=False)
-        return tuple(Sent(self.values[each], n) for each, n in senders if each in self.values)
-
-    def _events(self, queue: str, events: list[EventTable]) -> tuple[object, ...]:
-        return tuple(self.values[each] for each in _labels(queue, events) if each in self.values)
+                yield UNSET
 
     def _delays(self, name: str, phase: PhaseTable) -> Iterator[Delay[Any]]:
         tasks = self._systems.keeper.phases[self._phases[name]].registry.tasks
-        labels = _labels(f"{name}, delays", [each["event"] for each in phase["delays"]])
-        for label, delay in zip(labels, phase["delays"], strict=True):
-            if label in self.values:
+        events = self._events(f"{name}, delays", [each["event"] for each in phase["delays"]])
+        for event, delay in zip(events, phase["delays"], strict=True):
+            if event is not UNSET:
                 owner = Entity(delay["owner"]) if "owner" in delay else None
-                yield Delay(tasks, delay["due"], None, self.values[label], owner)
+                yield Delay(tasks, delay["due"], None, event, owner)
 
-    def _changes(self, queue: str, changes: ChangesTable) -> PendingChanges:
-        rows = []
-        for label, row in _rows(queue, changes):
-            shown = [self._component(row["id"], name) for name in row.get("current", ())]
-            shown += [self.values.get(f"{label}, {name}") for name in row["components"]]
-            rows.append((Entity(row["id"]), tuple(each for each in shown if each is not None)))
-        entered, count = map(Entity, changes.get("entered", ())), len(changes.get("previous", ()))
-        return PendingChanges(tuple(entered), tuple(rows[:count]), tuple(rows[count:]))
+    def _changes(self, name: str, queue: Queue, changes: ChangesTable) -> PendingChanges:
+        return PendingChanges(
+            tuple(map(Entity, changes.get("entered", ()))),
+            tuple(self._row(f"{name}, previous", queue, r) for r in changes.get("previous", ())),
+            tuple(self._row(f"{name}, exited", queue, r) for r in changes.get("exited", ())),
+        )
+
+    def _row(self, label: str, queue: Queue, row: RowTable) -> tuple[Entity, tuple[object, ...]]:
+        names = self._reader.set_up.names
+        kinds = {names.name_of(kind): kind for kind in queue_classes(queue)}
+        shown = [self._component(row["id"], name) for name in row.get("current", ())]
+        for name, data in row["components"].items():
+            if (kind := kinds.get(name)) is not None and names.has_form(kind):
+                shown.append(View({}).read(kind, data, {}, self._place))
+            elif kind is not None:
+                shown.append(self._read(f"{label} entity {row['id']}, {name}", kind, data))
+        return Entity(row["id"]), tuple(each for each in shown if each is not None)
 
     def _timer(self, timer: TimerTable | None) -> Timer | None:
         if timer is None:
@@ -317,12 +311,3 @@ class LoopReader:
 def _outline(fields: Mapping[str, FieldTable]) -> dict[str, str]:
     values = fields.get(START, {}).get("value")
     return {path: str(text) for path, text in values.items()} if isinstance(values, dict) else {}
-
-
-def _labels(queue: str, events: list[EventTable]) -> list[str]:
-    return [f"{queue}, event {n}, {event['type']}" for n, event in enumerate(events, 1)]
-
-
-def _rows(queue: str, changes: ChangesTable) -> Iterator[tuple[str, RowTable]]:
-    yield from ((f"{queue}, previous entity {r['id']}", r) for r in changes.get("previous", ()))
-    yield from ((f"{queue}, exited entity {r['id']}", r) for r in changes.get("exited", ()))

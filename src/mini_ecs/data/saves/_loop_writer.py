@@ -1,13 +1,10 @@
 """A loop's clock, its systems and all that waits for them, as the plain data of a save."""
 
 from enum import Enum
-from functools import partial
 from typing import Any
 
 from mini_ecs._files import is_table, other_attributes
-from mini_ecs.data.saves._entities import ComponentNames
 from mini_ecs.data.saves._errors import SaveError
-from mini_ecs.data.saves._reader import entries_of
 from mini_ecs.data.saves._schema import (
     START,
     ActionTable,
@@ -27,6 +24,7 @@ from mini_ecs.data.saves._systems import (
     QUEUE,
     Systems,
     delay_parts,
+    entries_of,
     field_hints_of,
     is_event,
     root_of,
@@ -36,19 +34,15 @@ from mini_ecs.data.saves._writer import SaveWriter
 from mini_ecs.loop._internal import FlowState, RunState, kind_name
 from mini_ecs.state import layout
 from mini_ecs.systems._internal import BatchState, Delay, Timer, name_of
-from mini_ecs.world import Entity, Reader, World
+from mini_ecs.world import Entity, Reader
 from mini_ecs.world._internal import PendingChanges, Queue, queue_classes
 
 
 class LoopWriter:
     """Writes one loop. `write` raises `SaveError` for what a file cannot hold."""
 
-    def __init__(
-        self, world: World, systems: Systems, names: ComponentNames, writer: SaveWriter
-    ) -> None:
-        self._world = world
+    def __init__(self, systems: Systems, writer: SaveWriter) -> None:
         self._systems = systems
-        self._names = names
         self._writer = writer
         self._set_up = writer.set_up
         changed = (e for e in self._set_up.changed.values() if layout(type(e)).role != "fixture")
@@ -85,7 +79,8 @@ class LoopWriter:
             "modules": {
                 name: kind.__module__
                 for name, kind in sorted(kinds)
-                if name in set_kinds and self._writer.find(f"{kind.__module__}:{name}") is kind
+                if name in set_kinds
+                and self._writer.listing.find(f"{kind.__module__}:{name}") is kind
             },
         }
         return table if flow.freeze is None else table | {"freeze": list(flow.freeze)}
@@ -108,14 +103,15 @@ class LoopWriter:
         """Return what the systems of a phase hold, or with "" what the subscribers do."""
         table: SystemsTable = {"fields": {}, "events": {}, "changes": {}}
         for name, path, system in self._systems.within(phase, self._systems.saved):
-            table["fields"][name] = self._writer.labelled(path, partial(self._fields, path, system))
+            with self._writer.labelled(path):
+                table["fields"][name] = self._fields(path, system)
         for name, path, queue in self._systems.within(phase, self._systems.queues):
             key, entries = name.removeprefix(QUEUE), entries_of(queue)
             if isinstance(queue, Reader):
                 table["events"][key] = [self._event("a waiting", e) for e in entries["_pending"]]
             else:
-                write = partial(self._changes, queue, entries["_pending"])
-                table["changes"][key] = self._writer.labelled(path, write)
+                with self._writer.labelled(path):
+                    table["changes"][key] = self._changes(queue, entries["_pending"])
             if not entries["_open"]:
                 table.setdefault("closed", []).append(key)
             if not entries.get("active", True):
@@ -144,12 +140,9 @@ class LoopWriter:
         return table
 
     def _event(self, which: str, event: object) -> EventTable:
-        def write() -> EventTable:
-            return {"type": self._writer.event_name(kind), "value": self._writer.write(event, kind)}
-
-        kind = type(event)
-        table: EventTable = self._writer.labelled(f"{which} {kind.__name__}", write)
-        return table
+        writer, kind = self._writer, type(event)
+        with writer.labelled(f"{which} {kind.__name__}"):
+            return {"type": writer.listing.name_of(kind, Any), "value": writer.write(event, kind)}
 
     def _delay(self, delay: Delay[Any]) -> DelayTable:
         due, event, owner = delay_parts(delay)
@@ -166,16 +159,17 @@ class LoopWriter:
         }
 
     def _row(self, queue: Queue, entity: Entity, shown: tuple[object, ...]) -> RowTable:
+        names = self._set_up.names
         row: RowTable = {"id": entity, "components": {}}
         for part in shown:
-            kind, name = type(part), self._names.name_of(type(part))
+            kind, name = type(part), names.name_of(type(part))
             if kind not in queue_classes(queue):
                 continue
-            if self._world.try_get(entity, kind) is part:
+            if self._set_up.world.try_get(entity, kind) is part:
                 row.setdefault("current", []).append(name)
-            elif self._names.has_form(kind):
+            elif names.has_form(kind):
                 row["components"][name] = View({}).write(part, {}, self._writer)
-            elif not self._names.is_apart(kind):
+            elif not names.is_apart(kind):
                 row["components"][name] = self._writer.write(part, kind)
         return row
 

@@ -1,7 +1,7 @@
 """Reading the values of a save. It changes none of the game's objects, but lists their contents."""
 
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from functools import partial
 from types import CellType, FunctionType
@@ -23,8 +23,10 @@ from mini_ecs._files import (
     show,
 )
 from mini_ecs.data.saves._classes import SaveListing, games_method
+from mini_ecs.data.saves._data import ParsedSave
 from mini_ecs.data.saves._schema import ObjectTable
 from mini_ecs.data.saves._set_up import GameSetUp, has_index
+from mini_ecs.data.saves._systems import entries_of
 from mini_ecs.data.saves._visuals import IMAGE_FORMS
 from mini_ecs.state import Copier, Image, Root, Stateful, Table, Walk, difference, fits, layout
 
@@ -35,21 +37,22 @@ _DEEPEST: Final = 4
 class SaveReader(SaveListing):
     """Follows the references of one save.
 
-    Attributes:
-        objects: The file's table of objects.
+    Args:
+        set_up: The game.
+        save: The save, after any migrations.
         stand_ins: For a trial, what pairs the game's objects with copies to use in their place.
-        tables: What the game's own objects are to hold.
+
+    Attributes:
+        given: Each of the game's own objects, with what it is to hold.
         renamed: Turns the path of a place as the save has it into the one that it has today.
         component: Finds a component that is not part of the state, once the entities are read.
     """
 
-    def __init__(
-        self, kinds: Mapping[str, type], set_up: GameSetUp, heard: Iterable[type], *, exact: bool
-    ) -> None:
-        super().__init__(kinds, set_up, heard, exact=exact)
-        self.objects: Sequence[ObjectTable] = ()
-        self.stand_ins: Copier | None = None
-        self.tables: list[Table] = []
+    def __init__(self, set_up: GameSetUp, save: ParsedSave, stand_ins: Copier | None) -> None:
+        super().__init__(set_up, exact=save.format_version >= 3)
+        self._objects = save.data.objects
+        self._stand_ins = stand_ins
+        self.given: list[tuple[object, dict[str, object]]] = []
         self.renamed: Callable[[str], str] = str
         self.component: Callable[[int, str], object] | None = None
         self._values: dict[int, object] = {}
@@ -58,12 +61,14 @@ class SaveReader(SaveListing):
         self._made: list[Table] = []
         self._taken: set[int] = set()
         self._lent = Walk(None)  # the game's own objects, as they were before it handed them out
+        for cell in set_up.late_variables:  # Unless the save has one, it stays as it is.
+            self.give(self.stand_in(cell), entries_of(cell))
 
     def referred_to(self, data: dict[str, Any], hint: Any) -> object:
         if not self.exact or data.keys() != {REFERENCE}:
             return data
         number = data[REFERENCE]
-        if type(number) is not int or not 0 <= number < len(self.objects):
+        if type(number) is not int or not 0 <= number < len(self._objects):
             raise ValueError("the file has no such object; restore it from a backup")
         if number not in self._values:
             self._values[number] = self._object(number, hint)
@@ -82,8 +87,8 @@ class SaveReader(SaveListing):
 
     def stand_in(self, own: object) -> object:
         """Return what takes the place of one of the game's objects: itself, but in a trial."""
-        if self.stand_ins is not None:
-            return self.stand_ins.values([own])[0]
+        if self._stand_ins is not None:
+            return self._stand_ins.values([own])[0]
         self._lent.run([Root([own])])
         return own
 
@@ -98,22 +103,18 @@ class SaveReader(SaveListing):
     def give(self, target: object, entries: Mapping[str, object]) -> None:
         """Note what one of the game's objects is to hold. The rest of it is as at the start."""
         start = self.set_up.entries(target)  # None for a stand-in, which is as at the start
-        self.tables.append(Table.of(target, {**(start or entries_of(target)), **entries}))
+        self.given.append((target, {**(start or entries_of(target)), **entries}))
 
-    def keep_late_variables(self) -> None:
-        """Leave as they are the closures' variables that the game assigned only after the start."""
-        for cell in self.set_up.late_variables:
-            self.give(self.stand_in(cell), entries_of(cell))
+    def tables(self) -> list[Table]:
+        """Return what gives the game's own objects their contents."""
+        return [Table.of(target, entries) for target, entries in self.given]
 
     def finish(self, place: Place) -> None:
         """Read what was left for later, and what only the game's own objects hold."""
         self._catch_up(place)
-        for number, entry in enumerate(self.objects):
-            if (
-                number not in self._values
-                and entry.get("loose")
-                and self._own(entry)[0] is not None
-            ):
+        for number, entry in enumerate(self._objects):
+            is_unread = entry.get("loose") and number not in self._values
+            if is_unread and self._own(entry)[0] is not None:
                 with reading_at(place / entry.get("at", ""), entry):
                     self.referred_to({REFERENCE: number}, Any)
                 self._catch_up(place)
@@ -122,7 +123,7 @@ class SaveReader(SaveListing):
     def _catch_up(self, place: Place) -> None:
         while self._waiting:
             number, hint, target = self._waiting.pop()
-            entry = self.objects[number]
+            entry = self._objects[number]
             with reading_at(place / entry.get("at", f"object {number}"), entry.get("value")):
                 if id(target) in self._taken:
                     self.give(target, self._entries(entry, hint, target))
@@ -130,7 +131,7 @@ class SaveReader(SaveListing):
                     self._made.append(Table.of(target, entries_of(read(hint, entry["value"]))))
 
     def _object(self, number: int, hint: Any) -> object:
-        entry = self.objects[number]
+        entry = self._objects[number]
         if "entity" in entry:
             if self.component is None:
                 raise ValueError("it holds a component that is not saved; hold its entity instead")
@@ -154,7 +155,7 @@ class SaveReader(SaveListing):
         return found
 
     def _value(self, number: int, hint: Any, kind: type) -> object:
-        entry, found = self.objects[number], layout(kind)
+        entry, found = self._objects[number], layout(kind)
         own, is_certain = self._own(entry, kind)
         if type(own) is not kind or id(own) in self._taken:
             own = None
@@ -209,11 +210,6 @@ class SaveReader(SaveListing):
         held = entries_of(target).keys()
         saved = {names[key]: each for key, each in fields.items() if names[key] in held}
         return saved | read_attributes(kind, rest)
-
-
-def entries_of(value: object) -> dict[str, Any]:
-    """Return what one object holds now, by column."""
-    return {name: entry for name, (entry,) in layout(type(value)).split([value]).items()}
 
 
 def method_of(owner: object, name: str) -> object:

@@ -7,14 +7,14 @@ from functools import partial
 from itertools import zip_longest
 
 from mini_ecs._files import FileError, Place
-from mini_ecs.data.saves._classes import SaveListing
 from mini_ecs.data.saves._data import FORMAT_VERSION, ParsedSave, SaveData, check_loop, to_text
-from mini_ecs.data.saves._entities import ComponentNames, EntityWriter
+from mini_ecs.data.saves._entities import EntityWriter, roots_of
 from mini_ecs.data.saves._errors import SaveError, require_loadable_size, unsavable, would_not_load
-from mini_ecs.data.saves._loading import Load, Target
+from mini_ecs.data.saves._loading import Load
 from mini_ecs.data.saves._loop_writer import LoopWriter
-from mini_ecs.data.saves._reader import entries_of
-from mini_ecs.data.saves._scripts import with_saved_scripts
+from mini_ecs.data.saves._names import ComponentNames
+from mini_ecs.data.saves._set_up import GameSetUp
+from mini_ecs.data.saves._systems import entries_of
 from mini_ecs.data.saves._visuals import VISUAL_FORMS
 from mini_ecs.data.saves._writer import SaveWriter
 from mini_ecs.loop import Loop
@@ -64,26 +64,23 @@ class _Save:
             )
         self._names = names
         self._place = place
-        self._target = target = Target(source, names)
-        self._entities = EntityWriter(names, target.view, with_saved_scripts(world, names.scripts))
-        self._roots = list(names.roots(self._entities.columns, self._entities.ids))
-        if (systems := target.systems) is not None and self._state is not None:
+        self._set_up = set_up = GameSetUp(source, names)
+        self._entities = EntityWriter(set_up)
+        self._roots = list(roots_of(names, self._entities.columns, self._entities.ids))
+        if (systems := set_up.systems) is not None and self._state is not None:
             pending = {path: entries_of(each)["_pending"] for path, each in systems.queues.items()}
             self._roots += systems.roots(
                 [*systems.saved.values()], self._state, pending, names.is_apart
             )
 
     def text(self, version: int) -> str:
-        target, walk = self._target, self._walked(self._roots)
-        listing = SaveListing(self._names.kinds, target.set_up, target.heard, exact=True)
-        writer = SaveWriter(listing, walk, self._roots)
+        set_up, walk = self._set_up, self._walked(self._roots)
+        writer = SaveWriter(set_up, walk, self._roots)
         writer.elsewhere = self._entities.apart()
-        data = SaveData(next_entity(target.world) - 1, [], objects=writer.objects)
-        if target.systems is not None and self._state is not None:
-            writer.elsewhere |= target.systems.with_fields()
-            data.loop = LoopWriter(target.world, target.systems, self._names, writer).write(
-                self._state
-            )
+        data = SaveData(next_entity(set_up.world) - 1, [], objects=writer.objects)
+        if set_up.systems is not None and self._state is not None:
+            writer.elsewhere |= set_up.systems.with_fields()
+            data.loop = LoopWriter(set_up.systems, writer).write(self._state)
         with self._decorations_undone():
             data.entities = self._entities.write(writer)
         try:
@@ -117,7 +114,7 @@ class _Save:
     @contextmanager
     def _decorations_undone(self) -> Iterator[None]:
         """Visuals are compared with new decorations, and making one may draw a random number."""
-        is_needed = any(extra in VISUAL_FORMS for _, extra in self._target.view.rules)
+        is_needed = any(extra in VISUAL_FORMS for _, extra in self._set_up.view.rules)
         before = freeze("save", self._roots if is_needed else ())
         try:
             yield
@@ -126,7 +123,7 @@ class _Save:
 
     def _trial(self, save: ParsedSave, placed: Iterable[object]) -> list[Root]:
         """Load the data into copies of the game's own objects, and return what it came to."""
-        set_up, systems = self._target.set_up, self._target.systems
+        set_up, systems = self._set_up, self._set_up.systems
         saved = [] if systems is None else list(systems.saved.values())
         frozen = (each for each in saved if layout(type(each)).frozen)
         copier = Copier({id(each): layout(type(each)).blanks([each])[0] for each in frozen})
@@ -136,10 +133,10 @@ class _Save:
         image = freeze("save", [Root(constants)])
         copier.image(Image([*image.tables, *set_up.state.image.tables])).restore()
         check_loop(self._place.path, save.data)
-        load = Load(self._target, save, self._place, copier)
-        tables = [each for each in load.reader.tables if layout(each.kind).role != "fixture"]
+        load = Load(self._set_up, save, self._place, copier)
+        tables = [each for each in load.reader.tables() if layout(each.kind).role != "fixture"]
         Image(tables).restore()
-        roots = list(self._names.roots(load.entities.columns, load.entities.ids))
+        roots = list(roots_of(self._names, load.entities.columns, load.entities.ids))
         if systems is not None and load.loop is not None:
             state = load.loop.state(self._nothing)
             roots += systems.roots(

@@ -168,9 +168,3 @@ class SaveTable(Strict):
     shared: list[list[list[int | str]]] = Field(default_factory=list)
     objects: list[ObjectTable] = Field(default_factory=list)
     loop: LoopTable | None = None
-
-
-class LoopPart(Strict):
-    """The loop's part alone, to check it again after a migration."""
-
-    loop: LoopTable

@@ -5,13 +5,18 @@ A save names such an object by its place, so that it loads as itself.
 
 import random
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from functools import cached_property
 from types import CellType, FunctionType
 from typing import Annotated, Any, Final, get_args, get_origin
 
 from mini_ecs._files import attribute_hints
-from mini_ecs.loop._internal import StateKeeper
+from mini_ecs.data.saves._names import ComponentNames
+from mini_ecs.data.saves._systems import Systems
+from mini_ecs.data.saves._view import View
+from mini_ecs.data.saves._visuals import load_forms
+from mini_ecs.loop import Loop
+from mini_ecs.loop._internal import State, StateKeeper, keeper_of, lifecycle
 from mini_ecs.state import (
     UNSET,
     Places,
@@ -24,23 +29,32 @@ from mini_ecs.state import (
     layout,
 )
 from mini_ecs.world import World
+from mini_ecs.world._internal import decoration_makers
 
 _STEP = re.compile(r"[.\[']")
 _MODULE = re.compile(r"^[\w.-]+:")
 
 
 class GameSetUp:
-    """The places of one world or loop, for the length of one save or load.
+    """One world or loop, and its places, for the length of one save or load.
 
     Attributes:
+        systems: The systems of a loop.
         state: The fixed systems and the subscribers, with what they held as the loop started.
         modules: The modules that the systems and the listed classes come from.
         packages: The packages of those.
         is_complete: False until every system's `init` has run.
     """
 
-    def __init__(self, world: World, keeper: StateKeeper | None, kinds: Iterable[object]) -> None:
+    def __init__(self, game: Loop | World, names: ComponentNames) -> None:
+        load_forms()
+        keeper = None if isinstance(game, World) else _up_to_date_keeper(game)
         start = None if keeper is None else keeper.start
+        kinds = [*names.kinds.values(), *names.scripts.values()]
+        self.names = names
+        self.world = world = game if isinstance(game, World) else game.world
+        self.view = View(decoration_makers(world))
+        self.systems = None if keeper is None else Systems(keeper)
         self.is_complete = keeper is None or keeper.started
         self.state = Places({}) if start is None else start.state
         self.modules = {kind.__module__ for kind in kinds} | (start.modules if start else set())
@@ -138,6 +152,15 @@ class GameSetUp:
             if key not in self._constants:
                 self._constants[key] = constants(self.modules if key is None else [key])
             yield self._constants[key]
+
+
+def _up_to_date_keeper(loop: Loop) -> StateKeeper:
+    keeper = keeper_of(loop)
+    if lifecycle(loop) is State.NEW:
+        keeper.note_start()  # Systems may have been added since it last looked.
+    elif keeper.started:
+        keeper.note_subscribers()
+    return keeper
 
 
 def is_tuning(owner: object, name: str) -> bool:

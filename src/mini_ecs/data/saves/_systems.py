@@ -6,10 +6,9 @@ from types import NoneType
 from typing import Any, Final, TypeVar
 
 from mini_ecs._files import attribute_hints, field_hints, is_record, is_table
-from mini_ecs.data.saves._reader import entries_of
 from mini_ecs.data.saves._schema import ObjectTable
 from mini_ecs.loop._internal import RunState, StateKeeper
-from mini_ecs.state import Root, is_inert
+from mini_ecs.state import Root, is_inert, layout
 from mini_ecs.systems._internal import Delay
 from mini_ecs.world import Collector, Entity, Reader
 from mini_ecs.world._internal import PendingChanges, Queue
@@ -84,6 +83,11 @@ class Systems:
         for path in self.queues:
             waiting[path] = _comparable(pending[path], is_apart)
         return [Root(systems, list(self.saved)), Root(list(waiting.values()), list(waiting))]
+
+
+def entries_of(value: object) -> dict[str, Any]:
+    """Return what one object holds now, by column."""
+    return {name: entry for name, (entry,) in layout(type(value)).split([value]).items()}
 
 
 def root_of(path: str, names: Collection[str]) -> str | None:

@@ -14,6 +14,7 @@ from mini_ecs._files import (
     Strict,
     StrPath,
     UnwritableError,
+    find_copies,
     find_shared,
     free_name,
     from_data,
@@ -23,8 +24,8 @@ from mini_ecs._files import (
     open_envelope,
     read_text,
     seal,
-    share,
     show,
+    substitute,
     to_data,
     validate,
     write_atomically,
@@ -163,8 +164,7 @@ class SaveFile(Generic[T]):
         file = _parse(place.path, text)
         self._versions.migrate(file.value, file.version, place)
         value: T = from_data(self._kind, file.value, place / "value")
-        share(value, file.shared)
-        return value
+        return substitute(value, find_copies(value, file.shared))
 
     def _unsavable(self, field: str, reason: str) -> SaveError:
         return SaveError(

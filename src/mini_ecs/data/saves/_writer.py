@@ -1,7 +1,8 @@
 """Writing the values of a save. What is shared or has a place is written once, in `objects`."""
 
 from collections import Counter, deque
-from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from types import CellType, FunctionType, MethodType, NoneType
 from typing import Any, Final
 
@@ -17,7 +18,7 @@ from mini_ecs._files import (
 from mini_ecs.data.saves._classes import SaveListing, games_method
 from mini_ecs.data.saves._errors import unsavable
 from mini_ecs.data.saves._schema import ObjectTable
-from mini_ecs.data.saves._set_up import is_tuning
+from mini_ecs.data.saves._set_up import GameSetUp, is_tuning
 from mini_ecs.data.saves._visuals import IMAGE_FORMS
 from mini_ecs.state import Fingerprint, Root, classes_in, flat, is_local, layout, parts
 
@@ -32,7 +33,7 @@ class SaveWriter(Writer):
     """Writes values, and gathers the objects that they refer to.
 
     Args:
-        listing: The classes that the save may name.
+        set_up: The game.
         walk: A walk of all that is to be written.
         roots: Where that began.
 
@@ -42,14 +43,14 @@ class SaveWriter(Writer):
         elsewhere: By id, what stands for the objects whose contents another part of the file has.
     """
 
-    def __init__(self, listing: SaveListing, walk: Fingerprint, roots: Iterable[Root]) -> None:
-        super().__init__(listing)
+    listing: SaveListing
+
+    def __init__(self, set_up: GameSetUp, walk: Fingerprint, roots: Iterable[Root]) -> None:
+        super().__init__(SaveListing(set_up))
         self.objects: list[ObjectTable] = []
         self.placed: list[object] = []
         self.elsewhere: dict[int, ObjectTable] = {}
-        self.set_up = listing.set_up
-        self.find = listing.find
-        self.event_name = listing.event_name
+        self.set_up = set_up
         columns = [*(root.values for root in roots), *_columns(walk)]
         self._cached = set()  # Any other is worked out again after a load.
         for value, inside in _caches(walk):
@@ -64,17 +65,17 @@ class SaveWriter(Writer):
         self._label = ""
         self._depth = 0
 
-    def labelled(self, label: str, write: Callable[[], Any]) -> Any:
-        """Call `write`, and then write all that it referred to. A `SaveError` names the label."""
+    @contextmanager
+    def labelled(self, label: str) -> Iterator[None]:
+        """After the block, write all that it referred to. A `SaveError` names the label."""
         self._label = label
         try:
-            data = write()
+            yield
             while self._waiting:
                 value, self._label = self._waiting.pop()
                 self._fill(value)
         except UnwritableError as error:
             raise unsavable(self._label, error.path, str(error)) from None
-        return data
 
     def write(self, value: object, hint: Any) -> Any:
         if layout(type(value)).role == "atom":
