@@ -235,8 +235,7 @@ class Input:
 
 def give_input(input: Input, state: InputState) -> None:
     """Make `state` what the input answers from."""
-    if state is not input._all:
-        input._all, input._state = state, anyone(state)
+    input._all, input._state = state, anyone(state)
 
 
 def aim_was_read(input: Input) -> bool:

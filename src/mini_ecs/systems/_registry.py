@@ -200,7 +200,8 @@ class Registry:
         ctx.dt = dt
         if self.waiting is not None:
             state, self.waiting = self.waiting.gathering(state).given(state), None
-        give_input(ctx.input, state)
+        if state is not ctx.input._all:
+            give_input(ctx.input, state)
         clock.real_dt = real_dt
         clock.alpha = alpha
         if self.run_if is not None and not self._may_run(self.run_if):

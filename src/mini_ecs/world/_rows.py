@@ -76,9 +76,7 @@ class RowCache:
 
     def exit(self, entity: Entity) -> None:
         # An entity that came and went leaves no trace, so an idle query does not grow.
-        if entity in self.entered:
-            del self.entered[entity]
-        else:
+        if self.entered.pop(entity, True):  # which is None if it was there
             self.exited[entity] = None
         if self.watched:
             self.blank(entity)

@@ -127,8 +127,8 @@ def _effect(
 class ShapeGraph:
     """Every shape that a world has seen, each with the queries that match it."""
 
-    def __init__(self, carry: Callable[[Shape, Entity], None]) -> None:
-        self._carry = carry  # moves an entity's packed values to the table of a shape
+    def __init__(self, packed: Callable[[], Any]) -> None:
+        self._packed = packed  # gives the world's `Columns`
         self.stores: dict[type, Store] = {}
         self.caches: list[RowCache] = []
         self.registrations: list[Registration] = []
@@ -171,7 +171,7 @@ class ShapeGraph:
             if len(moved := source.kinds ^ target.kinds) == 1:
                 (kind,) = moved
                 edge.store = self.stores[kind]
-                carry = [partial(self._carry, target)] if target.packed else []
+                carry = [partial(self._packed().carry, target)] if target.packed else []
                 edge.calls = (*carry, *(cache.renew for cache in edge.renews))
                 heard = any(edge.heard) or self.watchers
                 slow = heard or kind in self._special or source.packed != target.packed

@@ -18,7 +18,7 @@ class Storage:
     __slots__ = ("columns", "graph", "last_id", "ownership", "shapes", "stores")
 
     def __init__(self) -> None:
-        self.graph = ShapeGraph(lambda target, entity: self.packed().carry(target, entity))
+        self.graph = ShapeGraph(self.packed)
         self.stores = self.graph.stores
         self.shapes: dict[Entity, Shape] = {}  # every entity but the bulk ones
         self.ownership = Ownership()

@@ -285,9 +285,7 @@ class World:
             for store in shape.stores:
                 del store[entity]
             for cache in shape.caches:
-                if entity in cache.entered:
-                    del cache.entered[entity]
-                else:
+                if cache.entered.pop(entity, True):
                     cache.exited[entity] = None
                 if cache.watched:
                     cache.blank(entity)
@@ -378,9 +376,7 @@ class World:
                     call(entity)
             if edge.exits:
                 for cache in edge.exits:
-                    if entity in cache.entered:
-                        del cache.entered[entity]
-                    else:
+                    if cache.entered.pop(entity, True):
                         cache.exited[entity] = None
                     if cache.watched:
                         cache.blank(entity)
@@ -475,9 +471,7 @@ class World:
                     call(entity)
             if edge.exits:
                 for cache in edge.exits:
-                    if entity in cache.entered:
-                        del cache.entered[entity]
-                    else:
+                    if cache.entered.pop(entity, True):
                         cache.exited[entity] = None
                     if cache.watched:
                         cache.blank(entity)

@@ -151,7 +151,8 @@ def chunks_of(editor: Editor, selection: Selection) -> Iterator[Chunk]:
             queue += _runs(table, selection, range(editor.storage.last_id + 1), columns.moves)
         elif table.size:
             queue.append((table.id_cells[0], table, None))
-    queue.sort(reverse=True)  # no two share their first id, so tables are never compared
+    queue.sort()  # no two share their first id, so tables are never compared
+    queue.reverse()
     while queue:
         _, table, run = queue.pop()
         if table.holes or table.ordered < table.size:  # handlers may have run since

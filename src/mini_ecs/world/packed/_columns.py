@@ -71,8 +71,8 @@ class Columns:
         location = self.locations.pop(entity)
         row = location.find()
         for kind, views in location.table.layout.items():
-            if (component := self._stores[kind].get(entity)) is not None:
-                values = tuple([view[row] for view in views])
+            if entity in (store := self._stores[kind]):
+                values, component = tuple([view[row] for view in views]), store[entity]
                 component._location, component._values = None, values
         return location
 
@@ -93,10 +93,10 @@ class Columns:
             table.mark(old_row, target)
             return
         row = table.append(entity, target)
-        cells, sources = table.cells, old.cells
-        for kind in target.packed:
-            for field in kind._fields if kind in old.layout else ():
-                cells[field][row] = sources[field][old_row]
+        sources = old.cells
+        for field, view in table.cells.items():
+            if field in sources:
+                view[row] = sources[field][old_row]
         location.table, location.row, location.epoch = table, row, table.epoch
         old.remove((old_row,))
 

@@ -8,7 +8,7 @@ So it is an extra of the table, with a column that marks the rows which hold it.
 """
 
 from bisect import bisect_left, insort
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from functools import reduce
 from itertools import pairwise, product
 from operator import or_
@@ -23,8 +23,6 @@ from mini_ecs.world._shapes import Shape
 from mini_ecs.world.packed._fields import Field, Packed, values_of
 
 AnyField = Field[Any, Any]
-# Two lots of rows that move at once, each as where it is and where it goes.
-_Move = tuple[Any, Any, Any, Any]
 
 # Up to this many holes and unsorted rows, one memory move for each beats a pass through numpy.
 _FEW = 12
@@ -222,20 +220,24 @@ class Table:
         if out_of_place == 0:
             return
         if out_of_place <= _FEW and self.shared is None:
-            steps = product(self._slides(), self._views)
+            holes = sorted(self.holes)
+            copies = product(self._closings(holes), self._views)
+            insertions = product(self._insertions(holes), self._views)
         else:
             shared = () if self.shared is None else (self.shared,)
-            steps = product(self._gather(), (self.ids, *self.columns.values(), *shared))
+            arrays = self.ids, *self.columns.values(), *shared
+            copies, insertions = (
+                product([(self._order(), slice(self.size))], arrays),
+                product((), ()),
+            )
         self._first_bulk = max(0, self._first_bulk - len(self.holes))
         self.size = self.ordered = self.size - len(self.holes)
         self.holes = []
         self.epoch += 1
         try:
-            for (source, onto, row, place), array in steps:
-                array[onto], array[place] = array[source], array[row]
+            _move(copies, insertions)
         finally:  # Whatever Ctrl+C has left is finished, or rows would stay torn.
-            for (source, onto, row, place), array in steps:
-                array[onto], array[place] = array[source], array[row]
+            _move(copies, insertions)
 
     def clear(self) -> None:
         self.size = self.ordered = self.bulk = 0
@@ -271,32 +273,34 @@ class Table:
             self._resize(self.size)
             self.version += 1
 
-    def _slides(self) -> list[_Move]:
-        """Moves that take each hole to the end, and then each unsorted row to its place."""
-        ids, size, holes = self.id_cells, self.size, sorted(self.holes)
-        moves: list[_Move] = []
-        for hole in reversed(holes):
-            size -= 1
-            moves.append((slice(hole + 1, size + 1), slice(hole, size), hole, size))
+    def _closings(self, holes: list[int]) -> list[tuple[Any, slice]]:
+        """Where the rows after each hole are, and where they go."""
+        runs = enumerate(pairwise([*holes, self.size]), 1)
+        return [(slice(a + 1, b), slice(a + 1 - shift, b - shift)) for shift, (a, b) in runs]
+
+    def _insertions(self, holes: list[int]) -> list[tuple[slice, slice, int, int]]:
+        """For each unsorted row once the holes are closed: the rows that make way, and itself."""
+        ids, moves = self.id_cells, []
+        row = self.ordered - bisect_left(holes, self.ordered)
         placed: list[Entity] = []
         for old_row in range(self.ordered, self.size):
             if old_row not in holes:
-                row = old_row - bisect_left(holes, old_row)
-                place = bisect_left(ids, ids[old_row], 0, self.ordered)
-                place += bisect_left(placed, ids[old_row]) - bisect_left(holes, place)
-                insort(placed, ids[old_row])
+                entity = ids[old_row]
+                place = bisect_left(ids, entity, 0, self.ordered)
+                place += bisect_left(placed, entity) - bisect_left(holes, place)
+                insort(placed, entity)
                 moves.append((slice(place, row), slice(place + 1, row + 1), row, place))
+                row += 1
         return moves
 
-    def _gather(self) -> list[_Move]:
-        """One move that takes the holes to the end, and the other rows to their places."""
+    def _order(self) -> NDArray[np.intp]:
+        """The rows by id, and then the holes."""
         keep = np.ones(self.size, np.bool_)
         keep[self.holes] = False
         order = np.flatnonzero(keep)
         if self.ordered < self.size:
             order = order[np.argsort(self.ids[order], kind="stable")]
-        holes = np.array(self.holes, np.intp)
-        return [(order, slice(len(order)), holes, slice(len(order), self.size))]
+        return np.append(order, np.array(self.holes, np.intp))
 
     def _resize(self, capacity: int) -> None:
         def resized(array: NDArray[Any]) -> NDArray[Any]:
@@ -314,12 +318,20 @@ class Table:
         shared: NDArray[np.object_] | None,
     ) -> None:
         # A memoryview reads and writes one cell several times faster than numpy does.
-        cells: dict[AnyField | Holds, Any] = {key: array.data for key, array in columns.items()}
-        views: tuple[Any, ...] = (ids.data, *cells.values())
-        marks = {key.kind: view for key, view in cells.items() if isinstance(key, Holds)}
+        every: dict[AnyField | Holds, Any] = {key: array.data for key, array in columns.items()}
+        views: tuple[Any, ...] = (ids.data, *every.values())
+        cells = {key: view for key, view in every.items() if isinstance(key, Field)}
+        marks = {key.kind: view for key, view in every.items() if isinstance(key, Holds)}
         packed = [kind for kind in (*self.shape.packed, *marks) if issubclass(kind, Packed)]
         layout = {kind: [cells[field] for field in kind._fields] for kind in packed}
         # Nothing is called from here on, so Ctrl+C cannot leave views of the old arrays.
         self.ids, self.columns, self.shared, self._spare_shared = ids, columns, shared, None
         self.id_cells, self._views = views[0], views
         self.cells, self.marks, self.layout = cells, marks, layout
+
+
+def _move(copies: Iterator[Any], insertions: Iterator[Any]) -> None:
+    for (source, onto), array in copies:
+        array[onto] = array[source]
+    for (source, onto, row, place), array in insertions:
+        array[onto], array[place] = array[source], array[row]
