@@ -62,8 +62,8 @@ def measure(seconds=120, repeats=15):
         _show(dev_runner)
         _play(
             dev_runner,
-            runner.loop,
-            {action.name: action for action in runner.config.bindings},
+            runner.director.loop,
+            {action.name: action for action in runner.director.settings.config.bindings},
             ticks,
         )
         yield "Seek within the last minute", seeks()

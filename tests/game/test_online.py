@@ -14,8 +14,8 @@ import pygame
 import pytest
 
 from mini_ecs import Loop, Scope, World
-from mini_ecs.game import _matches, run_game
-from mini_ecs.game._online import Online, Terms
+from mini_ecs.game import Launch, _matches, run_game
+from mini_ecs.game._online import Online
 from mini_ecs.game._options import Address, Options
 from mini_ecs.game._runner import GameRunner
 from mini_ecs.online import Lobby, Match, OnlineError, Udp
@@ -100,7 +100,7 @@ def test_an_offline_run_opens_no_socket(monkeypatch):
 def test_a_level_of_the_hosts_own_must_be_the_same_file(tmp_path):
     for name, text in {"cave": "a\nb", "copy": "a\r\nb", "other": "c"}.items():
         (tmp_path / name).write_bytes(text.encode())
-    terms = Terms(racer.CONFIG, tmp_path / "cave", 3)
+    terms = Launch(screen=None, config=racer.CONFIG, level=tmp_path / "cave")
     host = Online(racer.GAME, Options(), HERE, "code", terms)
     address = Address("127.0.0.1", int(host.addresses[0].split(":")[1]))
 
@@ -108,7 +108,7 @@ def test_a_level_of_the_hosts_own_must_be_the_same_file(tmp_path):
         joiner = Online(racer.GAME, Options(level=own), address, "code", None)
         joiner.lobby.terms = host.lobby.terms
         joiner.close()
-        return joiner.terms(racer.CONFIG).level
+        return joiner.agreed(replace(terms, level=Path())).level
 
     assert level(tmp_path / "copy") == tmp_path / "copy"
     for own in (None, tmp_path / "other"):
@@ -133,22 +133,22 @@ def test_a_menu_hosts_a_match_which_goes_on_beneath_another_menu(monkeypatch):
     monkeypatch.setattr(_matches, "_PORT", 0)
     game = replace(racer.GAME, menus=lambda host: lambda scenes: Loop(World()))
     with GameRunner(game, Options()) as runner:
-        runner.loop.push(runner.host.invite)
-        port = int(runner.online.addresses[0].split(":")[1])
+        runner.director.loop.push(runner.director.host.invite)
+        port = int(runner.director.online.addresses[0].split(":")[1])
         udp = Udp.connect("127.0.0.1", port)
-        lobby = Lobby.join(udp, runner.online.lobby.code, game="racer", version="1")
+        lobby = Lobby.join(udp, runner.director.online.lobby.code, game="racer", version="1")
         frames_until(lambda: lobby.ready, runner, lobby.update)
         with Scope():
-            loop = racer.start(replace(runner.run.launch, player=2)).loop
+            loop = racer.start(replace(runner.director.run.launch, player=2)).loop
         with loop, Match(lobby, loop, racer.Action) as match:
-            runner.loop.push(lambda scenes: Loop(World()))
+            runner.director.loop.push(lambda scenes: Loop(World()))
             frames_until(lambda: loop.ticks > 20, runner, lambda: loop.advance(1 / 60))
             match.close(0.05)
-        runner.loop.pop()
-        runner.loop.pop()
+        runner.director.loop.pop()
+        runner.director.loop.pop()
         runner.frame(1 / 60)
-        assert runner.online is None
-        assert len(runner.loop) == 1
+        assert runner.director.online is None
+        assert len(runner.director.loop) == 1
 
 
 @pytest.mark.usefixtures("games", "_window")
@@ -157,14 +157,14 @@ def test_a_menu_asks_where_to_join_and_comes_back_with_the_refusal(capsys):
     lobby = Lobby.host(udp, 2, game="racer", version="2", code="abcd-efgh")
     game = replace(racer.GAME, menus=lambda host: lambda scenes: Loop(World()))
     with GameRunner(game, Options()) as runner:
-        runner.loop.push(runner.host.join)
+        runner.director.loop.push(runner.director.host.join)
         for answer in (udp.addresses[0], "ABCD EFGH"):
             runner.frame(1 / 60)
             pygame.event.post(pygame.Event(pygame.TEXTINPUT, text=answer))
             pygame.event.post(pygame.Event(pygame.KEYDOWN, key=pygame.K_RETURN))
             pygame.event.post(pygame.Event(pygame.KEYUP, key=pygame.K_RETURN))
             runner.frame(1 / 60)
-        frames_until(lambda: runner.online is None, runner, lobby.update)
-        assert len(runner.loop) == 1
+        frames_until(lambda: runner.director.online is None, runner, lobby.update)
+        assert len(runner.director.loop) == 1
     lobby.close(0)
     assert "it plays racer version 2, and this is racer version 1" in capsys.readouterr().err

@@ -21,7 +21,7 @@ def test_a_caller_can_drive_the_frames_and_the_runner_never_waits(games, tapper,
     monkeypatch.delattr("mini_ecs.pygame.FrameClock.tick")
     with GameRunner(games["tapper"], Options(demo=True)) as runner:
         runner.frame(0.1)
-        assert runner.run.session.loop.ticks == 6
+        assert runner.director.run.session.loop.ticks == 6
         while runner.running:
             runner.frame(0.1)
     assert (runner.result["outcome"], tapper.closed) == ("won", True)

@@ -44,7 +44,7 @@ def test_it_plays_the_time_between_refreshes_with_no_inspector(driver):
     pygame.event.post(pygame.Event(pygame.KEYDOWN, key=pygame.K_F3, scancode=0, mod=0))
     for number in range(31):
         driver.frame(100 + number / 30)
-    assert driver.runner.run.session.loop.ticks in (59, 60)
+    assert driver.runner.director.run.session.loop.ticks in (59, 60)
     assert driver.runner.app._inspected is None
 
 
@@ -62,7 +62,7 @@ def test_a_headless_run_ends_with_its_result(driver):
 
 def test_a_crash_closes_the_game_and_keeps_a_replay(driver):
     driver.open(TARGET, [])
-    driver.runner.loop.input.press(probe.Action.CRASH)
+    driver.runner.director.loop.input.press(probe.Action.CRASH)
     for now in (0, 0.1, 0.2):
         driver.frame(now)
     assert "ZeroDivisionError" in driver.error

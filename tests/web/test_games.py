@@ -12,7 +12,7 @@ from mini_ecs.game._internal import find_game
 from mini_ecs.shipping import build_web, find_project
 from tests.web.browser import opened, python, samples, screenshot, wait_for, wait_until
 
-WORLD = "driver.runner.run.session.loop.world"
+WORLD = "driver.runner.director.run.session.loop.world"
 
 
 def build(name, folder, runtime):
@@ -39,8 +39,8 @@ def test_the_template_plays_and_its_save_and_controls_survive_a_reload(browser, 
         page.mouse.click(480, 270)
         hold(page, "ArrowRight", until=f"{x} == 300")  # the right edge
         page.keyboard.press("Enter")
-        wait_until(page, "(driver.runner.data_folder / 'save.json').exists()")
-        python(page, "driver.runner.settings.bindings.rebind(Action.LEFT, 'j')")
+        wait_until(page, "(driver.runner.director.data_folder / 'save.json').exists()")
+        python(page, "driver.runner.director.settings.bindings.rebind(Action.LEFT, 'j')")
 
         page.reload()
         wait_for(page, "playing")
@@ -67,20 +67,20 @@ from mini_platformer.progress import Goal
         assert sky.r < sky.g < sky.b
         python(page, imports)
         click(192, 140)  # "Level 1", above "Quit"
-        wait_until(page, "driver.runner.run")
-        wait_until(page, "driver.runner.run.session.loop.ticks > 30")
+        wait_until(page, "driver.runner.director.run")
+        wait_until(page, "driver.runner.director.run.session.loop.ticks > 30")
         x, y = python(page, f"{fox}.x, {fox}.y")
         hold(page, "Space", until=f"{fox}.y < {y - 8}")
         hold(page, "ArrowRight", until=f"{fox}.x > {x + 16}")
         python(page, f"goal = {WORLD}.query(Goal, Box).single()[1]; fox = {fox}")
         python(page, "fox.x, fox.y = goal.x, goal.y")
-        wait_until(page, "(driver.runner.data_folder / 'best_times.json').exists()")
+        wait_until(page, "(driver.runner.director.data_folder / 'best_times.json').exists()")
 
         page.reload()
         wait_for(page, "playing")
         page.keyboard.press("Enter")  # The menu starts at the furthest level reached.
-        wait_until(page, "driver.runner.run")
-        assert python(page, "driver.runner.run.launch.level.stem") == "2"
+        wait_until(page, "driver.runner.director.run")
+        assert python(page, "driver.runner.director.run.launch.level.stem") == "2"
 
 
 @pytest.mark.parametrize("name", list(samples()))

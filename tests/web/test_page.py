@@ -11,7 +11,7 @@ from mini_ecs.shipping import build_web
 from tests.web.browser import opened, python, screenshot, served, visitor, wait_for, wait_until
 from tests.web.probe import BLUE, RED, SIZE
 
-SEEN = "driver.runner.run.session.loop.world.unique(__import__('probe').Seen)"
+SEEN = "driver.runner.director.run.session.loop.world.unique(__import__('probe').Seen)"
 FAKE_PAD = """
 globalThis.pad = {
   id: "Test pad", index: 0, connected: true, mapping: "standard", timestamp: 1, axes: [0, 0, 0, 0],
@@ -45,7 +45,7 @@ for (const [{ prototype }, name] of [
 """
 STORAGE = """
 from mini_ecs._files import FileError, write_atomically
-folder = driver.runner.data_folder
+folder = driver.runner.director.data_folder
 def save(name, text):
     try:
         write_atomically(folder / name, text)
@@ -130,7 +130,7 @@ class TestAPageThatIsPlaying:
         assert page.evaluate(cancelled, {})
         assert not page.evaluate(cancelled, {"ctrlKey": True})
         assert not page.evaluate(cancelled, f5)
-        python(page, "driver.runner.settings.bindings.rebind(probe.Action.JUMP, 'f5')")
+        python(page, "driver.runner.director.settings.bindings.rebind(probe.Action.JUMP, 'f5')")
         assert page.evaluate(cancelled, f5)
         assert not page.evaluate(cancelled, f5 | {"ctrlKey": True})
 

@@ -3,7 +3,6 @@
 import argparse
 import errno
 import io
-import json
 import os
 import signal
 import sys
@@ -118,21 +117,22 @@ def _play_to_end(runner: "GameRunner") -> None:
         interrupted = threading.Event()  # Ctrl+C lets the frame finish, so no step is half done.
         cleanup.enter_context(_on_signal(signal.SIGINT, interrupted.set))
         while runner.running:
-            if dev_runner is None and runner.inspecting and not runner.online:
+            if dev_runner is None and runner.inspecting and not runner.director.online:
                 from mini_ecs.game.watch._dev_runner import DevRunner  # nor this
 
                 dev_runner = DevRunner(runner)
-            (dev_runner or runner).frame(runner.wait())
+            driver = dev_runner if dev_runner and not runner.director.online else runner
+            driver.frame(runner.wait())
             if interrupted.is_set():
                 raise KeyboardInterrupt
         if dev_runner:
             dev_runner.finish()
         if options.screenshot:
             save_png(runner.app.screen, options.screenshot)
-    if runner.profiler:
-        print(runner.profiler.report())
-    if options.headless or options.frames or runner.playing_back:
-        print(json.dumps(runner.result))
+    if profiler := runner.director.profiler:
+        print(profiler.report())
+    if runner.report:
+        print(runner.report)
 
 
 def exit_status(command: Callable[[], object]) -> int:

@@ -1,7 +1,7 @@
 """The types by which a game describes itself: `Game`, `Launch`, `Session`, `Status`, `Host`."""
 
 from collections.abc import Callable, Collection, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field, fields, replace
 from enum import Enum
 from functools import wraps
 from pathlib import Path
@@ -355,6 +355,12 @@ def level_file(game: Game[Tuning], level: int | Path | None) -> Path:
         known = counts.get(len(game.levels), f"levels 1 to {len(game.levels)}")
         raise ValueError(f"there is no level {level}: {game.name} has {known}")
     return game.levels[level - 1]
+
+
+def launch_from(host: Host[Tuning], level: Path, seed: int, *, headless: bool) -> Launch[Tuning]:
+    """Return the terms of a run that shares all else with the game's menus."""
+    shared = {each.name: getattr(host, each.name) for each in fields(_Stage)}
+    return Launch(**shared, level=level, seed=seed, headless=headless)
 
 
 def first_scene(game: Game[Tuning], host: Host[Tuning]) -> Scene:

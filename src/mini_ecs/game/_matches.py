@@ -6,12 +6,12 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from mini_ecs.data import Config, FileError, Recorder
+from mini_ecs.data import FileError, Recorder
 from mini_ecs.game._folders import crash_folder
-from mini_ecs.game._game import Game, Host, first_scene
+from mini_ecs.game._game import Game, Host, Launch, first_scene
 from mini_ecs.game._lobby_scenes import question_screen, waiting_screen
 from mini_ecs.game._messages import CommandError, say
-from mini_ecs.game._online import Online, Terms
+from mini_ecs.game._online import Online
 from mini_ecs.game._options import EVERY_NETWORK, Address, Options, parse_address
 from mini_ecs.game._run import Run
 from mini_ecs.loop import Loop, SceneStack
@@ -28,7 +28,7 @@ class Matches:
         game: Game[Any],
         options: Options,
         host: Host[Any],
-        own_terms: Callable[[], tuple[Config[Any], Path, int]],
+        own_terms: Callable[[Path | None], Launch[Any]],
     ) -> None:
         self.current: Online | None = None
         self._game, self._options, self._host = game, options, host
@@ -110,7 +110,7 @@ class Matches:
         if self._options.watch:
             raise OnlineError("a match cannot be played under --watch")
         self.leave()
-        terms = Terms(*self._own_terms()) if hosting else None
+        terms = self._own_terms(self._options.level) if hosting else None
         online = self.current = Online(game, self._options, address, code, terms)
         if hosting:
             joins = (f"--join {each}" for each in online.addresses)

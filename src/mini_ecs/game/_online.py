@@ -2,29 +2,23 @@
 
 import hashlib
 from collections.abc import Callable
+from dataclasses import replace
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 import pygame
 
 from mini_ecs._files import Place, show
-from mini_ecs.data import Config, FileError
+from mini_ecs.data import FileError
 from mini_ecs.data._internal import action_names, run_from_terms, terms_of
 from mini_ecs.game._banner import draw_banner
-from mini_ecs.game._game import Game, level_file
+from mini_ecs.game._game import Game, Launch, level_file
 from mini_ecs.game._options import Address, Options
 from mini_ecs.game._replays import level_number
+from mini_ecs.game._run import Run
 from mini_ecs.loop import Loop
 from mini_ecs.loop._internal import State, lifecycle
 from mini_ecs.online import Lag, Lobby, Match, OnlineError, Transport, Udp
-
-
-class Terms(NamedTuple):
-    """What every machine builds its run from."""
-
-    config: Config[Any]
-    level: Path
-    seed: int
 
 
 class Online:
@@ -41,10 +35,11 @@ class Online:
         options: Options,
         address: Address,
         code: str | None,
-        terms: Terms | None,
+        terms: Launch[Any] | None,
     ) -> None:
         """Host on these terms or, with none, join. Raise `OnlineError` if that cannot be done."""
         self._game, self._level = game, terms.level if terms else options.level
+        self._last_tick = options.frames if options.online else None
         self.match: Match | None = None
         self._loop: Loop | None = None
         self._players: list[int] = []
@@ -92,16 +87,16 @@ class Online:
         """Whether the checksums have been compared as far as a tick, or no one is left to ask."""
         return self.match is None or self.is_alone or self.match.agreed >= tick
 
-    def terms(self, own: Config[Any]) -> Terms:
-        """Return the host's terms, laid over this machine's config, or raise `OnlineError`."""
+    def agreed(self, own: Launch[Any]) -> Launch[Any]:
+        """Return this machine's terms with the host's laid over them, or raise `OnlineError`."""
         data, place = self.lobby.terms, Place(Path("the host's game"))
         try:
             run = run_from_terms(data.get("run"), place)
-            config = run.config(own)
+            config = run.config(own.config)
             level = level_file(self._game, None if isinstance(run.level, str) else run.level)
         except (FileError, ValueError) as error:
             raise OnlineError(f"the host's game differs from this one: {error}") from None
-        if config.window.size != own.window.size:
+        if config.window.size != own.config.window.size:
             size = "{} by {}".format(*config.window.size)
             raise OnlineError(f"the host's screen is {size}. Set window.size to the same.")
         if isinstance(run.level, str):  # No path from another machine is ever opened.
@@ -111,12 +106,15 @@ class Online:
                     "it with --level."
                 )
             level = self._level
-        return Terms(config, level, run.seed)
+        return replace(own, config=config, level=level, seed=run.seed, player=self.lobby.player)
 
-    def play(self, loop: Loop, config: Config[Any]) -> None:
-        """Begin the match, in a loop that was built from the terms."""
-        self.match = Match(self.lobby, loop, action_names(config), ignore=self._game.visual)
+    def play(self, run: Run) -> None:
+        """Begin the match, in a run that was built from the agreed terms."""
+        loop, actions = run.session.loop, action_names(run.launch.config)
+        self.match = Match(self.lobby, loop, actions, ignore=self._game.visual)
         self._loop, self._players = loop, self.match.players
+        if self._last_tick:
+            run.end_at_tick(self._last_tick)
 
     def keep_up(self, top: Loop | None, tell: Callable[[str], None]) -> None:
         """After a frame: go on with a match that a menu covers, and say who has left."""
@@ -136,7 +134,7 @@ class Online:
         """Leave. The run then stands at its last confirmed step."""
         (self.match or self.lobby).close()
 
-    def _as_data(self, terms: Terms) -> dict[str, Any]:
+    def _as_data(self, terms: Launch[Any]) -> dict[str, Any]:
         number = level_number(self._game, terms.level)
         if number or terms.level == Path():
             return {"run": terms_of(terms.config, number, terms.seed)}

@@ -52,6 +52,11 @@ class Options:
         return bool(self.host or self.join)
 
     @property
+    def live(self) -> bool:
+        """Whether a player at a window has the controls."""
+        return not (self.headless or self.demo or self.replay)
+
+    @property
     def outputs(self) -> list[Path]:
         """The files that the command is to write."""
         return [path for path in (self.record, self.profile, self.screenshot) if path]

@@ -6,7 +6,7 @@ from mini_ecs.data import Playback, Recorder
 from mini_ecs.game._game import Game, Launch, Session
 from mini_ecs.game._messages import CommandError, say
 from mini_ecs.game._replays import Recording
-from mini_ecs.loop._internal import stepper_of
+from mini_ecs.loop._internal import State, lifecycle, stepper_of
 from mini_ecs.systems._internal import replace_static
 
 # A headless run that nothing is playing might never end, so it gets this many seconds of frames.
@@ -29,6 +29,7 @@ class Run:
     """A session, and what the runner has attached to it.
 
     Attributes:
+        game: The import of the game that it is a run of.
         launch: What the game's `start` was given.
         session: What it returned.
         recording: The demo or replay that supplies the input, if any.
@@ -38,6 +39,7 @@ class Run:
     """
 
     def __init__(self, game: Game[Any], launch: Launch[Any], session: Session) -> None:
+        self.game = game
         self.launch = launch
         self.session = session
         self.recording: Recording | None = None
@@ -45,7 +47,6 @@ class Run:
         self.tuning: object = launch.config.tuning
         self.rate = max((phase.hz or 0 for phase in session.loop.phases), default=0)
         self.seconds_since_end = 0.0
-        self._game = game
         self._recorder: Recorder | None = None
         self._record_to_end = False
         self._final: Result | None = None
@@ -55,7 +56,7 @@ class Run:
         """Take the input from a demo or a replay."""
         self.recording = recording
         loop, config = self.session.loop, self.launch.config
-        self.playback = recording.play(self._game, loop, config, self.retune)
+        self.playback = recording.play(self.game, loop, config, self.retune)
 
     def record(self, recorder: Recorder, level: int | str | None, *, to_end: bool) -> None:
         """Record the run: only until it ends with `to_end`, and otherwise while its loop runs."""
@@ -94,6 +95,11 @@ class Run:
         self.tuning = tuning
         if self._recorder and self._recorder.recording:
             self._recorder.retune(tuning)
+
+    @property
+    def is_open(self) -> bool:
+        """Between frames: whether its loop has started, and has not closed."""
+        return lifecycle(self.session.loop) is State.IDLE
 
     @property
     def recorded(self) -> bool:
@@ -145,7 +151,7 @@ class Run:
         with loop.scope:
             status = self.session.status()
         try:
-            checksum = loop.world.checksum(ignore=self._game.visual)
+            checksum = loop.world.checksum(ignore=self.game.visual)
         except TypeError as refusal:  # The game itself asked for no checksum.
             checksum = None
             say(f"the result has no checksum. {refusal}")

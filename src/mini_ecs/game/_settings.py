@@ -1,12 +1,14 @@
 """A running game's config and controls: the game's own, with the player's files laid over them."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import replace
+from pathlib import Path
 from typing import Any
 
 import pygame
 
-from mini_ecs.data import Config, ConfigWatcher, FileError
+from mini_ecs.data import Config, ConfigWatcher, FileError, recovering
 from mini_ecs.game._banner import draw_banner
 from mini_ecs.game._game import Game
 from mini_ecs.game._messages import say
@@ -24,6 +26,16 @@ class Settings:
         self.bindings = Bindings(self.config.bindings, players=game.players)
         self._watcher = None if options.replay else watcher
         self._tell = tell
+
+    def keep_rebindings(self, folder: Path) -> None:
+        """Load the controls that the player has changed, and keep later changes there too."""
+        with suppress(OSError):  # The game can be played without it, and a save will say why.
+            folder.mkdir(parents=True, exist_ok=True)
+        path = folder / "bindings.json"
+        with recovering(path, lambda why: self._tell(f"{why} (using the default controls)")):
+            self.bindings.persist(path)
+        if not path.exists():  # so that changes are kept after a damaged file too
+            self.bindings.persist(path)
 
     def poll(self) -> bool:
         """Take the tuning and bindings of a file that was saved, and return whether one was."""

@@ -173,32 +173,21 @@ class Harness:
         import pygame
 
         from mini_ecs.data import load_config
-        from mini_ecs.game import Host, Launch
-        from mini_ecs.game._internal import level_file, silence
+        from mini_ecs.game import Host
+        from mini_ecs.game._internal import launch_from, level_file, silence
 
         config = load_config(game.config_file, game.config) if game.config_file else game.config
         config = config if tuning is None else replace(config, tuning=tuning)
         self._game.close()
         self._cleanup.enter_context(silence())
         self._added = []
-        self._screen = screen = pygame.Surface(config.window.size)
+        self._screen = pygame.Surface(config.window.size)
 
         def start(level: int | Path | None) -> Session:
-            path = level_file(game, level)
-            launch = Launch(
-                screen=screen,
-                config=config,
-                level=path,
-                seed=seed,
-                headless=True,
-                bindings=host.bindings,
-                data_folder=host.data_folder,
-                saves=game.saves,
-            )
-            return game.start(launch)
+            return game.start(launch_from(host, level_file(game, level), seed, headless=True))
 
         host = Host(
-            screen=screen,
+            screen=self._screen,
             config=config,
             level=None,
             start=start,

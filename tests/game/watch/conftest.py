@@ -6,6 +6,7 @@ from pathlib import Path
 import pygame
 import pytest
 
+from mini_ecs._paths import located
 from mini_ecs.game import _runner
 from mini_ecs.game._internal import Options, find_game
 from mini_ecs.game.watch._dev_runner import DevRunner
@@ -184,8 +185,8 @@ class Bench:
         return next(iter(self.loop.world.query(getattr(self.module, name))))
 
     module = property(lambda self: sys.modules["hopper"])
-    loop = property(lambda self: self.runner.run.session.loop)
-    score = property(lambda self: self.runner.run.session.status().score)
+    loop = property(lambda self: self.runner.director.run.session.loop)
+    score = property(lambda self: self.runner.director.run.session.status().score)
     x = property(lambda self: self.loop.world.get(self.hero, self.module.Box).x)
     hero = property(lambda self: self.loop.world.unique_entity(self.module.Hero))
     controls = property(lambda self: self.dev_runner.controls)
@@ -203,6 +204,7 @@ def bench(tmp_path, monkeypatch):
     monkeypatch.setenv("XDG_DATA_HOME", str(tmp_path / "data"))
     monkeypatch.setattr(sys, "path", list(sys.path))
     monkeypatch.setattr(_runner, "has_display", lambda: True)
+    located.clear()  # or the files of every earlier test would be watched
     pygame.quit()  # A key that an earlier test left in the queue would reach the game.
     with ExitStack() as stack:
         yield Bench(stack, monkeypatch)

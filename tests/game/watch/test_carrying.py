@@ -1,9 +1,12 @@
 """A save takes effect at the same moment of the same run."""
 
+import gc
 import os
 import random
 import sys
+import typing
 import weakref
+from enum import Enum
 from itertools import count
 from pathlib import Path
 from types import SimpleNamespace
@@ -11,8 +14,12 @@ from types import SimpleNamespace
 import pygame
 import pytest
 
+from mini_ecs import Entity
 from mini_ecs.collision import Box
-from mini_ecs.game.watch import _controls, _file_watcher
+from mini_ecs.game import Launch
+from mini_ecs.game.watch import _file_watcher
+from mini_ecs.game.watch._memory import forget_classes
+from mini_ecs.game.watch.timeline import _controls
 
 RIGHT = pygame.K_RIGHT
 LAY = "Systems[Fixed].add_update(lambda ctx: ctx.tick or world.spawn(Egg()))"
@@ -220,7 +227,7 @@ def test_a_game_that_continued_from_a_save_keeps_its_state_and_takes_new_constan
     saves = 'SAVES = SaveFormat({"hero": Hero, "box": Box})'
     bench.write("# definitions", saves, "# setup", load, "# options", "saves=SAVES,")
     bench.open().key(RIGHT, 10)
-    path = bench.runner.data_folder / "save.json"
+    path = bench.runner.director.data_folder / "save.json"
     bench.module.SAVES.save(bench.loop, path)
     bench.close()
     bench.open().key(RIGHT, 5)
@@ -269,7 +276,7 @@ def test_a_game_under_menus_reloads_on_any_screen_and_goes_on_to_the_next(bench)
     bench.key(RIGHT, 1)
     bench.key(pygame.K_r)
     bench.save('"old"', '"new"')
-    scenes = bench.runner.loop
+    scenes = bench.runner.director.loop
     assert scenes.top.world.components(1) == (11, "new", ("title", "title"))
     bench.frames()
     bench.key(pygame.K_r)
@@ -281,7 +288,7 @@ def test_a_scene_that_cannot_be_opened_again_says_so(bench, capsys):
     bench.write("# definitions", MENUS, "# options", "menus=lambda host: Flow(host).level,")
     bench.open().key(pygame.K_r, 2)
     bench.save("def pause(", "def paused(", "push(pause)", "push(paused)")
-    assert len(bench.runner.loop) == 1
+    assert len(bench.runner.director.loop) == 1
     assert "a scene was closed, as Flow.level.<locals>.pause is gone" in capsys.readouterr().err
 
 
@@ -379,13 +386,31 @@ def test_reloads_leave_no_old_code_but_what_a_rewind_needs_and_flat_memory(bench
         assert bench.loop.ticks == bench.timeline.position >= 30
         classes += [weakref.ref(bench.module.Hero), weakref.ref(bench.module.walk)]
         if number in (10, 30):
-            bench.dev_runner._rebuilder._next_freeze = 0
-            bench.dev_runner._rebuilder._untidy = True
-            bench.dev_runner._rebuilder.tidy()
+            bench.dev_runner._tidier._due = 0
+            bench.dev_runner._tidier.has_old_code = True
+            bench.dev_runner._tidier.update()
             used.append(sys.getallocatedblocks())
     assert min(index for index, each in enumerate(classes) if each()) >= 2 * (30 - 4)
     assert used[1] - used[0] < 20 * 100  # An import of this game takes over 1,000 blocks.
     assert (bench.loop.ticks, bench.module.SPEED) == (60, 31)
+
+
+@pytest.mark.parametrize(
+    "hint",
+    [
+        *("Launch[Tuning]", "Optional[Tuning]", "Entity | Tuning", "ClassVar[Tuning]"),
+        *("List[Tuning]", "Tuple[Tuning]", "Callable[[Tuning], None]", "Literal[Mood.CALM]"),
+        *("Annotated[Tuning, 1]", "List[AnyStr][Tuning]"),
+    ],
+)
+def test_an_annotation_keeps_no_old_code_alive(hint):
+    names = {**vars(typing), "Launch": Launch, "Entity": Entity}
+    names |= {"Tuning": type("Tuning", (), {}), "Mood": Enum("Mood", "CALM")}
+    eval(hint, names)
+    classes = [weakref.ref(names.pop(name)) for name in ("Tuning", "Mood")]
+    forget_classes()
+    gc.collect()
+    assert [each() for each in classes] == [None, None]
 
 
 def test_a_state_a_freeze_and_the_presses_that_wait_for_it_are_carried(bench):

@@ -11,7 +11,7 @@ import pytest
 
 from mini_ecs.cli import main
 from mini_ecs.data import DivergenceError
-from mini_ecs.game.watch import _keyframes
+from mini_ecs.game.watch.timeline import _keyframes
 from mini_ecs.loop._internal import Edit
 from tests.game.watch.test_carrying import TASK
 
@@ -70,7 +70,7 @@ def test_a_recording_that_was_taken_over_still_verifies(bench, game, capsys):
     bench.seek(70)
     bench.controls.take_over()
     frames = len(wander(bench, 5, seed=3))
-    checksum = bench.runner.run.result()["checksum"]
+    checksum = bench.runner.director.run.result()["checksum"]
     assert bench.timeline.tape.length == 70 + frames
     bench.close()
     assert main(["play", "hopper:GAME", "--headless", "--replay", "../run.json"]) == 0

@@ -1,7 +1,7 @@
 """Runs a game's frames with a timeline, catches its mistakes and, with `--watch`, reloads it.
 
-`_source` imports the game afresh, `_rebuilding` starts it again, `_migration` carries a snapshot
-into the new classes, and `_timeline` goes back to the same moment with that and the input.
+`_source` imports the game afresh, `_rebuilding` starts it again, `carrying` takes a snapshot into
+the new classes, and `timeline` goes back to the same moment with that and the input.
 """
 
 import os
@@ -9,18 +9,20 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from functools import partial
 from pathlib import Path
+from typing import Any
 
+from mini_ecs.game._game import Game
 from mini_ecs.game._messages import CommandError
 from mini_ecs.game._run import Run
 from mini_ecs.game._runner import GameRunner
-from mini_ecs.game.watch._bar import TimelineBar
-from mini_ecs.game.watch._controls import Controls
 from mini_ecs.game.watch._file_watcher import FileWatcher
+from mini_ecs.game.watch._memory import Tidier
 from mini_ecs.game.watch._messages import Messages
-from mini_ecs.game.watch._rebuilding import Rebuilder
-from mini_ecs.game.watch._restarting import Restart
+from mini_ecs.game.watch._rebuilding import Build, Rebuild
 from mini_ecs.game.watch._source import Code, GameSource
-from mini_ecs.game.watch._timeline import Timeline
+from mini_ecs.game.watch.timeline._bar import TimelineBar
+from mini_ecs.game.watch.timeline._controls import Controls
+from mini_ecs.game.watch.timeline._timeline import Timeline
 from mini_ecs.loop import Loop, SceneStack
 from mini_ecs.pygame import Camera
 from mini_ecs.pygame._internal import asset_folders, inspector_of
@@ -44,21 +46,26 @@ class DevRunner:
         self._messages = Messages()
         self._bar = TimelineBar(self._messages, self._play, self._take_over)
         self._run: Run | None = None
-        self._tuning: object = runner.config.tuning
+        self._tuning: object = self._saved_tuning
+        self._tidier = Tidier()
         self._resume = False  # whether the game was going when it failed
         self._broken_save = False
         self._leaving = False  # for a replay's next run
         code = Code({}, {})
-        self._source = GameSource(runner.game) if self._watching else None
+        self._source = GameSource(runner.director.game) if self._watching else None
         if self._source:
             code = self._source.code()
-            own = runner.data_folder, runner.options.config, *runner.options.outputs
+            own = runner.director.data_folder, runner.options.config, *runner.options.outputs
             ignored = list(filter(None, own))
             self._saves = FileWatcher(self._source.files, self._asset_folders, ignored)
         else:
             with suppress(CommandError):  # A game in no file can still be started again.
-                code = Code(GameSource(runner.game).modules(), {})
-        self._rebuilder = Rebuilder(runner, code)
+                code = Code(GameSource(runner.director.game).modules(), {})
+        self._build = Build(runner.director, code)
+
+    @property
+    def _saved_tuning(self) -> object:
+        return self._runner.director.settings.config.tuning
 
     def _asset_folders(self) -> list[Path]:
         level = self._runner.options.level
@@ -76,7 +83,7 @@ class DevRunner:
         attending = self._watching or runner.inspecting
         if not attending:
             self.finish()
-        runner.reload_config()
+        runner.director.reload_config()
         self._before_frame()
         try:
             with self._camera_on_target():
@@ -87,10 +94,10 @@ class DevRunner:
             self._fail(error)
             if not runner.options.headless:
                 runner.app.present()
-        has_scene = bool(runner.loop) or self.failure is not None
+        has_scene = bool(runner.director.loop) or self.failure is not None
         if runner.told_to_stop or self._leaving or not (attending and has_scene):
             runner.close_if_finished()
-        self._rebuilder.tidy()
+        self._tidier.update()
 
     def finish(self) -> None:
         """Raise what would have ended the game if the inspector had not been open."""
@@ -107,20 +114,23 @@ class DevRunner:
         mending = self._broken_save or self.failure is not None  # perhaps with a new module
         if ready and (files := self._saves.poll(any_python=mending)):
             self.reload(files)
-        if self._runner.config.tuning is not self._tuning:
+        if self._saved_tuning is not self._tuning:
             self._retuned()
         if self.controls:
             self._drive(self.controls)
 
     def _follow_run(self) -> None:
         """Give each new run a timeline."""
-        runner, run = self._runner, self._rebuilder.run
-        if run is (self.controls.timeline.run if self.controls else self._run):
+        recorder, origin = self._build.director.recorder, self._build.origin
+        run = origin.run if origin else None
+        if run is self._run:
             return
+        self._tidier.has_old_code |= self._run is not None
         self._run, self._leaving, self.controls = run, False, None
-        if run and run.recorded and runner.recorder.recording:
-            timeline = Timeline(run, runner.game, runner.recorder, self._restart)
-            self._run, self.controls = None, Controls(timeline, self._tuning_for_player)
+        if run and run.recorded and recorder.recording:
+            self.controls = Controls(
+                Timeline(run, recorder, self._restart), self._tuning_for_player
+            )
         self._bar.controls = self.controls
         self._messages.status = ""
 
@@ -149,7 +159,7 @@ class DevRunner:
             controls.playing = False
         elif run.recording:
             run.end()
-            self._leaving = runner.more_runs
+            self._leaving = bool(runner.queue)
         else:
             controls.take_over()
 
@@ -158,7 +168,7 @@ class DevRunner:
             return
         timeline = controls.timeline
         self._dismiss_failure()
-        if timeline.run.recording and timeline.tape.finished and self._runner.more_runs:
+        if timeline.run.recording and timeline.tape.finished and self._runner.queue:
             timeline.run.end()
             self._leaving = True
         else:
@@ -173,11 +183,11 @@ class DevRunner:
         assert self.controls is not None
         timeline = self.controls.timeline
         recorded = timeline.run.recording and timeline.tape.retunes
-        return timeline.run.tuning if recorded else self._runner.config.tuning
+        return timeline.run.tuning if recorded else self._saved_tuning
 
     def _retuned(self) -> None:
         """A saved config is recorded in live play. In the past, it replaces the recorded tuning."""
-        old, self._tuning = self._tuning, self._runner.config.tuning
+        old, self._tuning = self._tuning, self._saved_tuning
         if self.controls and not self.controls.live and old != self._tuning:
             self.controls.timeline.retuned()
             self.controls.show_change()
@@ -223,32 +233,24 @@ class DevRunner:
 
     def _restart(self) -> None:
         """Build the run again from the same code, for a seek that has no keyframe to start from."""
-        assert self.controls is not None
-        timeline = self.controls.timeline
-        restart, _ = self._rebuilder.rebuild(self._runner.game, None, timeline, None)
-        self._open_the_rest(restart)
-        if inspector := inspector_of(self._runner.app):
-            inspector.follow(timeline.loop)
+        self._open_the_rest(self._rebuild(self._build.director.game, self._build.code))
 
     def reload(self, files: list[str]) -> None:
         """Import the game afresh, start it, and go on from the same moment."""
         assert self._source is not None
-        runner, controls = self._runner, self.controls
+        controls = self.controls
         timeline = controls.timeline if controls else None
-        inspector = inspector_of(runner.app)
-        picked = inspector.selection.entity if inspector else None
         live = controls is None or controls.live
-        covered = timeline is not None and _top(runner) is not timeline.loop
+        covered = timeline is not None and _top(self._runner) is not timeline.loop
         going = covered or (controls.running if controls else True)
         going = self._resume if self.failure is not None else going
         position, problem = timeline.position if timeline else 0, ""
         try:
             with self._source.reimported() as game:
-                code = self._source.code()
                 if timeline:
                     problem = timeline.branch()
                     timeline.tape.play()
-                restart, picked = self._rebuilder.rebuild(game, code, timeline, picked)
+                rebuild = self._rebuild(game, self._source.code())
         except (Exception, SystemExit) as error:
             if timeline and live:
                 timeline.tape.record()
@@ -257,28 +259,39 @@ class DevRunner:
             return
         finally:
             self._saves.rescan(report=False)
-        self._tuning = runner.config.tuning
+        self._tuning = self._saved_tuning
         self.failure, self._broken_save = None, False
         self._messages.clear()
-        if inspector and (run := self._rebuilder.run):
-            inspector.follow(run.session.loop)
-            inspector.selection.renumber(picked)
         names = ", ".join(os.path.basename(file) for file in files[:3])
-        notices = [f"reloaded {names}", restart.notice]
-        if timeline and (problem := problem or restart.problem):
-            notices.append(f"playing the recorded input through the new code, as {problem}")
-        elif restart.problem:
-            notices.append(f"the run starts again, as {restart.problem}")
+        notices = [f"reloaded {names}", *rebuild.notices]
+        if problem := problem or rebuild.problem:
+            replaying = "playing the recorded input through the new code"
+            notices.append(f"{replaying if timeline else 'the run starts again'}, as {problem}")
         self._messages.notify("; ".join(filter(None, notices)))
         if controls:
-            controls.resume(position, going=going, then=partial(self._open_the_rest, restart))
+            controls.resume(position, going=going, then=partial(self._open_the_rest, rebuild))
         else:
-            self._run = self._rebuilder.run
-            self._open_the_rest(restart)
+            self._open_the_rest(rebuild)
 
-    def _open_the_rest(self, restart: Restart) -> None:
+    def _rebuild(self, game: Game[Any], code: Code) -> Rebuild:
+        """Play a new start of a game in place of the running one, or raise and leave that."""
+        inspector = inspector_of(self._runner.app)
+        picked = inspector.selection.entity if inspector else None
+        timeline = self.controls.timeline if self.controls else None
+        new = Build(self._build.director.successor(game), code)
+        rebuild = Rebuild(self._build, new, timeline, picked)
+        self._runner.direct(new.director)
+        self._build, self._tidier.has_old_code = new, True
+        if self._run:  # It is the same run, and keeps any timeline.
+            self._run = new.director.run
+        if inspector and new.origin:
+            inspector.follow(new.origin.loop)
+            inspector.selection.renumber(rebuild.picked)
+        return rebuild
+
+    def _open_the_rest(self, rebuild: Rebuild) -> None:
         try:
-            if notice := restart.open_the_rest():
+            if notice := rebuild.scenes.open_the_rest():
                 self._messages.notify(notice)
         except Exception as error:
             self._fail(error)
@@ -286,5 +299,5 @@ class DevRunner:
 
 def _top(runner: GameRunner) -> Loop | None:
     """Return the loop that is playing."""
-    loop = runner.loop
+    loop = runner.director.loop
     return (loop.top if loop else None) if isinstance(loop, SceneStack) else loop

@@ -54,9 +54,8 @@ def open_watched(runner: GameRunner, cleanup: ExitStack) -> tuple[GameRunner, De
 
     A headless run, or one with `--frames`, may be unattended, so there the error is raised.
     """
-    note_reads()
-    options, source = runner.options, GameSource(runner.game)
-    if "__main__" in source.modules():  # A script has read files before anything could note them.
+    options, source = runner.options, GameSource(runner.director.game)
+    if note_reads():  # The game has read files before anything could note them.
         with source.reimported() as game:
             runner = GameRunner(game, options)
     dev_runner = DevRunner(runner)
@@ -70,7 +69,7 @@ def open_watched(runner: GameRunner, cleanup: ExitStack) -> tuple[GameRunner, De
         saves = FileWatcher(
             lambda: [*source.files(), *configs],
             lambda: [*asset_folders(), *folders],
-            [runner.data_folder, *options.outputs],
+            [runner.director.data_folder, *options.outputs],
         )
         print_error(error)
 

@@ -1,131 +1,113 @@
-"""Replacing a running game with a new start of it, and carrying its state across."""
+"""Starting a game again beside the running one, and carrying the run across."""
 
-import gc
-import time
 import traceback
 from contextlib import suppress
-from typing import Any
 
-from mini_ecs.game._game import Game
+from mini_ecs.game._director import Director
 from mini_ecs.game._run import Run
-from mini_ecs.game._runner import GameRunner
-from mini_ecs.game.watch._migration import Move
-from mini_ecs.game.watch._origin import Origin
-from mini_ecs.game.watch._renaming import CarryError
-from mini_ecs.game.watch._restarting import Restart, copy_view
-from mini_ecs.game.watch._source import Code, clear_class_caches
-from mini_ecs.game.watch._timeline import Timeline
-from mini_ecs.loop._internal import State, keeper_of, lifecycle, restore_unheard
+from mini_ecs.game.watch._reopening import Reopening, copy_view
+from mini_ecs.game.watch._source import Code
+from mini_ecs.game.watch.carrying._migration import Move
+from mini_ecs.game.watch.carrying._origin import Origin
+from mini_ecs.game.watch.carrying._renaming import CarryError, Renaming
+from mini_ecs.game.watch.timeline._timeline import Timeline
+from mini_ecs.loop._internal import keeper_of, restore_unheard
 from mini_ecs.state import difference
-from mini_ecs.world import Entity, Subscription
+from mini_ecs.world import Entity
 
 
-class Rebuilder:
-    """Knows the code that is running, and how the latest run began."""
+class Build:
+    """One import of a game, as a director plays it."""
 
-    def __init__(self, runner: GameRunner, code: Code) -> None:
-        self._runner = runner
-        self._code = code
+    def __init__(self, director: Director, code: Code) -> None:
+        self.director = director
+        self.code = code
         self._origin: Origin | None = None
-        self._holds: list[Subscription] | None = None  # while a run is built again
-        self._untidy = False
-        self._next_freeze = 0.0
-        runner.on_run = self._on_run
-        if runner.run:
-            self._on_run(runner.run)
+        director.on_run = self._on_run
+        if director.run:
+            self._on_run(director.run)
 
     @property
-    def run(self) -> Run | None:
-        """The run whose loop is open, if any."""
-        run = self._runner.run
-        return run if run and lifecycle(run.session.loop) is State.IDLE else None
+    def origin(self) -> Origin | None:
+        """How the run that is open began, if one is."""
+        return self._origin if self._origin and self._origin.run.is_open else None
 
     def _on_run(self, run: Run) -> None:
-        self._untidy |= self._origin is not None
-        self._origin = Origin(run, self._code)
-        if self._holds is not None:  # The recording holds what was loaded then.
-            self._holds.append(keeper_of(run.session.loop).interceptors.add(lambda snapshot: None))
+        self._origin = Origin(run, self.code)
+        # A run that is repeated loads no save as it starts: its recording holds what it loaded.
+        interceptors = keeper_of(run.session.loop).interceptors
+        interceptors.add(lambda snapshot: None if self.director.repeating else snapshot)
 
-    def rebuild(
-        self, game: Game[Any], code: Code | None, timeline: Timeline | None, picked: Entity | None
-    ) -> tuple[Restart, Entity | None]:
-        """Start `game` in place of the running one, or raise and leave that as it is.
 
-        With no `code`, it is the same game. A timeline, which must be playing its tape, is left at
-        its start.
+class Rebuild:
+    """Starts `new` and closes `old`, or else raises and leaves `old` as it is.
 
-        Returns:
-            What has the scenes above the run still to open, and the new id of `picked`.
-        """
-        old_loop, old = self._runner.loop, self._origin if self.run else None
-        if old:
-            old.note()
-        present = keeper_of(old.loop).snapshot_unheard() if old and not timeline else None
-        restart = self._start_again(game, code or self._code, timeline)
-        if old and (new := self._origin):
-            new.note()
-            copy_view(old.loop, new.loop)
-            move = Move(old, new)
-            if timeline:
-                restart.problem = timeline.move(new.run, game, move.carry, edited=code is not None)
-            elif present:
-                try:
-                    restore_unheard(new.loop, move.carry(present))
-                except CarryError as error:
-                    restart.problem = str(error)
-            with suppress(CarryError):  # `problem` says so.
-                restart.carrier.memo |= move.migration().pairs
-                picked = picked and move.migration().ids.of(picked)
-                scripts = [
-                    f"the script {n} starts again" for n in sorted(move.migration().restarted)
-                ]
-                restart.notice = "; ".join(filter(None, [restart.notice, *scripts]))
-            for history in keeper_of(old.loop).histories:
-                history.clear()  # or each import would keep the one before it alive
-        self._untidy = True
+    A timeline, which must be playing its tape, is left at its start.
+
+    Attributes:
+        scenes: Has the scenes above the run still to open.
+        picked: The new id of the entity that was given as `picked`.
+        problem: Why the run's state could not be carried, if it could not.
+        notices: Whatever else starts again, for the user.
+    """
+
+    def __init__(
+        self, old: Build, new: Build, timeline: Timeline | None, picked: Entity | None
+    ) -> None:
+        self.scenes = Reopening(old.director, new.director, Renaming(old.code, new.code))
+        self.picked = picked
+        self.problem = ""
+        self.notices: list[str] = []
+        origin, retunes = old.origin, bool(timeline and timeline.tape.retunes)
         try:
-            if old_loop is not None:
-                old_loop.close()
+            self._start(old, new, timeline)
+            if origin:
+                if new.origin is None:
+                    raise LookupError("The scene that was playing no longer starts a run.")
+                self._carry(origin, new.origin, timeline)
+        except BaseException:
+            if timeline:
+                timeline.tape.retunes = retunes
+            with suppress(Exception):  # The first error is the one to show.
+                _close(new.director)
+            raise
+        try:
+            _close(old.director)
         except Exception as error:  # The new code is running, and may have mended this.
             traceback.print_exception(error)
-        return restart, picked
 
-    def _start_again(self, game: Game[Any], code: Code, timeline: Timeline | None) -> Restart:
-        runner, run, before = self._runner, self.run, (self._origin, self._code)
-        restart = Restart(runner, run, self._code, code)
-        tuning, retunes = runner.config.tuning, timeline and timeline.tape.retunes
-        self._code, self._holds = code, [] if run else None
+    def _start(self, old: Build, new: Build, timeline: Timeline | None) -> None:
+        run, config = old.origin.run if old.origin else None, new.director.settings.config
+        if run and timeline:
+            tuning = old.director.settings.config.tuning
+            timeline.tape.retunes &= difference(config.tuning, tuning) is None
+            whole = run.recording is not None and not run.recording.demo
+            config = timeline.tape.start_config(config, whole=whole)
+        new.director.repeating = (run, config) if run else None
+        self.notices.append(self.scenes.open(run))
+        new.director.repeating = None
+
+    def _carry(self, old: Origin, new: Origin, timeline: Timeline | None) -> None:
+        old.note()
+        new.note()
+        copy_view(old.loop, new.loop)
+        move, keeper = Move(old, new), keeper_of(old.loop)
         try:
-            with runner.replacing(game):
-                config = runner.config
-                if run and timeline:
-                    timeline.tape.retunes &= difference(config.tuning, tuning) is None
-                    whole = run.recording is not None and not run.recording.demo
-                    config = timeline.tape.start_config(config, whole=whole)
-                restart.open(game, config)
-                if run and not self.run:
-                    raise LookupError("The scene that was playing no longer starts a run.")
-        except BaseException:
-            self._origin, self._code = before
             if timeline:
-                timeline.tape.retunes = bool(retunes)
-            raise
-        finally:
-            for hold in self._holds or ():
-                hold.cancel()
-            self._holds = None
-        return restart
+                self.problem = timeline.move(new.run, move.carry, edited=new.code is not old.code)
+            elif present := keeper.snapshot_unheard():
+                restore_unheard(new.loop, move.carry(present))
+            migration = move.migration()
+        except CarryError as error:
+            self.problem = self.problem or str(error)
+        else:
+            self.scenes.carrier.memo |= migration.pairs
+            self.picked = self.picked and migration.ids.of(self.picked)
+            self.notices += [f"the script {n} starts again" for n in sorted(migration.restarted)]
+        for history in keeper.histories:
+            history.clear()  # or each import would keep the one before it alive
 
-    def tidy(self) -> None:
-        """Once a second: let go of any old code, and keep the garbage collector's pauses short."""
-        if time.monotonic() < self._next_freeze:
-            return
-        if self._untidy:
-            self._untidy = False
-            clear_class_caches()
-            gc.unfreeze()
-        # Or each full collection would walk every keyframe, and stall a frame. The runner
-        # unfreezes as it closes.
-        gc.collect()
-        gc.freeze()
-        self._next_freeze = time.monotonic() + 1
+
+def _close(director: Director) -> None:
+    if director.loop is not None:
+        director.loop.close()

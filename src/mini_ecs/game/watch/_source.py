@@ -5,10 +5,10 @@ import linecache
 import os
 import sys
 import sysconfig
-import typing
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
+from functools import cache
 from importlib.machinery import ModuleSpec, PathFinder, SourceFileLoader
 from pathlib import Path
 from types import CodeType, ModuleType
@@ -17,12 +17,8 @@ from typing import Any
 from mini_ecs.game._game import Game
 from mini_ecs.game._handover import GameFound, reloading
 from mini_ecs.game._messages import CommandError
-from mini_ecs.systems import Systems
 
 _LIBRARY = Path(__file__).parents[2]
-_CACHING_PACKAGES = tuple(
-    f"mini_ecs.{name}" for name in ("state", "world", "systems", "motion", "_files", "data", "game")
-)
 
 
 @dataclass(frozen=True, slots=True)
@@ -45,24 +41,19 @@ class OwnModules:
     def __init__(
         self, roots: Sequence[Path], home: Path | None = None, *, script: bool = False
     ) -> None:
-        self._roots = roots
-        self._home = home
+        self._roots = tuple(map(_as_prefix, roots))
+        self._home = (_as_prefix(home),) if home else ()
         self._script = script
         names = ("stdlib", "platstdlib", "purelib", "platlib", "scripts")
-        self._foreign = [_LIBRARY, *(Path(sysconfig.get_path(name)).resolve() for name in names)]
-        self._owned: dict[str, bool] = {}
+        self._foreign = tuple(map(_as_prefix, [_LIBRARY, *map(sysconfig.get_path, names)]))
         self._compiled: dict[str, tuple[bytes, CodeType]] = {}  # by file
 
     def owns(self, file: str) -> bool:
         """Whether a Python file or a package's folder is the game's."""
-        if file not in self._owned:
-            path = Path(file).resolve()
-            inside = self._home is not None and path.is_relative_to(self._home)
-            beside = any(map(path.is_relative_to, self._roots)) and not (
-                any(map(path.is_relative_to, self._foreign)) or "site-packages" in path.parts
-            )
-            self._owned[file] = (inside or beside) and (path.suffix == ".py" or path.is_dir())
-        return self._owned[file]
+        path = _as_prefix(file)
+        installed = path.startswith(self._foreign) or "site-packages" in path.split(os.sep)
+        inside = path.startswith(self._home) or (path.startswith(self._roots) and not installed)
+        return inside and (file.endswith(".py") or os.path.isdir(file))
 
     def modules(self) -> dict[str, ModuleType]:
         """Return the game's modules that are imported now."""
@@ -204,16 +195,10 @@ class _Loader(SourceFileLoader):
         return self._source.compile(self.path)
 
 
-def clear_class_caches() -> None:
-    """Empty the caches that would keep the classes of an earlier import alive."""
-    for name, module in list(sys.modules.items()):
-        if name.startswith(_CACHING_PACKAGES):
-            for value in vars(module).values():
-                if callable(value) and hasattr(value, "cache_clear"):
-                    value.cache_clear()
-    vars(Systems)["__class_getitem__"].__func__.cache_clear()
-    for clear in getattr(typing, "_cleanups", ()):
-        clear()
+@cache
+def _as_prefix(path: str | Path) -> str:
+    """Return a path in the form with which those of all that it holds begin."""
+    return os.path.join(os.path.normcase(os.path.realpath(path)), "")
 
 
 def _place_of(module: object) -> str | None:

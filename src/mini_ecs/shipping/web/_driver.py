@@ -4,7 +4,6 @@ It is bundled as a module of its own, so it may not import from `mini_ecs.shippi
 """
 
 import argparse
-import json
 import time
 import traceback
 from collections.abc import Iterator, Sequence
@@ -79,14 +78,14 @@ class Driver:
             add_flags(parser)
             options = read_options(game, parser.parse_args(arguments))
             self.runner = make_runner(game, replace(options, inspector=False))
-            self._pacer = FramePacer(self.runner.config.window.fps)
+            self._pacer = FramePacer(self.runner.director.settings.config.window.fps)
             self._cleanup.enter_context(self.runner)
             self.running = True
 
     @property
     def pixel_perfect(self) -> bool:
         """Whether the page should prefer to scale by a whole number."""
-        return self.runner.config.window.pixel_perfect
+        return self.runner.director.settings.config.window.pixel_perfect
 
     @property
     def fullscreen(self) -> bool:
@@ -99,8 +98,8 @@ class Driver:
 
     def binds(self, key: str) -> bool:
         """Whether one of the game's actions has this control."""
-        bindings = self.runner.settings.bindings
-        return any(key in bindings.controls(action) for action in self.runner.config.bindings)
+        settings = self.runner.director.settings
+        return any(key in settings.bindings.controls(each) for each in settings.config.bindings)
 
     def frame(self, now: float) -> None:
         """Handle a refresh of the display at `now`, in seconds."""
@@ -115,13 +114,9 @@ class Driver:
             elif (seconds := self._pacer.seconds(now)) is not None:
                 runner.frame(seconds)
             if not runner.running:
-                self._close()
-                if runner.options.headless or runner.options.frames or runner.playing_back:
-                    self.result = json.dumps(runner.result)
-
-    def _close(self) -> None:
-        self.running = False
-        self._cleanup.close()
+                self.running = False
+                self._cleanup.close()
+                self.result = runner.report
 
     @contextmanager
     def _reporting(self) -> Iterator[None]:

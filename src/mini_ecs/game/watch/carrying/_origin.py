@@ -6,8 +6,8 @@ from types import ModuleType
 from weakref import WeakKeyDictionary
 
 from mini_ecs.game._run import Run
-from mini_ecs.game.watch._merging import Moment
 from mini_ecs.game.watch._source import Code
+from mini_ecs.game.watch.carrying._merging import Moment
 from mini_ecs.loop import LoopSnapshot
 from mini_ecs.loop._internal import RunState, keeper_of, state_of, stepper_of
 from mini_ecs.state import Places, Table

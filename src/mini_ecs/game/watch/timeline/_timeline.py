@@ -2,14 +2,12 @@
 
 import sys
 from collections.abc import Callable, Iterator
-from typing import Any
 
 from mini_ecs.data import Recorder
 from mini_ecs.data._internal import Tape
-from mini_ecs.game._game import Game
 from mini_ecs.game._run import Run
-from mini_ecs.game.watch._keyframes import Keyframe, Keyframes
-from mini_ecs.game.watch._renaming import CarryError
+from mini_ecs.game.watch.carrying._renaming import CarryError
+from mini_ecs.game.watch.timeline._keyframes import Keyframe, Keyframes
 from mini_ecs.loop import Loop, LoopSnapshot
 from mini_ecs.loop._internal import Edit, keeper_of, restore_unheard, stepper_of
 
@@ -35,12 +33,10 @@ class Timeline:
         on_loop: Functions that are called with the loop that replaces the run's.
     """
 
-    def __init__(
-        self, run: Run, game: Game[Any], recorder: Recorder, restart: Callable[[], object]
-    ) -> None:
+    def __init__(self, run: Run, recorder: Recorder, restart: Callable[[], object]) -> None:
         """Follow a run that has started. `restart` must build it again, and call `move`."""
         self.run = run
-        self.tape = Tape(recorder, run.playback, run.launch.config, game.saves, run.retune)
+        self.tape = Tape(recorder, run.playback, run.launch.config, run.game.saves, run.retune)
         run.playback = None
         self.keyframes = Keyframes(round(_NEAR_SECONDS * self.hz))
         self.looped: tuple[int, int] | None = None
@@ -115,19 +111,23 @@ class Timeline:
             self.keyframes.keep(lambda position: position != self.position)
         return snapshot
 
-    def _add_keyframe(self, *, pinned: bool = False) -> Keyframe | None:
+    def _add_keyframe(self, *, pinned: bool = False) -> None:
         try:
             snapshot = keeper_of(self.loop).snapshot_unheard()
         except TypeError as refusal:
             self._obstacle = f"it cannot be copied ({refusal})"
             self._next_try = self.position + round(self.hz)
-            return None
+            return
         if snapshot is None:
             self._obstacle = "a task was running, and Python cannot copy a coroutine"
-            return None
+            return
         keyframe = Keyframe(self.tape.mark, snapshot, pinned)
         self.keyframes.add(keyframe, [self.position, self.tape.length, *(self.looped or ())])
-        return keyframe
+
+    def _retake_keyframe(self) -> None:
+        replaced = self.keyframes.at(self.position)
+        self.keyframes.keep(lambda position: position != self.position)
+        self._add_keyframe(pinned=replaced is not None and replaced.pinned)
 
     # ---- seeking
 
@@ -152,9 +152,7 @@ class Timeline:
         """After a seek: simulate every tick up to a later position."""
         while self.position < target and not self.tape.finished:
             self.loop.step()
-            keeper_of(
-                self.loop
-            ).drop_waiting_events()  # or a seek would play every sound on its way
+            keeper_of(self.loop).drop_waiting_events()  # or each sound on its way would play
             yield
         self.arrive()
 
@@ -188,9 +186,8 @@ class Timeline:
         """Change the state by hand, now and whenever this position is played again."""
         self.arrive()
         edit.make(self.loop)
-        position, replaced = self.position, self.keyframes.at(self.position)
-        self.keyframes.keep(lambda each: each < position)
-        self._add_keyframe(pinned=replaced is not None and replaced.pinned)
+        self.keyframes.keep(lambda each: each <= self.position)
+        self._retake_keyframe()
         self.tape.stop_verifying()
 
     def branch(self) -> str:
@@ -202,9 +199,7 @@ class Timeline:
         point = min(self.looped[0], self.position) if self.looped else self.position
         if point == self.position and not self.spoiled:
             self.arrive()
-            replaced = self.keyframes.at(point)
-            self.keyframes.keep(lambda position: position != point)
-            self._add_keyframe(pinned=replaced is not None and replaced.pinned)
+            self._retake_keyframe()
         self.keyframes.keep(lambda position: position <= point)
         self.tape.stop_verifying()
         if self.keyframes.at(point):
@@ -218,7 +213,7 @@ class Timeline:
         self._pin(next(iter(self.keyframes.back_from(self.position)), None))
         self.spoiled |= self.looped is not None  # The old tuning led to the present state.
 
-    def move(self, run: Run, game: Game[Any], carry: Carry, *, edited: bool) -> str:
+    def move(self, run: Run, carry: Carry, *, edited: bool) -> str:
         """Go to the start of a run that has been built again, and take one keyframe along.
 
         After an edit that is the latest which fits the new code, and otherwise the pinned one.
@@ -240,7 +235,7 @@ class Timeline:
         self.tape.snapshots.clear()
         self.tape.snapshots.update(restored)
         self.run = run
-        self.tape.move(self.loop, run.launch.config, game.saves, run.retune)
+        self.tape.move(self.loop, run.launch.config, run.game.saves, run.retune)
         self._arrived = self.spoiled = False
         self._attach()
         for callback in self.on_loop:

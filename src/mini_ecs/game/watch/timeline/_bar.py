@@ -6,8 +6,8 @@ from math import isfinite
 
 import pygame
 
-from mini_ecs.game.watch._controls import Controls
 from mini_ecs.game.watch._messages import Messages
+from mini_ecs.game.watch.timeline._controls import Controls
 from mini_ecs.loop import Loop
 from mini_ecs.loop._internal import Edit, Field
 from mini_ecs.pygame import PixelFont

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator
 from typing import Any, NamedTuple
 
-from mini_ecs.game.watch._timeline import Timeline
+from mini_ecs.game.watch.timeline._timeline import Timeline
 from mini_ecs.loop import Loop
 from mini_ecs.loop._internal import Field
 from mini_ecs.pygame._internal import center_of

@@ -1,75 +1,64 @@
-"""Building a running game again, with its open scenes, from the same code or from new code."""
+"""Opening a running game's scenes again, from the same code or from new code."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
 from typing import Any
 
-from mini_ecs.data import Config
-from mini_ecs.game._game import Game, Session, first_scene
+from mini_ecs.game._director import Director
+from mini_ecs.game._game import Host, first_scene
 from mini_ecs.game._run import Run
-from mini_ecs.game._runner import GameRunner
 from mini_ecs.game._scenes import TrackedScenes
-from mini_ecs.game.watch._carrier import Carrier, fitting, variables_of
-from mini_ecs.game.watch._merging import Moment, has_identity, side_by_side
-from mini_ecs.game.watch._origin import globals_of
-from mini_ecs.game.watch._renaming import CarryError, Renaming
-from mini_ecs.game.watch._source import Code
+from mini_ecs.game.watch.carrying._carrier import Carrier, fitting, variables_of
+from mini_ecs.game.watch.carrying._merging import Moment, has_identity, side_by_side
+from mini_ecs.game.watch.carrying._origin import globals_of
+from mini_ecs.game.watch.carrying._renaming import CarryError, Renaming
 from mini_ecs.loop import Loop, Scene, SceneStack
 from mini_ecs.pygame import Menu
 from mini_ecs.state import Places
 from mini_ecs.systems._internal import registries, static_values
 
 
-class Restart:
-    """What is open in a runner, and how to open it again inside `GameRunner.replacing`.
-
-    Args:
-        runner: The runner.
-        run: The run that is being played, if there is one.
-        old: The code that is running.
-        new: The code that is to run.
+class Reopening:
+    """Has a new director open what an old one has open.
 
     Attributes:
         carrier: Carries the scenes, with all that they hold.
-        notice: What could not be opened again, for the user.
-        problem: Why the run's state could not be carried, if it could not.
     """
 
-    def __init__(self, runner: GameRunner, run: Run | None, old: Code, new: Code) -> None:
-        self.carrier = Carrier(Renaming(old, new), Moment())
-        self.notice = self.problem = ""
-        self._runner, self._run = runner, run
-        self._given = _given(runner)
-        self._selected = [[menu.selected for menu in menus] for menus in _menus(runner)]
-        self._scenes = runner.loop.opened() if isinstance(runner.loop, TrackedScenes) else []
+    def __init__(self, old: Director, new: Director, names: Renaming) -> None:
+        self.carrier = Carrier(names, Moment())
+        self._old, self._new = old, new
+        self._selected = [[menu.selected for menu in menus] for menus in _menus(old)]
+        self._scenes = old.loop.opened() if isinstance(old.loop, TrackedScenes) else []
         self._above: Iterator[tuple[Scene, bool]] = iter(())
 
-    def open(self, game: Game[Any], config: Config[Any]) -> None:
-        """Open the scenes up to the run's, or else the run alone. `config` is for the run."""
-        runner, run = self._runner, self._run
-        if run:
-            runner.repeat(run, config)
-        if not (self._scenes and game.menus):
-            runner.host = None
-            runner.open_run(run.launch.level if run else runner.options.level, None)
-            return
-        first = first_scene(game, runner.new_host())
-        scenes = runner.loop = runner.new_scenes(None)
+    def open(self, run: Run | None) -> str:
+        """Open the scenes up to that of the old `run`, or else the run alone.
+
+        Returns:
+            A notice if the menus start again, or else "".
+        """
+        director, notice = self._new, ""
+        if not (self._scenes and director.game.menus):
+            director.start_run(run.launch.level if run else director.options.level)
+            return notice
+        first, scenes = first_scene(director.game, director.host), TrackedScenes(None)
         loops = [each.loop for each in self._scenes]
         count = loops.index(run.session.loop) + 1 if run and run.session.loop in loops else 1
-        self._above = self._carried(first)
+        self._above = self._carried(first, scenes)
         try:
             wanted = [next(self._above) for _ in range(count)]
         except CarryError as error:
-            self._above, wanted = iter(()), [(self._in_place_of_scenes(first), False)]
-            self.notice = f"the menus start again, as {error}"
+            scene = partial(_play_alone, director.host, run.launch.level) if run else first
+            wanted, notice = [(scene, False)], f"the menus start again, as {error}"
         for scene, overlay in wanted:
             scenes.push(scene, overlay=overlay)
-        runner.start_loop(scenes)
+        director.start_loop(scenes)
         while run and len(scenes) > len(wanted):  # An opening banner has been seen already.
             scenes.pop()
+        return notice
 
     def open_the_rest(self) -> str:
         """Once the run's state is back, open the scenes that covered it, and select as before.
@@ -77,23 +66,24 @@ class Restart:
         Returns:
             A notice if one could not be opened, or else "".
         """
-        scenes, notice = self._runner.loop, ""
+        scenes, notice = self._new.loop, ""
         try:
             for scene, overlay in self._above:
                 assert isinstance(scenes, SceneStack)
                 scenes.push(scene, overlay=overlay)
         except CarryError as error:
             notice = f"a scene was closed, as {error}"
-        for menus, labels in zip(_menus(self._runner), self._selected, strict=False):
+        for menus, labels in zip(_menus(self._new), self._selected, strict=False):
             for menu, label in zip(menus, labels, strict=False):
                 with suppress(ValueError):  # The edit has taken that item away.
                     menu.selected = label
         return notice
 
-    def _carried(self, first: Scene) -> Iterator[tuple[Scene, bool]]:
+    def _carried(self, first: Scene, scenes: SceneStack) -> Iterator[tuple[Scene, bool]]:
         """Yield each scene for the new code. `first` has values for what the edit has added."""
         carrier, names = self.carrier, self.carrier.names
-        old, new = self._given | globals_of(names.old), _given(self._runner) | globals_of(names.new)
+        old = _given(self._old, self._old.loop) | globals_of(names.old)
+        new = _given(self._new, scenes) | globals_of(names.new)
         roots = [(value, new.get(name)) for name, value in old.items()]
         pairs = side_by_side(roots, Moment(), Moment(), names.kind)
         carrier.memo |= {id(ours): theirs for ours, theirs in pairs if has_identity(ours)}
@@ -106,25 +96,16 @@ class Restart:
                 carrier.finish()
             yield scene, opened.overlay
 
-    def _in_place_of_scenes(self, first: Scene) -> Scene:
-        host, run = self._runner.host, self._run
-        if run is None or host is None:
-            return first
-        return partial(_play_alone, host.start, run.launch.level)
+
+def _given(director: Director, scenes: object) -> dict[str, object]:
+    """Return what a game's menus are given, and what the host's methods are bound to."""
+    host = director.host
+    given = {"host": host, "bindings": host.bindings, "config": host.config}
+    return given | {"scenes": scenes, "director": director}
 
 
-def _given(runner: GameRunner) -> dict[str, object]:
-    """Return what a runner gives to a game's menus."""
-    return {
-        "bindings": runner.settings.bindings,
-        "config": runner.config,
-        "host": runner.host,
-        "scenes": runner.loop,
-    }
-
-
-def _play_alone(start: Callable[[Path], Session], level: Path, scenes: SceneStack) -> Loop:
-    return start(level).loop
+def _play_alone(host: Host[Any], level: Path, scenes: SceneStack) -> Loop:
+    return host.start(level).loop
 
 
 def _reachable(roots: Iterable[object]) -> list[object]:
@@ -133,9 +114,9 @@ def _reachable(roots: Iterable[object]) -> list[object]:
     return list({id(each): each for each in found}.values())
 
 
-def _menus(runner: GameRunner) -> list[list[Menu]]:
+def _menus(director: Director) -> list[list[Menu]]:
     """Return the menus that each open loop's systems and static data hold, from the bottom up."""
-    top = runner.loop
+    top = director.loop
     loops = [each.loop for each in top.opened()] if isinstance(top, TrackedScenes) else [top]
     menus = []
     for loop in loops:

@@ -9,7 +9,7 @@ from typing import Any
 
 import pygame
 
-from mini_ecs.game.watch._merging import Moment, columns_of
+from mini_ecs.game.watch.carrying._merging import Moment, columns_of
 from mini_ecs.state import Table, difference, layout
 from mini_ecs.world import Visual
 

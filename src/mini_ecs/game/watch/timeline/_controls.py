@@ -3,8 +3,8 @@
 import time
 from collections.abc import Callable, Iterator
 
-from mini_ecs.game.watch._timeline import Timeline
-from mini_ecs.game.watch._tracing import Blame, Trail
+from mini_ecs.game.watch.timeline._timeline import Timeline
+from mini_ecs.game.watch.timeline._tracing import Blame, Trail
 from mini_ecs.loop._internal import Edit, Field
 from mini_ecs.world import Entity
 

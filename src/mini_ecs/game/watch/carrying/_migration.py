@@ -7,8 +7,8 @@ from functools import cache, partial
 from types import CellType
 from typing import Any
 
-from mini_ecs.game.watch._carrier import Carrier, fitting, variables_of
-from mini_ecs.game.watch._merging import (
+from mini_ecs.game.watch.carrying._carrier import Carrier, fitting, variables_of
+from mini_ecs.game.watch.carrying._merging import (
     REMOVED,
     Ids,
     Merge,
@@ -17,9 +17,9 @@ from mini_ecs.game.watch._merging import (
     match_entities,
     side_by_side,
 )
-from mini_ecs.game.watch._origin import Origin
-from mini_ecs.game.watch._redecorating import redecorate, untouched_fields
-from mini_ecs.game.watch._renaming import CarryError, Renaming
+from mini_ecs.game.watch.carrying._origin import Origin
+from mini_ecs.game.watch.carrying._redecorating import redecorate, untouched_fields
+from mini_ecs.game.watch.carrying._renaming import CarryError, Renaming
 from mini_ecs.loop import LoopSnapshot
 from mini_ecs.loop._internal import (
     DeferredSnapshot,

@@ -12,8 +12,8 @@ from typing import Any
 import pygame
 
 from mini_ecs.collision import Space
-from mini_ecs.game.watch._merging import Ids, Merge, Moment, Row, columns_of, is_mutable
-from mini_ecs.game.watch._renaming import CarryError, Renaming
+from mini_ecs.game.watch.carrying._merging import Ids, Merge, Moment, Row, columns_of, is_mutable
+from mini_ecs.game.watch.carrying._renaming import CarryError, Renaming
 from mini_ecs.pygame import Clip
 from mini_ecs.pygame._internal import image_named, name_of_image
 from mini_ecs.state import UNSET, Rows, Table, is_local, layout

@@ -1,0 +1,1 @@
+"""Carrying a run's state from one import of its game to another."""

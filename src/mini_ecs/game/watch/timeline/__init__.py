@@ -1,0 +1,1 @@
+"""Moving about in a run's past, with or without `--watch`."""
