@@ -68,12 +68,13 @@ def limited(pairs, limit):
     return [pair for _, group in groups for pair in itertools.islice(group, limit)]
 
 
-def test_importing_collision_loads_no_numpy():
+def test_a_small_game_loads_no_numpy():
     code = (
         "import sys, mini_ecs, mini_ecs.collision as c\n"
         "world = mini_ecs.World()\n"
         "lift = world.spawn(c.Box(0, 0, 1, 1), c.Solid(), c.Sensor())\n"
         "c.Space(world).move_solid(lift, 1, 1)\n"
+        "c.detect_overlaps(world)\n"
         "assert 'numpy' not in sys.modules"
     )
     subprocess.run([sys.executable, "-c", code], check=True)
@@ -84,7 +85,6 @@ def either_path(request):
     with pytest.MonkeyPatch.context() as patch:
         if request.param != "as shipped":
             patch.setattr("mini_ecs.collision._bulk_pairs._FEW_PAIRS", -1)
-            patch.setattr("mini_ecs.collision._bulk_move._FEW", 0)
         yield
 
 
@@ -114,7 +114,6 @@ def test_a_pile_larger_than_one_batch_gives_every_pair(limit):
     assert listed(Crowd(world).pairs(limit=limit)) == limited(expected, limit)
 
 
-@pytest.mark.usefixtures("either_path")
 @settings(seeded, max_examples=80)
 @given(st.integers(), st.booleans(), st.booleans())
 def test_a_crowd_moves_exactly_as_its_members_would_one_by_one(seed, slopes, solids):
@@ -278,6 +277,16 @@ def test_fields_are_read_and_written_in_spawn_order_across_chunks():
     assert crowd[Enemy.speed].dtype == np.float32
     assert type(crowd[Enemy.speed] * 2) is type(crowd[Enemy.speed].copy()) is np.ndarray
     assert Crowd(world, Enemy, without=[Elite]).entities.tolist() == [1, 2, 4, 5]
+
+
+def test_a_field_needs_every_member_to_hold_its_class_but_not_to_be_named():
+    world = World()
+    enemies_in(world)
+    assert Crowd(world)[Enemy.health].tolist() == [10] * 6
+    world.spawn(PackedBox(0, 0, 1, 1))
+    with pytest.raises(MissingComponentError, match="some members have no Enemy"):
+        Crowd(world)[Enemy.health] = 0
+    assert [enemy.health for enemy in world.query(Enemy)] == [10] * 6
 
 
 def test_a_write_to_some_rows_reaches_the_field():

@@ -80,6 +80,16 @@ def test_many_lifts_carry_many_actors_as_a_few_would():
     assert world.checksum() == twin.checksum()
 
 
+def test_many_actors_on_a_few_solids_leave_boxes_plain():
+    _, world = level(1)
+    lift, *others = world.query(Entity).having(Solid)
+    for entity in others:
+        world.despawn(entity)
+    gc.collect()  # the worlds of other tests
+    Space(world).move_solid(lift, 1, 1)
+    assert "__setattr__" not in vars(Box)
+
+
 def test_a_solid_spawned_inside_a_handler_blocks_at_once():
     _, world = level(2)
     space, seen = Space(world), []

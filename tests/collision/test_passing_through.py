@@ -20,6 +20,12 @@ from mini_ecs.collision import (
 )
 
 
+@pytest.fixture(autouse=True, params=["pair by pair", "in bulk"])
+def either_search(request, monkeypatch):
+    if request.param == "in bulk":
+        monkeypatch.setattr("mini_ecs.collision._touches._FEW_PAIRS", -1)
+
+
 def heard(world):
     began = world.reader(OverlapBegan)
     detect_overlaps(world)
@@ -126,6 +132,25 @@ def test_a_crowd_is_heard_as_its_members_would_be_one_by_one(rows):
 
     assert len(run(together=True)) > 20
     assert run(together=True) == run(together=False)
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_a_few_boxes_are_heard_the_same_with_a_packed_box_far_away(seed):
+    def run(*far_away):
+        world, dice = World(), random.Random(seed)
+        space, log = Space(world, TileGrid.from_text(["#...", "../#", "####"], 16)), []
+        for number in range(30):
+            box = Box(dice.uniform(0, 64), dice.uniform(0, 32), dice.choice([1, 6]), 2)
+            world.spawn(box, *[Sensor()] * (number % 2))
+        world.spawn("far away", *far_away)
+        for _ in range(5):
+            for box in dice.choices(list(world.query(Box)), k=20):
+                space.move(box, dice.uniform(-25, 25), dice.uniform(-25, 25))
+            log += heard(world)
+        return log
+
+    assert len(run()) > 20
+    assert run() == run(PackedBox(1000, 0, 1, 1))
 
 
 def test_a_move_made_after_the_sensors_looked_survives_a_restore():

@@ -13,6 +13,7 @@ from weakref import finalize
 from mini_ecs.collision._box import AnyBox, Box
 from mini_ecs.collision._grid import Edges, Grid, typical_cell_size
 from mini_ecs.collision._packed_box import PackedBox
+from mini_ecs.collision._solid import Solid
 from mini_ecs.world import Entity, Query, World
 from mini_ecs.world._internal import add_restore_listener, components_of
 
@@ -30,7 +31,8 @@ class BoxIndex:
 
     def __init__(self, world: World, kind: type) -> None:
         self._world = world
-        self._marks: Sized = components_of(world, kind)
+        # Actors move all the time, so filing them pays only if many solids may look for them.
+        self._solids: Sized = components_of(world, Solid)
         self._plain = world.query(Entity, Box).having(kind).without(PackedBox)
         self._packed = world.query(PackedBox).having(kind)
         self._filed: _FiledBoxes | None = None
@@ -41,7 +43,7 @@ class BoxIndex:
         """Return those whose boxes touch or overlap the rectangle, in spawn order."""
         found: list[tuple[Entity, AnyBox]] = []
         rows: Iterable[tuple[Entity, Box]] = self._plain
-        if len(self._marks) > _FEW_BOXES and (self._filed or len(self._plain) > _FEW_BOXES):
+        if len(self._solids) > _FEW_BOXES and (self._filed or len(self._plain) > _FEW_BOXES):
             self._filed = self._filed or _FiledBoxes(self._world, self._plain)
             rows = self._filed.near((left, top, right, bottom))
         for row in rows:

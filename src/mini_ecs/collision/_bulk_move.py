@@ -1,7 +1,7 @@
 """`Space.move` for many boxes at once, with the same results to the last bit.
 
 Each formula here repeats one in `_space.py` or `_sweep.py`, with its operations in the same
-order. A box near a slope, on a long move, or one of only a few, goes through `Space.move` itself.
+order. A box near a slope, or on a long move, is left for `Space.move` itself.
 """
 
 from collections.abc import Container
@@ -13,7 +13,16 @@ import numpy as np
 from numpy.typing import NDArray
 
 from mini_ecs.collision._box import SKIN, Box
-from mini_ecs.collision._bulk_pairs import Edges, Floats, Mask, Rows, expand, overlapping_pairs
+from mini_ecs.collision._bulk_pairs import (
+    FARTHEST,
+    Edges,
+    Floats,
+    Mask,
+    Rows,
+    cell_of,
+    expand,
+    overlapping_pairs,
+)
 from mini_ecs.collision._members import Members
 from mini_ecs.collision._overlaps import Sensing
 from mini_ecs.collision._packed_box import PackedBox
@@ -24,10 +33,6 @@ from mini_ecs.world import Entity, World
 from mini_ecs.world._internal import attached
 
 _LEFT, _RIGHT, _ABOVE, _BELOW = range(4)
-# Columns are shifted by this to make them positive, for the low half of a key.
-_SHIFT: Final = 1 << 31
-# Up to this many boxes, `Space.move` for each is quicker than a pass in numpy.
-_FEW: Final = 16
 # A grid that spans at most this many cells gets a table of where it is empty, of up to 4 MiB.
 _MOST_CELLS: Final = 1 << 20
 
@@ -48,8 +53,8 @@ class _TileTable:
         lines = grid._rows.values()
         rows = np.repeat(np.array(list(grid._rows), np.int64), [len(cells) for cells in lines] or 0)
         columns = np.fromiter(chain.from_iterable(lines), np.int64)
-        if len(rows) and max(np.abs(rows).max(), np.abs(columns).max()) >= _SHIFT - 1:
-            raise ValueError("Crowd: the TileGrid has a cell over two billion cells from (0, 0).")
+        if len(rows) and max(np.abs(rows).max(), np.abs(columns).max()) >= FARTHEST - 1:
+            raise ValueError("Crowd: the TileGrid has a cell over a billion cells from (0, 0).")
         # Cells that are alike share one tuple, so each distinct tuple is read only once.
         tiles = list(chain.from_iterable(cells.values() for cells in lines))
         identities = np.fromiter(map(id, tiles), np.uintp)
@@ -58,7 +63,7 @@ class _TileTable:
         sizes = np.array([len(tile) for tile in distinct], np.intp)
         parts = list(chain.from_iterable(distinct))
 
-        keys = (rows << 32) + (columns + _SHIFT)
+        keys = (rows + FARTHEST) << 32 | (columns + FARTHEST)
         order = np.argsort(keys, kind="stable")
         runs, self._parts = expand((np.cumsum(sizes) - sizes)[kinds[order]], sizes[kinds[order]])
         self._keys: NDArray[np.int64] = keys[order[runs]]
@@ -96,14 +101,17 @@ class _TileTable:
 
     def within(self, areas: Edges) -> tuple[Rows, _Obstacles]:
         """List the tiles in the cells under each area: the area's row, and the tile."""
-        first_rows = _cell(areas.top, self._height)
-        owners, rows = expand(first_rows, _cell(areas.bottom, self._height) - first_rows + 1)
-        lines = (rows.astype(np.int64, copy=False) << 32) + _SHIFT
-        starts = self._keys.searchsorted(lines + _cell(areas.left, self._width)[owners])
-        ends = self._keys.searchsorted(lines + _cell(areas.right, self._width)[owners], "right")
+        first_rows = cell_of(areas.top, self._height)
+        owners, rows = expand(first_rows, cell_of(areas.bottom, self._height) - first_rows + 1)
+        lines = rows.astype(np.int64, copy=False) << 32
+        starts = self._keys.searchsorted(lines | cell_of(areas.left, self._width)[owners])
+        ends = self._keys.searchsorted(lines | cell_of(areas.right, self._width)[owners], "right")
         runs, places = expand(starts, ends - starts)
         parts, keys = self._parts[places], self._keys[places]
-        axes = [((keys & 0xFFFFFFFF) - _SHIFT, self._width), (keys >> 32, self._height)]
+        axes = [
+            ((keys & 0xFFFFFFFF) - FARTHEST, self._width),
+            ((keys >> 32) - FARTHEST, self._height),
+        ]
         edges = [
             (cell + self._cells[side][parts]) * size + self._pixels[side][parts]
             for side, (cell, size) in enumerate(axes * 2)
@@ -129,11 +137,12 @@ def move_all(
     dy: Floats,
     drop: Mask,
     through: Container[Entity],
-) -> Mask:
+) -> tuple[Mask, list[int]]:
     """Move boxes that are not solids, changing the x and y of `rectangles` in place.
 
     Returns:
         Four rows of flags: whether each box was stopped on its left, right, top and bottom.
+        And the rows of the boxes that have not been moved, which are for `Space.move`.
     """
     if space._tiles not in _tables:
         _tables[space._tiles] = _TileTable(space._tiles)
@@ -144,7 +153,7 @@ def move_all(
     bend_x, bend_y = x.copy(), y.copy()  # where each first met something, if it went on
     one_by_one = np.zeros(len(x), np.bool_)
     moving = (dx != 0) | (dy != 0)
-    if solids is None and len(x) > _FEW:  # Most of a crowd is usually in the open.
+    if solids is None:  # Most of a crowd is usually in the open.
         near = tiles.may_touch(_swept(Edges(x, y, x + width, y + height), dx, dy))
         free = moving & ~near
         x[:], y[:] = np.where(free, x + dx, x), np.where(free, y + dy, y)
@@ -152,9 +161,6 @@ def move_all(
     rows = moving.nonzero()[0]
     rest_x, rest_y = dx[rows], dy[rows]
     while len(rows):  # Each impact ends the motion on one axis, so this runs at most twice.
-        if len(rows) <= _FEW:
-            one_by_one[rows] = True
-            break
         left, top = x[rows], y[rows]
         boxes = Edges(left, top, left + width[rows], top + height[rows])
         areas = _swept(boxes, rest_x, rest_y)
@@ -189,18 +195,12 @@ def move_all(
         rows, rest_x, rest_y = rows[moving], rest_x[moving], rest_y[moving]
         bend_x[rows], bend_y[rows] = x[rows], y[rows]
 
-    trails = space._sensing.trails
     if space._sensing.sensors:
         legs = np.array([start_x, start_y, bend_x, bend_y, x, y])[:, ~one_by_one]
         note_legs(space._world, entities[~one_by_one], *legs[:4])
         note_legs(space._world, entities[~one_by_one], *legs[2:])
-    for row in one_by_one.nonzero()[0].tolist():
-        box = Box(start_x.item(row), start_y.item(row), width.item(row), height.item(row))
-        stopped = space.move(box, dx.item(row), dy.item(row), drop=drop.item(row), through=through)
-        trails.credit(box, entities.item(row))
-        x[row], y[row] = box.x, box.y
-        contacts[:, row] = [side is not None for side in stopped]
-    return contacts
+    x[one_by_one], y[one_by_one] = start_x[one_by_one], start_y[one_by_one]
+    return contacts, one_by_one.nonzero()[0].tolist()
 
 
 def _solids_of(world: World, through: Container[Entity]) -> _Obstacles | None:
@@ -209,7 +209,8 @@ def _solids_of(world: World, through: Container[Entity]) -> _Obstacles | None:
         return None
     chosen = np.array([entity not in through for entity, _ in solids])
     one_way = np.array([solid.one_way for _, solid in solids], np.bool_)[chosen]
-    x, y, width, height = Members(world, (Solid,), ()).read_boxes("Crowd.move")[:, chosen]
+    members = Members(world, world.query(Entity).having(Solid))
+    x, y, width, height = members.unchecked_boxes("Crowd.move")[:, chosen]
     return _Obstacles(Edges(x, y, x + width, y + height), one_way, np.zeros_like(one_way))
 
 
@@ -273,9 +274,3 @@ def _windows(
 def _flush(at: Floats, size: Floats, delta: Floats, start: Floats, end: Floats) -> Floats:
     """Return where boxes stop on one axis, against obstacles that span start..end."""
     return np.where(delta > 0, np.maximum(at, start - size), np.minimum(at, end))
-
-
-def _cell(values: Floats, size: float) -> NDArray[np.int64]:
-    cells = np.floor(values / size)
-    np.maximum(np.minimum(cells, _SHIFT - 1, out=cells), 1 - _SHIFT, out=cells)
-    return cells.astype(np.int64)

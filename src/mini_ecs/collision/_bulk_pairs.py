@@ -20,7 +20,7 @@ Mask: TypeAlias = NDArray[np.bool_]
 # Candidates are tested this many at a time, so that a dense pile cannot fill the memory.
 _BATCH: Final = 1 << 16
 # Strips and columns are numbered within this bound, so that both fit in one 64-bit key.
-_FARTHEST: Final = 1 << 30
+FARTHEST: Final = 1 << 30
 # Up to this many possible pairs, testing them all is quicker than sorting.
 _FEW_PAIRS: Final = 1 << 16
 
@@ -134,18 +134,18 @@ def _search(
     width = max(float((filed.right - filed.left).max()), size / 16)
     height = max(float((filed.bottom - filed.top).max()), size / 16)
     step = width / 16
-    keys = _cell(filed.top, height) << 32 | _cell(filed.left, step)
+    keys = cell_of(filed.top, height) << 32 | cell_of(filed.left, step)
     order = _stable_order(keys)  # A sample depends on the order of equal keys.
     keys, filed = keys[order], filed.take(order)
 
     if b is None:  # Each box looks onwards in its own strip, and in the strip below.
         a, a_order, first_strips = filed, order, keys >> 32
     else:
-        a_order, first_strips = np.arange(len(a.left)), _cell(a.top - height, height)
-    owners, strips = expand(first_strips, _cell(a.bottom, height) - first_strips + 1)
+        a_order, first_strips = np.arange(len(a.left)), cell_of(a.top - height, height)
+    owners, strips = expand(first_strips, cell_of(a.bottom, height) - first_strips + 1)
     strips = strips.astype(np.int64, copy=False) << 32
-    starts = keys.searchsorted(strips | _cell(a.left - width, step)[owners])
-    ends = keys.searchsorted(strips | _cell(a.right, step)[owners], side="right")
+    starts = keys.searchsorted(strips | cell_of(a.left - width, step)[owners])
+    ends = keys.searchsorted(strips | cell_of(a.right, step)[owners], side="right")
     if b is None:
         starts = np.maximum(starts, owners + 1)
 
@@ -188,8 +188,8 @@ def _candidates(starts: Rows, counts: Rows, sample: int | None) -> Iterator[tupl
         first = last
 
 
-def _cell(values: Floats, size: float) -> NDArray[np.int64]:
+def cell_of(values: Floats, size: float) -> NDArray[np.int64]:
     """Number the cell of each value, from 0 up. Far cells share a number, which loses no pair."""
     cells = np.floor(values / size)
-    np.maximum(np.minimum(cells, _FARTHEST - 1, out=cells), -_FARTHEST, out=cells)
-    return cells.astype(np.int64) + _FARTHEST
+    np.maximum(np.minimum(cells, FARTHEST - 1, out=cells), -FARTHEST, out=cells)
+    return cells.astype(np.int64) + FARTHEST

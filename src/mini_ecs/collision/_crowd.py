@@ -6,13 +6,7 @@ from typing import Any, NamedTuple, TypeVar, cast
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from mini_ecs.collision._box import (
-    SKIN,
-    THINNEST,
-    Box,
-    require_box,
-    require_finite,
-)
+from mini_ecs.collision._box import SKIN, THINNEST, Box, require_box, require_finite
 from mini_ecs.collision._bulk_move import move_all, note_legs
 from mini_ecs.collision._bulk_pairs import Edges, Floats, overlapping_pairs
 from mini_ecs.collision._field_values import FieldValues
@@ -47,8 +41,6 @@ class Crowd:
     a crowd in the system that uses it. If entities then join or leave, other than by its own
     `despawn`, using it raises `StaleChunkError`.
 
-    If members have an ordinary `Box`, name in `having` each class whose fields you read.
-
     Args:
         world: Where the entities are.
         *having: The classes that each member holds, besides its box.
@@ -65,7 +57,7 @@ class Crowd:
         ([0], [2])
     """
 
-    __slots__ = ("_having", "_members", "_without")
+    __slots__ = ("_members",)
     # Without this, Python would loop over a crowd by trying 0, 1, 2 ...
     __iter__ = None
 
@@ -74,8 +66,7 @@ class Crowd:
             raise TypeError(f"Crowd: {world!r} is not a World. Write Crowd(world, Enemy).")
         if isinstance(without, type):
             raise TypeError(f"Crowd: put the class in a list: without=[{without.__name__}].")
-        self._having, self._without = having, tuple(without)
-        self._members = Members(world, self._having, self._without)
+        self._members = Members(world, world.query(Entity).having(*having).without(*without))
 
     def __len__(self) -> int:
         return len(self._members.entities)
@@ -205,8 +196,12 @@ class Crowd:
                 f"Give one bool for each of the {len(self)} members, or row numbers below that."
             )
         if mask.any():
-            self._members.despawn("Crowd.despawn", mask)
-            self._members = Members(self._members.world, self._having, self._without)
+            self._members.require_fresh("Crowd.despawn")
+            world = self._members.world
+            for entity in self.entities[mask].tolist():
+                if entity in world:  # it may have gone with its owner
+                    world.despawn(entity)
+            self._members = Members(world, self._members.query)
 
     def _edges(self, operation: str) -> Edges:
         x, y, width, height = self._members.boxes(operation)
@@ -227,15 +222,17 @@ class Crowd:
         if space is None:
             note_legs(world, self.entities, x, y, x + dx, y + dy)
             self._members.place(operation, x + dx, y + dy)
-        elif not isinstance(space, Space):
+            return CrowdContacts(*contacts)
+        if not isinstance(space, Space):
             raise TypeError(f"{operation}: {space!r} is not a Space. Pass one, or None.")
-        elif len(self._members.query.having(Solid)):  # Those that block each other move in turn.
-            for row, entity in enumerate(self.entities.tolist()):
-                box = world.try_get(entity, PackedBox) or world.get(entity, Box)
-                motion = dx.item(row), dy.item(row)
-                stopped = space.move(box, *motion, drop=drop.item(row), through=through)
-                contacts[:, row] = [side is not None for side in stopped]
-        else:
-            contacts = move_all(space, self.entities, boxes, dx, dy, drop, through)
+        in_turn: Iterable[int] = range(len(self))
+        if not len(self._members.query.having(Solid)):  # Solid members may block each other.
+            contacts, in_turn = move_all(space, self.entities, boxes, dx, dy, drop, through)
             self._members.place(operation, x, y)
+        for row in in_turn:
+            entity = Entity(self.entities.item(row))
+            box = world.try_get(entity, PackedBox) or world.get(entity, Box)
+            motion = dx.item(row), dy.item(row)
+            stopped = space.move(box, *motion, drop=drop.item(row), through=through)
+            contacts[:, row] = [side is not None for side in stopped]
         return CrowdContacts(*contacts)

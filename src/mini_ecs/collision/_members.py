@@ -11,50 +11,42 @@ from mini_ecs._errors import MissingComponentError, StaleChunkError
 from mini_ecs.collision._box import Box, require_box, require_movable
 from mini_ecs.collision._bulk_pairs import Floats, Mask, Rows
 from mini_ecs.collision._packed_box import PackedBox
-from mini_ecs.world import Chunk, Entity, Field, Packed, Query, World
+from mini_ecs.world import Chunk, Entity, Field, Query, World
+from mini_ecs.world._internal import components_of
 
 Scalar = TypeVar("Scalar", bound=np.generic)
 
 _BOX_FIELDS = PackedBox.x, PackedBox.y, PackedBox.width, PackedBox.height
-# The rows of this many chunks are remembered.
-_MOST_KNOWN = 32
 
 
 class Members:
-    """The entities that have a box and some other components, as they were at one moment.
+    """The matches of a query that have a box, as they were at one moment.
 
     It keeps only their ids. Every read goes to the world, and checks that they still match.
     """
 
-    def __init__(self, world: World, having: tuple[type, ...], without: tuple[type, ...]) -> None:
+    def __init__(self, world: World, query: Query[Entity]) -> None:
         self.world = world
-        self.query = world.query(Entity).having(*having).without(*without).any_of(Box, PackedBox)
-        self._packed = world.query(PackedBox).having(*having).without(*without)
-        self._plain_ids = world.query(Entity).having(Box, *having).without(PackedBox, *without)
-        self._plain = world.query(Box).having(*having).without(PackedBox, *without)
-        # The chunks that hold every member. There are such chunks for a `Box` only if the crowd
-        # is chosen by a packed class.
-        kind = next((k for k in having if isinstance(k, type) and issubclass(k, Packed)), PackedBox)
-        self._columns = world.query(kind).having(*having).without(*without).any_of(Box, PackedBox)
-        self._plain_entities = list(self._plain_ids)
-        plain = np.array(self._plain_entities, np.int64)
-        parts = [chunk.entities for chunk in self._packed.chunks()]
-        self._plain_rows: Rows | slice = slice(None)
-        self.entities: NDArray[np.int64] = plain
-        if len(parts) == 1 and not len(plain):
-            self.entities = parts[0]
-        elif parts:
-            self.entities = np.sort(np.concatenate([plain, *parts]), kind="stable")
+        self.query = query.any_of(Box, PackedBox)
+        self._plain_query = self.query.without(PackedBox)
+        self._plain = list(self._plain_query)
+        self._plain_store = components_of(world, Box)
+        parts = [chunk.entities for chunk in self.query.having(PackedBox).chunks()]
+        plain = np.array(self._plain, np.int64)
+        self.entities: NDArray[np.int64] = np.concatenate([plain, *parts])
+        self._plain_rows: Rows | slice = slice(len(plain))
+        if len(parts) + bool(self._plain) > 1:
+            self.entities.sort(kind="stable")
             self._plain_rows = self.entities.searchsorted(plain)
         self.entities.flags.writeable = False
-        self._known_rows: list[tuple[bytes, Rows | slice]] = [
-            (self.entities.tobytes(), slice(None))
-        ]
-        self._packed_count = len(self.entities) - len(plain)
+        # By a chunk's first id: its ids as bytes, which compare faster than arrays, and their rows.
+        self._known: dict[int, tuple[bytes, Rows | slice]] = {}
+        if len(self.entities):
+            self._known[self.entities.item(0)] = self.entities.tobytes(), slice(None)
 
     def boxes(self, operation: str, thinnest: float = 0.0) -> Floats:
         """Return a new array of four rows: the x, y, width and height of the members' boxes."""
-        boxes = self.read_boxes(operation)
+        boxes = self.unchecked_boxes(operation)
         # Below this, a sum of a few cannot overflow. A NaN fails the test too.
         moderate = np.abs(boxes).max(initial=0.0) < 1e300
         if not (moderate and boxes[2:].min(initial=thinnest) >= thinnest):
@@ -63,16 +55,10 @@ class Members:
                 require(f"{operation}, entity {entity}", Box(*box))
         return boxes
 
-    def find(self, ids: NDArray[np.int64]) -> tuple[Rows, Mask]:
-        """Return the rows of those entities that are members, and which those are."""
-        rows = self.entities.searchsorted(ids)
-        known = rows != self.entities.searchsorted(ids, "right")
-        return rows[known], known
-
-    def read_boxes(self, operation: str) -> Floats:
-        """Return the same as `boxes`, unchecked."""
-        arrays = np.empty((4, len(self.entities)))
-        if plain := self.plain_boxes(operation):
+    def unchecked_boxes(self, operation: str) -> Floats:
+        """Return the same as `boxes`, whatever numbers they hold."""
+        boxes = np.empty((4, len(self.entities)))
+        if plain := self._plain_boxes(operation):
             # Comprehensions and `struct` are twice as fast here as `attrgetter` and `fromiter`.
             fields = (
                 [box.x for box in plain],
@@ -80,29 +66,28 @@ class Members:
                 [box.width for box in plain],
                 [box.height for box in plain],
             )
-            for array, values in zip(arrays, fields, strict=True):
+            for array, values in zip(boxes, fields, strict=True):
                 array[self._plain_rows] = np.frombuffer(Struct(f"{len(plain)}d").pack(*values))
-        for chunk, rows in self._chunks(operation, self._packed, self._packed_count):
+        for chunk, rows in self._chunks(operation, PackedBox, len(plain)):
             for number, field in enumerate(_BOX_FIELDS):
-                arrays[number][rows] = chunk[field]
-        return arrays
+                boxes[number][rows] = chunk[field]
+        return boxes
 
-    def plain_boxes(self, operation: str) -> list[Box]:
-        """Return the boxes that are not packed."""
-        if not self._plain_entities and not len(self._plain_ids):
-            return []
-        if list(self._plain_ids) != self._plain_entities:
-            raise _stale(operation)
-        return list(self._plain)
+    def find(self, ids: NDArray[np.int64]) -> tuple[Rows, Mask]:
+        """Return the rows of those entities that are members, and which those are."""
+        rows = self.entities.searchsorted(ids)
+        known = rows < len(self.entities)
+        known[known] = self.entities[rows[known]] == ids[known]
+        return rows[known], known
 
     def place(self, operation: str, x: Floats, y: Floats) -> None:
         """Write the top left corner of each box."""
-        if plain := self.plain_boxes(operation):
+        if plain := self._plain_boxes(operation):
             xs, ys = x[self._plain_rows].tolist(), y[self._plain_rows].tolist()
             for box, left, top in zip(plain, xs, ys, strict=True):
                 box.x = left
                 box.y = top
-        for chunk, rows in self._chunks(operation, self._packed, self._packed_count):
+        for chunk, rows in self._chunks(operation, PackedBox, len(plain)):
             chunk[PackedBox.x][:] = x[rows]
             chunk[PackedBox.y][:] = y[rows]
 
@@ -113,13 +98,8 @@ class Members:
             raise TypeError(
                 f"{operation}: the key is a field of a packed class, as in Enemy.speed."
             )
-        if self._plain_entities and self._columns is self._packed.any_of(Box, PackedBox):
-            raise MissingComponentError(
-                f"{operation}: some members have a Box, not a PackedBox. Use crowd.centers() for "
-                "places, and name the packed class of any other field in Crowd(world, ...)."
-            )
         values: NDArray[Scalar] = np.empty(len(self.entities), field._code)
-        for chunk, rows in self._chunks(operation, self._columns, len(self.entities)):
+        for chunk, rows in self._chunks(operation, field._owner):
             values[rows] = chunk[field]
         return values
 
@@ -133,11 +113,10 @@ class Members:
             self._fill(operation, field, before)
             raise
 
-    def despawn(self, operation: str, where: Mask) -> None:
-        self.read_boxes(operation)  # raises before anything goes, if the members have changed
-        for entity in self.entities[where].tolist():
-            if entity in self.world:  # it may have gone with its owner
-                self.world.despawn(entity)
+    def require_fresh(self, operation: str) -> None:
+        """Raise `StaleChunkError` if entities have joined or left."""
+        if not np.array_equal(Members(self.world, self.query).entities, self.entities):
+            raise _stale(operation)
 
     def one_each(self, operation: str, what: str, array: NDArray[Scalar]) -> NDArray[Scalar]:
         """Return a value for each member, from one value or from one for each."""
@@ -150,33 +129,39 @@ class Members:
             )
         return np.full(self.entities.shape, array)
 
+    def _plain_boxes(self, operation: str) -> list[Box]:
+        if list(self._plain_query) != self._plain:
+            raise _stale(operation)
+        return list(map(self._plain_store.__getitem__, self._plain))
+
     def _fill(self, operation: str, field: Field[Any, Any], values: NDArray[Any]) -> None:
-        for chunk, rows in self._chunks(operation, self._columns, len(self.entities)):
+        for chunk, rows in self._chunks(operation, field._owner):
             chunk[field] = values[rows]
 
     def _chunks(
-        self, operation: str, query: Query[Any], count: int
+        self, operation: str, kind: type, others: int = 0
     ) -> Iterator[tuple[Chunk, Rows | slice]]:
-        """Yield each chunk with the rows of its entities. They must be `count` of the members."""
-        for chunk in query.chunks():
+        """Yield the chunks of a packed class, with their rows. All but `others` must be in them."""
+        missing = len(self.entities) - others
+        for chunk in self.query.having(kind).chunks():
             ids = chunk.entities
-            count -= len(ids)
-            if count < 0:
-                raise _stale(operation)
+            missing -= len(ids)
             yield chunk, self._rows_of(operation, ids)
-        if count:
-            raise _stale(operation)
+        if missing:
+            self.require_fresh(operation)
+            raise MissingComponentError(
+                f"{operation}: some members have no {kind.__name__}. Name that class in "
+                "Crowd(world, ...). For places, crowd.centers() reads both kinds of box."
+            )
 
     def _rows_of(self, operation: str, ids: NDArray[np.int64]) -> Rows | slice:
-        key = ids.tobytes()  # Bytes are compared much faster than arrays.
-        for known, known_rows in self._known_rows:
-            if key == known:
-                return known_rows
-        rows, found = self.find(ids)
-        if not found.all():
-            raise _stale(operation)
-        self._known_rows = [*self._known_rows[-_MOST_KNOWN:], (key, rows)]
-        return rows
+        key, first = ids.tobytes(), ids.item(0)
+        if first not in self._known or self._known[first][0] != key:
+            rows, found = self.find(ids)
+            if not found.all():
+                raise _stale(operation)
+            self._known[first] = key, rows
+        return self._known[first][1]
 
 
 def _stale(operation: str) -> StaleChunkError:

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Generic, TypeVar
 
+from mini_ecs.collision._touches import find_touches
 from mini_ecs.collision._trails import Trails
 from mini_ecs.loop._internal import automatic, step_closers
 from mini_ecs.systems import Context, SystemsType, UpdateSystem, on_event
@@ -109,8 +110,6 @@ class Sensing:
         if not self.sensors:
             self.trails.clear()
             return
-        from mini_ecs.collision._touches import find_touches  # it loads numpy
-
         world = self._world
         rows = list(world.query(Entity, Sensor))
         overlaps, passes = find_touches(world, [entity for entity, _ in rows], self.trails)

@@ -222,7 +222,7 @@ class Space(SetUp):
     def _note(self, box: AnyBox, x: float, y: float) -> None:
         """Let the sensors know that a box has come straight from (x, y)."""
         if self._sensing.sensors:
-            self._sensing.trails.legs.append((box, x, y, box.x, box.y))
+            self._sensing.trails.legs.append((box, (x, y, box.x, box.y)))
 
     def _push_actors(
         self, solid: Entity, box: AnyBox, one_way: bool, dx: float, dy: float

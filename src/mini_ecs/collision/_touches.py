@@ -1,79 +1,63 @@
 """What each sensor overlaps, and what it has met on the way."""
 
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
+from typing import Final, TypeAlias
 
-import numpy as np
-
-from mini_ecs.collision._box import SKIN, Box
-from mini_ecs.collision._bulk_pairs import Edges, Floats, overlapping_pairs
-from mini_ecs.collision._members import Members
+from mini_ecs.collision._box import Box, require_box
 from mini_ecs.collision._packed_box import PackedBox
 from mini_ecs.collision._solid import Solid
-from mini_ecs.collision._trails import Leg, Trails, met_on_the_way
+from mini_ecs.collision._trails import Trails, Way, met_on_the_way
 from mini_ecs.world import Entity, World
-from mini_ecs.world._internal import components_of
 
-Touches = Mapping[Entity, list[Entity]]
+Touches: TypeAlias = defaultdict[Entity, list[Entity]]
+
+# Up to this many sensors times boxes, testing every pair is quicker than numpy.
+_FEW_PAIRS: Final = 2000
 
 
 def find_touches(
     world: World, sensors: Sequence[Entity], trails: Trails
 ) -> tuple[Touches, Touches]:
     """Return, by sensor, the boxes that overlap it now, and the others that passed through it."""
-    members = Members(world, (), ())
-    ids, boxes = members.entities, members.boxes("detect_overlaps")
-    overlaps: defaultdict[Entity, list[Entity]] = defaultdict(list)
-    passes: defaultdict[Entity, list[Entity]] = defaultdict(list)
-    sensor_rows, _ = members.find(np.array(sensors, np.int64))
+    few = len(sensors) * len(world.query(Box)) <= _FEW_PAIRS
+    if few and not trails.crowd_legs and not len(world.query(PackedBox)):
+        overlapping, close = _test_every_pair(world, sensors, trails)
+    else:
+        from mini_ecs.collision._bulk_touches import search_pairs  # it loads numpy
 
-    # Candidates are found by the rectangle around each box's whole way.
-    low, high = boxes[:2].copy(), boxes[:2].copy()
-    legs = _legs_of(world, trails)
-    movers, known = members.find(legs[0].astype(np.int64))
-    legs = legs[1:].compress(known, axis=1)
-    lowest, highest = np.minimum(legs[:2], legs[2:]), np.maximum(legs[:2], legs[2:])
-    for axis in (0, 1):
-        np.minimum.at(low[axis], movers, lowest[axis])
-        np.maximum.at(high[axis], movers, highest[axis])
-    high += boxes[2:]
-    areas = Edges(low[0], low[1], high[0], high[1])
-    first, second = overlapping_pairs(areas.take(sensor_rows), areas)
-    first = sensor_rows[first]
-    (kept,) = (first != second).nonzero()
-    if not len(kept):
-        return overlaps, passes
-    first, second = first[kept], second[kept]
-    order = movers.argsort(kind="stable")
-    movers, legs = movers[order], legs.take(order, axis=1)
-
-    a, b = boxes[:, first], boxes[:, second]
-    now = ((a[:2] + a[2:] - SKIN > b[:2]) & (b[:2] + b[2:] - SKIN > a[:2])).all(axis=0)
-    for sensor, other in zip(ids[first[now]].tolist(), ids[second[now]].tolist(), strict=True):
-        overlaps[sensor].append(other)
-
-    def way_of(row: int) -> tuple[Entity, Box, list[Leg]]:
-        own = legs[:, movers.searchsorted(row) : movers.searchsorted(row, "right")]
-        return Entity(ids.item(row)), Box(*boxes[:, row].tolist()), own.T.tolist()
-
-    for row, other_row in zip(first[~now].tolist(), second[~now].tolist(), strict=True):
-        (sensor, box, own), (other, other_box, others) = way_of(row), way_of(other_row)
+        overlapping, close = search_pairs(world, sensors, trails)
+    overlaps: Touches = defaultdict(list)
+    passes: Touches = defaultdict(list)
+    for sensor, entity in overlapping:
+        overlaps[sensor].append(entity)
+    for own, other in close:
         # A lift and its rider move in turn and stay apart, which an even pace would not show.
-        if own and others and (world.has(sensor, Solid) or world.has(other, Solid)):
-            continue
-        if met_on_the_way(box, own, other_box, others):
-            passes[sensor].append(other)
+        has_solid = world.has(own.entity, Solid) or world.has(other.entity, Solid)
+        if not (has_solid and own.legs and other.legs) and met_on_the_way(own, other):
+            passes[own.entity].append(other.entity)
     return overlaps, passes
 
 
-def _legs_of(world: World, trails: Trails) -> Floats:
-    """Return five rows: the entities that have moved, and their legs."""
-    legs = []
-    if trails.legs:
-        holders = {id(box): entity for entity, box in components_of(world, Box).items()}
-        holders |= {id(box): entity for entity, box in components_of(world, PackedBox).items()}
-        legs = [
-            (mover if isinstance(mover, int) else holders.get(id(mover), 0), x, y, end_x, end_y)
-            for mover, x, y, end_x, end_y in trails.legs
-        ]
-    return np.concatenate([np.array(legs, np.float64).reshape(-1, 5).T, *trails.crowd_legs], axis=1)
+def _test_every_pair(
+    world: World, sensors: Sequence[Entity], trails: Trails
+) -> tuple[list[tuple[Entity, Entity]], list[tuple[Way, Way]]]:
+    """Return each sensor with each box that overlaps it, and with each that may have met it."""
+    boxes, legs = dict(world.query(Entity, Box)), trails.legs_by_entity(world)
+    for box in boxes.values():
+        require_box("detect_overlaps", box)
+
+    def way_of(entity: Entity) -> Way:
+        return Way(entity, boxes[entity], legs.get(entity, ()))
+
+    areas = boxes | {entity: way_of(entity).area() for entity in legs if entity in boxes}
+    overlapping, close = [], []
+    for sensor in filter(boxes.__contains__, sensors):
+        overlaps_area = areas[sensor].overlaps
+        for other, area in areas.items():
+            if overlaps_area(area) and other != sensor:
+                if boxes[sensor].overlaps(boxes[other]):
+                    overlapping.append((sensor, other))
+                else:
+                    close.append((way_of(sensor), way_of(other)))
+    return overlapping, close

@@ -3,10 +3,13 @@
 from collections import deque
 from collections.abc import Iterator, Sequence
 from itertools import product
-from typing import TYPE_CHECKING, Final, TypeAlias
+from typing import TYPE_CHECKING, Final, NamedTuple, TypeAlias
 
 from mini_ecs.collision._box import SKIN, AnyBox, Box
+from mini_ecs.collision._packed_box import PackedBox
 from mini_ecs.collision._sweep import Obstacle, first_impact
+from mini_ecs.world import Entity, World
+from mini_ecs.world._internal import components_of
 
 if TYPE_CHECKING:
     import numpy as np
@@ -24,43 +27,64 @@ class Trails:
     """The legs of recent moves, in order."""
 
     def __init__(self) -> None:
-        self.legs: deque[tuple[AnyBox | int, float, float, float, float]] = deque(maxlen=_MOST_LEGS)
-        """Each has the box that moved, or its entity, and the leg."""
+        self.legs: deque[tuple[AnyBox, Leg]] = deque(maxlen=_MOST_LEGS)
         self.crowd_legs: deque[NDArray[np.float64]] = deque(maxlen=_MOST_CROWD_LEGS)
         """Each has five rows: the entities, and their legs."""
 
     def __bool__(self) -> bool:
         return bool(self.legs or self.crowd_legs)
 
-    def credit(self, stand_in: Box, entity: int) -> None:
-        """Count the latest move, which a copy of an entity's box made, as the entity's own."""
-        latest = []
-        while self.legs and self.legs[-1][0] is stand_in:
-            latest.append((entity, *self.legs.pop()[1:]))
-        self.legs.extend(reversed(latest))
+    def legs_by_entity(self, world: World) -> dict[Entity, list[Leg]]:
+        """Return the legs that are not a crowd's. A box that no entity holds is left out."""
+        by_box: dict[int, list[Leg]] = {}
+        for box, leg in self.legs:
+            by_box.setdefault(id(box), []).append(leg)
+        return {
+            entity: by_box[id(box)]
+            for kind in ((Box, PackedBox) if by_box else ())
+            for entity, box in components_of(world, kind).items()
+            if id(box) in by_box
+        }
 
     def clear(self) -> None:
         self.legs.clear()
         self.crowd_legs.clear()
 
 
-def met_on_the_way(box: Box, legs: Sequence[Leg], other: Box, other_legs: Sequence[Leg]) -> bool:
+class Way(NamedTuple):
+    """An entity's box as it is now, and the legs that it has gone."""
+
+    entity: Entity
+    box: Box
+    legs: Sequence[Leg]
+
+    def area(self) -> Box:
+        """Return a box around the whole way, with a pixel to spare for rounding."""
+        xs, ys = [self.box.x], [self.box.y]
+        for x, y, end_x, end_y in self.legs:
+            xs += x, end_x
+            ys += y, end_y
+        left, top = min(xs), min(ys)
+        width, height = max(xs) - left + self.box.width, max(ys) - top + self.box.height
+        return Box(left, top, width + 1, height + 1)
+
+
+def met_on_the_way(way: Way, other_way: Way) -> bool:
     """Return whether two boxes came to overlap, each going at an even pace for the same time.
 
     So one that follows another never meets it, though it goes where the other has just been.
     """
-    for ours, theirs in product(_timed(box, legs), _timed(other, other_legs)):
+    box, other = way.box, other_way.box
+    for ours, theirs in product(_timed(box, way.legs), _timed(other, other_way.legs)):
         start, end = max(ours[0], theirs[0]), min(ours[1], theirs[1])
         if start < end:
-            (x, y, dx, dy), (left, top, *motion) = (
-                _part(ours, start, end),
-                _part(theirs, start, end),
-            )
+            x, y, dx, dy = _part(ours, start, end)
+            left, top, other_dx, other_dy = _part(theirs, start, end)
             # It is shrunk, because a box that stops flush against another has not entered it.
             right, bottom = left + other.width - 2 * SKIN, top + other.height - 2 * SKIN
             obstacle = Obstacle(left + 2 * SKIN, top + 2 * SKIN, right, bottom, False, None)
             moving = Box(x, y, box.width, box.height)
-            if first_impact(moving, dx - motion[0], dy - motion[1], [obstacle]):
+            if first_impact(moving, dx - other_dx, dy - other_dy, [obstacle]):
                 return True
     return False
 
