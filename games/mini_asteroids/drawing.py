@@ -12,7 +12,7 @@ from mini_asteroids.space import HEIGHT, WIDTH, Body, images_of
 from mini_asteroids.tally import WAVES, Tally
 from mini_ecs import Context, Entity
 from mini_ecs.game import Draw
-from mini_ecs.pygame import PixelFont, draw_particles, drawn_position
+from mini_ecs.pygame import PixelFont, draw_particles, draw_text, drawn_position
 
 _SKY, _STONE, _RIM, _CREAM, _GOLD = "#0d0b18", "#433a78", "#d3f0f7", "#fff1cf", "#ffd04a"
 _DUST = ("#120f21", "#171329", "#1c1833", "#231d40", "#2b2450", "#433a78", "#6a56a0", "#9d84c8")
@@ -59,21 +59,25 @@ def draw_bodies(ctx: Context[Draw]) -> None:
 
 def draw_tally(ctx: Context[Draw]) -> None:
     screen, tally = ctx.static.screen, ctx.world.unique(Tally)
-    PixelFont(2).draw(screen, str(tally.score), (10, 10), _CREAM, shadow=_SKY)
+    draw_text(screen, str(tally.score), (10, 10), _CREAM, font=PixelFont(2), shadow=_SKY)
     for life in range(tally.lives):
         _draw_shape(screen, _HULL, (17 + 19 * life, 42), -math.pi / 2, (_SKY, _CREAM))
     wave = f"Wave {min(tally.wave, WAVES)} of {WAVES}"
-    PixelFont(2).draw(screen, wave, (WIDTH - 10, 10), _CREAM, anchor="topright", shadow=_SKY)
+    draw_text(
+        screen, wave, (WIDTH - 10, 10), _CREAM, font=PixelFont(2), anchor="topright", shadow=_SKY
+    )
     hint = _CONTROLS if tally.outcome == "playing" else "{RESTART} to play again"
     label = ctx.static.bindings.label
     hint = hint.format_map({action.name: label(action, short=True) for action in Action})
-    PixelFont().draw(screen, hint, (WIDTH // 2, HEIGHT - 16), _RIM, anchor="midtop", shadow=_SKY)
+    draw_text(screen, hint, (WIDTH // 2, HEIGHT - 16), _RIM, anchor="midtop", shadow=_SKY)
     if tally.outcome != "playing":
         verdict = "The sky is clear!" if tally.outcome == "won" else "Game over"
         middle = WIDTH // 2, HEIGHT // 3
-        PixelFont(4).draw(screen, verdict, middle, _GOLD, anchor="center", shadow=_SKY)
+        draw_text(screen, verdict, middle, _GOLD, font=PixelFont(4), anchor="center", shadow=_SKY)
 
 
 def draw_pause(ctx: Context[Draw]) -> None:
     middle = WIDTH // 2, HEIGHT * 2 // 3
-    PixelFont(4).draw(ctx.static.screen, "Paused", middle, _CREAM, anchor="center", shadow=_SKY)
+    draw_text(
+        ctx.static.screen, "Paused", middle, _CREAM, font=PixelFont(4), anchor="center", shadow=_SKY
+    )

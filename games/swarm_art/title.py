@@ -4,7 +4,7 @@ import random
 
 import pygame
 
-from mini_ecs.pygame import PixelFont
+from mini_ecs.pygame import PixelFont, draw_text
 from swarm_art import ASSETS
 from swarm_art.palette import COLOURS
 
@@ -44,8 +44,15 @@ def picture() -> pygame.Surface:
     scene.blit(pygame.transform.flip(_frame("heroes", 8, 16), True, False), (139, 144))
     scene.blit(_frame("heroes", 0, 16), (161, 144))
     for drop, colour in ((2, "k"), (1, "O"), (0, "y")):
-        PixelFont(3).draw(scene, "Dawnwatch", (160, 36 + drop), COLOURS[colour], anchor="center")
+        draw_text(
+            scene,
+            "Dawnwatch",
+            (160, 36 + drop),
+            COLOURS[colour],
+            font=PixelFont(3),
+            anchor="center",
+        )
     result = pygame.transform.scale_by(scene, 2)
     tagline = "Keep the lantern lit for three minutes"
-    PixelFont().draw(result, tagline, (320, 108), COLOURS["V"], anchor="center")
+    draw_text(result, tagline, (320, 108), COLOURS["V"], anchor="center")
     return result

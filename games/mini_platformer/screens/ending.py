@@ -7,9 +7,10 @@ import pygame
 
 from mini_ecs import Context
 from mini_ecs.game import Draw
+from mini_ecs.pygame import draw_text
 from mini_platformer.progress import Progress
 from mini_platformer.screens.title import draw_fox
-from mini_platformer.view.hud import CREAM, FONT, GOLD, INK, LARGE_FONT, clock
+from mini_platformer.view.hud import CREAM, GOLD, INK, LARGE_FONT, clock
 
 _COLUMNS = (112, 160, 208)  # the right edges of time, coins and deaths
 
@@ -38,11 +39,13 @@ class DrawResults:
         screen, board = ctx.static.screen, self.board
         pygame.draw.rect(screen, INK, board, border_radius=5)
         draw_fox(ctx, "cheer", board.midtop)
-        LARGE_FONT.draw(screen, "Home at last!", board.move(0, 9).midtop, GOLD, anchor="midtop")
+        draw_text(
+            screen, "Home at last!", board.move(0, 9).midtop, GOLD, font=LARGE_FONT, anchor="midtop"
+        )
         for line, (name, cells, color, is_best) in enumerate(self.rows):
             y = board.y + 35 + 13 * line
-            FONT.draw(screen, name, (board.x + 12, y), color)
+            draw_text(screen, name, (board.x + 12, y), color)
             for right, cell in zip(_COLUMNS, cells, strict=True):
-                FONT.draw(screen, cell, (board.x + right, y), color, anchor="topright")
+                draw_text(screen, cell, (board.x + right, y), color, anchor="topright")
             if is_best:
-                FONT.draw(screen, "best!", (board.x + 220, y), "#b5e05a")
+                draw_text(screen, "best!", (board.x + 220, y), "#b5e05a")

@@ -8,7 +8,7 @@ import pygame
 from mini_ecs import Context
 from mini_ecs.collision import Sensor
 from mini_ecs.game import Draw
-from mini_ecs.pygame import PixelFont
+from mini_ecs.pygame import PixelFont, draw_text
 from mini_platformer.actions import Action
 from mini_platformer.files import ASSETS
 from mini_platformer.labels import Sign
@@ -46,7 +46,7 @@ def caption(screen: pygame.Surface, text: str, y: int, font: PixelFont, color: s
     area = pygame.Rect((0, 0), font.size(text))
     area.midtop = screen.get_width() // 2, y
     _plate(screen, area.inflate(12, 6).move(0, -1))
-    font.draw(screen, text, area.midtop, color, anchor="midtop")
+    draw_text(screen, text, area.midtop, color, font=font, anchor="midtop")
 
 
 def _counter(screen: pygame.Surface, x: int, icon: pygame.Surface, text: str, room: int) -> int:
@@ -54,7 +54,7 @@ def _counter(screen: pygame.Surface, x: int, icon: pygame.Surface, text: str, ro
     area = pygame.Rect(x, 4, icon.get_width() + room + 7, 14)
     _plate(screen, area)
     screen.blit(icon, icon.get_rect(midleft=(x + 1, area.centery)))
-    FONT.draw(screen, text, (x + icon.get_width() + 3, 8), CREAM)
+    draw_text(screen, text, (x + icon.get_width() + 3, 8), CREAM)
     return area.right + 3
 
 

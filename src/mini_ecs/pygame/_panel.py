@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import pygame
 
-from mini_ecs.pygame._text import PixelFont
+from mini_ecs.pygame._text import PixelFont, draw_text
 
 TEXT, DIM, HEADING, ALERT, ACCENT = "#e8e8f0", "#8c8ca4", "#ffd04a", "#ff7a6b", "#6be3c4"
 BACKGROUND, BAR, HOVER = "#100e1c", "#33507c", "#35324e"
@@ -97,8 +97,13 @@ def draw_button(
 ) -> None:
     """Draw a label on a tile, which is lit if it is chosen or under the pointer."""
     surface.fill(BAR if chosen else HOVER if area.collidepoint(pointer) else _TILE, area)
-    font.draw(
-        surface, label, (area.centerx, area.centery + font.line_height // 9), TEXT, anchor="center"
+    draw_text(
+        surface,
+        label,
+        (area.centerx, area.centery + font.line_height // 9),
+        TEXT,
+        font=font,
+        anchor="center",
     )
 
 
@@ -118,8 +123,10 @@ def _draw_row(surface: pygame.Surface, line: pygame.Rect, row: Row, font: PixelF
         and font.size(value)[0] > line.width - min(font.size(row.text)[0], line.width // 2) - 4
     ):
         value = value[:-2] + "·" if len(value) > 2 else ""
-    taken = font.draw(surface, value, line.move(0, 1).topright, row.color, anchor="topright")
+    taken = draw_text(
+        surface, value, line.move(0, 1).topright, row.color, font=font, anchor="topright"
+    )
     text = row.text[:100]
     while text and font.size(text)[0] > line.width - taken.width - 4:
         text = text[:-3] + "·" if len(text) > 3 else ""
-    font.draw(surface, text, line.move(0, 1).topleft, row.color)
+    draw_text(surface, text, line.move(0, 1).topleft, row.color, font=font)
