@@ -1,6 +1,6 @@
 """Tags: the classes that name registries, and whose fields are their static data."""
 
-from typing_extensions import TypeVar
+from typing import TYPE_CHECKING, TypeVar
 
 from mini_ecs._annotations import signature
 from mini_ecs.state import Handle
@@ -48,9 +48,15 @@ class ReadOnly(SystemsType):
 
 
 Tag = TypeVar("Tag", bound=SystemsType)
-# The default makes a bare `Context` mean "any tag".
-Tag_co = TypeVar("Tag_co", bound=SystemsType, covariant=True, default=SystemsType)
 Tag_contra = TypeVar("Tag_contra", bound=SystemsType, contravariant=True)
+if TYPE_CHECKING:  # The default makes a bare `Context` mean "any tag". It is slow to import.
+    import typing_extensions
+
+    Tag_co = typing_extensions.TypeVar(
+        "Tag_co", bound=SystemsType, covariant=True, default=SystemsType
+    )
+else:
+    Tag_co = TypeVar("Tag_co", bound=SystemsType, covariant=True)
 
 
 def require_tag(operation: str, tag: object) -> None:
