@@ -255,7 +255,9 @@ def test_an_await_in_finally_is_explained_and_other_tasks_still_end(ctx, log):
 
 
 @pytest.mark.parametrize("children", [1, 20])
-def test_tasks_that_start_tasks_for_ever_are_stopped_and_named(ctx, children):
+def test_tasks_that_start_tasks_for_ever_are_stopped_and_named(ctx, children, monkeypatch):
+    monkeypatch.setattr("mini_ecs.systems._tasks.MAX_OFFSPRING", 5000)
+
     async def breed():
         for _ in range(children):
             ctx.start(breed())

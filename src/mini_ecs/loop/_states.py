@@ -122,8 +122,7 @@ def skip_visits(frame_phase: Registry, flow: Flow) -> None:
 
 
 def _watching(registry: Registry) -> list[OnState]:
-    groups = (group for group in registry.arranged() if group.batch and group.batch.enabled)
-    return [m.system for group in groups for m in group.members if isinstance(m.system, OnState)]
+    return [each for each in registry.enabled_systems() if isinstance(each, OnState)]
 
 
 def _registry(ctx: Context[Any]) -> Registry:

@@ -5,9 +5,8 @@ import inspect
 import itertools
 import typing
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
 from functools import partial
-from typing import Self
+from typing import NamedTuple
 
 from mini_ecs._annotations import parameter_hint
 from mini_ecs._annotations import signature as signature_of
@@ -21,49 +20,48 @@ from mini_ecs.world import World
 from mini_ecs.world._internal import require_handler
 
 
-@dataclass(frozen=True, slots=True)
-class Member:
+class Member(NamedTuple):
     """A system that passed the checks, with those of its methods that it has."""
 
     system: object
     name: str
-    order: int
     methods: dict[str, Call]
 
-    def is_system(self, system: object) -> bool:
-        # Each look-up of a method makes a new object, so those are compared by value.
-        return self.system is system or (inspect.ismethod(system) and system == self.system)
 
-    @classmethod
-    def joining(
-        cls,
-        operation: str,
-        others: Sequence[Self],
-        system: object,
-        order: int,
-        methods: dict[str, Call],
-    ) -> Self:
-        """Return `system` as a member under a name of its own, unless it is one already."""
-        name = plain = name_of(system)
-        if any(other.is_system(system) for other in others):
-            raise InvalidSystemError(
-                f"{operation}: this {name} is added twice. Add it once, or make a second one."
-            )
-        if isinstance(system, Listener) and system.queues:
-            raise InvalidSystemError(
-                f"{operation}: this {name} is in another registry. Make one for each."
-            )
-        taken = {other.name for other in others}
-        numbers = itertools.count(2)
-        while name in taken:
-            name = f"{plain} #{next(numbers)}"
-        return cls(system, name, order, methods)
+def admit(
+    operation: str,
+    tag: type[SystemsType],
+    system: object,
+    others: Sequence[Member],
+    *,
+    updates: bool,
+) -> Member:
+    """Return a system as a member under a name of its own, or raise `InvalidSystemError`."""
+    methods = _methods_of(operation, tag, system, updates=updates)
+    name = plain = name_of(system)
+    if identity(system) in [identity(other.system) for other in others]:
+        raise InvalidSystemError(
+            f"{operation}: this {name} is added twice. Add it once, or make a second one."
+        )
+    if isinstance(system, Listener) and system.queues:
+        raise InvalidSystemError(
+            f"{operation}: this {name} is in another registry. Make one for each."
+        )
+    taken = {other.name for other in others}
+    numbers = itertools.count(2)
+    while name in taken:
+        name = f"{plain} #{next(numbers)}"
+    return Member(system, name, methods)
 
 
-def methods_of(
+def identity(system: object) -> object:
+    """Return what tells a system from others. Each look-up of a method makes a new object."""
+    return system if inspect.ismethod(system) else id(system)
+
+
+def _methods_of(
     operation: str, tag: type[SystemsType], system: object, *, updates: bool
 ) -> dict[str, Call]:
-    """Return a system's `init`, `update` and `destroy` by name, or raise `InvalidSystemError`."""
     name = name_of(system)
     if isinstance(system, type):
         raise InvalidSystemError(f"{operation}: {name} is a class. Pass an instance: {name}().")
@@ -85,7 +83,6 @@ def methods_of(
         methods["update"] = system
     if isinstance(system, Listener):
         check_call(operation, tag, name_of(system.handler), system.handler, system.parameters)
-        system.check_handler(operation)
 
     if not methods:
         raise InvalidSystemError(

@@ -24,15 +24,18 @@ class Batch:
     """The systems of one `add_update` call. They run one after another, or not at all."""
 
     __slots__ = {
+        "_after": None,
+        "_before": None,
         "_condition": None,
-        "_constraints": None,
         "_fused": None,
         "_interval": None,
         "_listeners": None,
         "_members": None,
+        "_order": None,
         "_run": None,
         "_run_if": None,
         "_tag": None,
+        "_updates": None,
         "enabled": "Set it to False to skip the batch's updates. `init` and `destroy` still run.",
     }
 
@@ -40,17 +43,20 @@ class Batch:
         self,
         tag: type[SystemsType],
         members: Sequence[Member],
+        order: int,
+        before: Sequence[object],
+        after: Sequence[object],
         run_if: Call | None,
         interval: "Interval | None",
-        constraints: str,
     ) -> None:
         self.enabled: bool = True
         self._tag = tag
         self._members = members
+        self._updates = "update" in members[0].methods  # as those of `add_call_once` do not
         self._listeners = [each.system for each in members if isinstance(each.system, Listener)]
+        self._order, self._before, self._after = order, before, after
         self._run_if = run_if
         self._interval = interval
-        self._constraints = constraints
 
     def __repr__(self) -> str:
         return f"<Batch of Systems[{self._tag.__name__}]: {', '.join(self.names)}>"
@@ -68,7 +74,7 @@ class Batch:
     @property
     def order(self) -> int:
         """The `order` that it was added with."""
-        return self._members[0].order
+        return self._order
 
     def _fuse(self, probes: Sequence[Probe]) -> None:
         tag = self._tag
@@ -187,4 +193,10 @@ def _joined(earlier: tuple[Enum, ...], later: tuple[Enum, ...]) -> tuple[Enum, .
 
 def constraints_of(batch: Batch) -> str:
     """Return a batch's `before` and `after` as text, such as "after move", or "" if it has none."""
-    return batch._constraints
+    wishes = ("after", batch._after), ("before", batch._before)
+    return ", ".join(f"{role} {title_of(each)}" for role, listed in wishes for each in listed)
+
+
+def title_of(target: object) -> str:
+    """Return what a message calls a system or a batch."""
+    return " + ".join(target.names) if isinstance(target, Batch) else name_of(target)

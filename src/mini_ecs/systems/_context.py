@@ -94,13 +94,16 @@ class Context(Generic[Tag_co]):
             "world": "The registry's world.",
         }
 
-    def __init__(self, tasks: Tasks, data: dict[object, object], loop: Any, phase: str) -> None:
+    def __init__(
+        self, tasks: Tasks, static: object, data: dict[object, object], loop: Any, phase: str
+    ) -> None:
         self._tasks = tasks
         self._phase = phase
         self._clock = tasks.clock
         self._data = data
         self._loop: Loop | None = loop
-        for name, value in (("world", tasks.world), ("dt", 0.0), ("input", Input())):
+        fields = {"world": tasks.world, "static": static, "dt": 0.0, "input": Input()}
+        for name, value in fields.items():
             setattr(self, name, value)
 
     def __repr__(self) -> str:

@@ -157,11 +157,10 @@ def holders(registry: Registry) -> dict[str, object]:
 def callees(registry: Registry) -> Iterator[tuple[str, object]]:
     """Yield the object or the function behind each name in a registry, unless it is a handle."""
     called: list[tuple[str, object]] = [(CONDITION, registry.run_if)]
-    for group in registry.arranged():
-        called += [(each.name, each.system) for each in group.members]
-        called += [(f"{each.name}()", each.methods.get("update")) for each in group.members]
-        if group.batch is not None and group.batch._run_if is not None:
-            called.append((f"{CONDITION} of {group.members[0].name}", group.batch._run_if))
+    for batch in registry.arranged():
+        called += [(each.name, each.system) for each in batch._members]
+        called += [(f"{each.name}()", each.methods.get("update")) for each in batch._members]
+        called.append((f"{CONDITION} of {batch.names[0]}", batch._run_if))
     for name, system in called:
         system = system.handler if isinstance(system, Listener) else system
         if isinstance(system, MethodType):  # A decorator may have given its function variables.

@@ -1,32 +1,12 @@
 """Putting systems in running order: by `order`, then by `before` and `after`, then as added."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
 from graphlib import CycleError, TopologicalSorter
 from itertools import combinations, groupby
-from types import MethodType
 
 from mini_ecs._errors import InvalidSystemError
-from mini_ecs.systems._admission import Member
-from mini_ecs.systems._batch import Batch
-from mini_ecs.systems._callables import name_of
-
-
-@dataclass(frozen=True, slots=True, eq=False)
-class Group:
-    """The systems of one `add_update` or `add_call_once` call, which always stay together."""
-
-    members: Sequence[Member]
-    batch: Batch | None
-    before: tuple[object, ...]
-    after: tuple[object, ...]
-
-    def __str__(self) -> str:
-        return " + ".join(member.name for member in self.members)
-
-    @property
-    def order(self) -> int:
-        return self.members[0].order
+from mini_ecs.systems._admission import identity
+from mini_ecs.systems._batch import Batch, title_of
 
 
 def targets(operation: str, role: str, given: object) -> tuple[object, ...]:
@@ -47,38 +27,29 @@ def targets(operation: str, role: str, given: object) -> tuple[object, ...]:
     return listed
 
 
-def describe_constraints(before: Iterable[object], after: Iterable[object]) -> str:
-    """Return text such as "after move, before draw"."""
-    return ", ".join(
-        f"{role} {_name(target)}"
-        for role, listed in (("after", after), ("before", before))
-        for target in listed
-    )
+def arrange(operation: str, batches: Sequence[Batch], *, complete: bool) -> list[Batch]:
+    """Return the batches in running order, or raise `InvalidSystemError` if there is none.
 
-
-def arrange(operation: str, groups: Sequence[Group], *, complete: bool) -> list[Group]:
-    """Return the groups in running order, or raise `InvalidSystemError` if there is none.
-
-    Until the groups are `complete`, a target that is missing may yet be added, so it is skipped.
+    Until the batches are `complete`, a target that is missing may yet be added, so it is skipped.
     """
-    holders = {_key(member.system): group for group in groups for member in group.members}
-    holders |= {_key(group.batch): group for group in groups}
-    pairs = [pair for group in groups for pair in _pairs(operation, group, holders, complete)]
-    arranged: list[Group] = []
-    for order, tier in groupby(sorted(groups, key=lambda g: g.order), key=lambda g: g.order):
+    holders = {identity(each.system): batch for batch in batches for each in batch._members}
+    holders |= {identity(batch): batch for batch in batches}
+    pairs = [pair for batch in batches for pair in _pairs(operation, batch, holders, complete)]
+    arranged: list[Batch] = []
+    for order, tier in groupby(sorted(batches, key=lambda b: b.order), key=lambda b: b.order):
         within = [pair for pair in pairs if pair[0].order == pair[1].order == order]
         arranged += _sort(operation, list(tier), within)
     return arranged
 
 
 def _pairs(
-    operation: str, group: Group, holders: Mapping[object, Group], complete: bool
-) -> Iterable[tuple[Group, Group]]:
-    """Yield (earlier, later) for each of the group's constraints."""
-    for role, listed in (("before", group.before), ("after", group.after)):
+    operation: str, batch: Batch, holders: Mapping[object, Batch], complete: bool
+) -> Iterable[tuple[Batch, Batch]]:
+    """Yield (earlier, later) for each of the batch's constraints."""
+    for role, listed in (("before", batch._before), ("after", batch._after)):
         for target in listed:
-            wish = f"{operation}: {group} is to run {role} {_name(target)}"
-            other = holders.get(_key(target))
+            wish = f"{operation}: {title_of(batch)} is to run {role} {title_of(target)}"
+            other = holders.get(identity(target))
             if other is None:
                 if complete:
                     raise InvalidSystemError(
@@ -87,33 +58,33 @@ def _pairs(
                         "phases run in the order of their phases."
                     )
                 continue
-            if other is group:
+            if other is batch:
                 raise InvalidSystemError(
                     f"{wish}, but they were added in one call, which runs them as listed. Take it "
                     f"out of `{role}`, or add them in separate calls."
                 )
-            earlier, later = (group, other) if role == "before" else (other, group)
+            earlier, later = (batch, other) if role == "before" else (other, batch)
             if earlier.order > later.order:
                 raise InvalidSystemError(
-                    f"{wish}, but their orders are {group.order} and {other.order}, which say the "
+                    f"{wish}, but their orders are {batch.order} and {other.order}, which say the "
                     f"opposite. Give them the same order, or take it out of `{role}`."
                 )
             yield earlier, later
 
 
-def _sort(operation: str, tier: list[Group], pairs: list[tuple[Group, Group]]) -> list[Group]:
-    """Sort groups of equal `order`, moving as little as the pairs allow."""
-    index = {group: number for number, group in enumerate(tier)}
+def _sort(operation: str, tier: list[Batch], pairs: list[tuple[Batch, Batch]]) -> list[Batch]:
+    """Sort batches of equal `order`, moving as little as the pairs allow."""
+    index = {batch: number for number, batch in enumerate(tier)}
     if all(index[earlier] < index[later] for earlier, later in pairs):
         return tier
     follows = _followers(operation, tier, pairs)
-    moves = {group: bool(group.before or group.after) for group in tier}
+    moves = {batch: bool(batch._before or batch._after) for batch in tier}
 
-    def is_open(pair: tuple[Group, Group]) -> bool:
+    def is_open(pair: tuple[Batch, Batch]) -> bool:
         return pair[0] not in follows[pair[1]] and pair[1] not in follows[pair[0]]
 
-    def rank(pair: tuple[Group, Group]) -> tuple[int, int]:
-        # The group that asks for a place is the one to move, so the others settle first.
+    def rank(pair: tuple[Batch, Batch]) -> tuple[int, int]:
+        # The batch that asks for a place is the one to move, so the others settle first.
         return moves[pair[0]] + moves[pair[1]], index[pair[1]] - index[pair[0]]
 
     ranked = sorted(filter(is_open, combinations(tier, 2)), key=rank)
@@ -121,33 +92,28 @@ def _sort(operation: str, tier: list[Group], pairs: list[tuple[Group, Group]]) -
         for followers in follows.values():
             if earlier in followers and later not in followers:
                 followers |= follows[later]
-    return sorted(tier, key=lambda group: -len(follows[group]))
+    return sorted(tier, key=lambda batch: -len(follows[batch]))
 
 
 def _followers(
-    operation: str, tier: list[Group], pairs: list[tuple[Group, Group]]
-) -> dict[Group, set[Group]]:
-    """Return each group with all that the pairs put after it, itself included."""
-    direct: dict[Group, list[Group]] = {group: [] for group in tier}
+    operation: str, tier: list[Batch], pairs: list[tuple[Batch, Batch]]
+) -> dict[Batch, set[Batch]]:
+    """Return each batch with all that the pairs put after it, itself included."""
+    direct: dict[Batch, list[Batch]] = {batch: [] for batch in tier}
     for earlier, later in pairs:
         direct[earlier].append(later)
-    follows: dict[Group, set[Group]] = {}
+    follows: dict[Batch, set[Batch]] = {}
     try:
-        for group in TopologicalSorter(direct).static_order():
-            follows[group] = {group}.union(*(follows[later] for later in direct[group]))
+        for batch in TopologicalSorter(direct).static_order():
+            follows[batch] = {batch}.union(*(follows[later] for later in direct[batch]))
     except CycleError as error:
         raise InvalidSystemError(
             f"{operation}: `before` and `after` form a cycle: "
-            f"{' before '.join(map(str, reversed(error.args[1])))}. Remove one of these "
+            f"{' before '.join(map(title_of, reversed(error.args[1])))}. Remove one of these "
             "constraints. Systems added in one call (joined by +) cannot have another run between "
             "them."
         ) from None
     return follows
-
-
-def _key(target: object) -> object:
-    # Each look-up of a method makes a new object, so those are compared by value.
-    return target if isinstance(target, MethodType) else id(target)
 
 
 def _is_target(thing: object) -> bool:
@@ -155,7 +121,3 @@ def _is_target(thing: object) -> bool:
     if isinstance(thing, set | dict):  # their `update` is not a system's
         return False
     return isinstance(thing, Batch) or callable(thing) or any(map(callable, methods))
-
-
-def _name(target: object) -> str:
-    return " + ".join(target.names) if isinstance(target, Batch) else name_of(target)

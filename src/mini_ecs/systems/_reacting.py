@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import warnings
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from typing import TYPE_CHECKING, Any, TypeVar, overload
 
 from mini_ecs._errors import InvalidSystemError, LifecycleError
@@ -18,7 +18,7 @@ from mini_ecs.world._internal import require_handles
 if TYPE_CHECKING:
     from typing_extensions import TypeForm
 
-    from mini_ecs.world import Changes, Collector, Reader, World
+    from mini_ecs.world import Changes, World
 
 A = TypeVar("A")
 B = TypeVar("B")
@@ -27,35 +27,32 @@ D = TypeVar("D")
 
 
 class Listener(ABC):
-    """A system that listens from the moment it is added, so it hears what any `init` does."""
+    """A system that listens from the moment it is added, so it hears what any `init` does.
+
+    Attributes:
+        queues: The reader or the collectors where it gathers, while it belongs to a registry.
+    """
 
     def __init__(self, kind: str, handler: Callable[..., object], *parameters: str) -> None:
         self.__qualname__ = f"{kind}({name_of(handler)})"
         self.handler = handler
         self.parameters = ("ctx", *parameters)
-
-    @property
-    @abstractmethod
-    def queues(self) -> Sequence[Reader[Any] | Collector[Any]]:
-        """Where it gathers. There are none unless it belongs to a registry."""
+        self.queues: list[Any] = []
 
     @abstractmethod
-    def listen(self, world: World) -> None:
+    def listen(self, operation: str, world: World) -> None:
         """Start gathering."""
-
-    @abstractmethod
-    def close(self) -> None:
-        """Stop gathering, and let go of what was gathered."""
 
     @abstractmethod
     def skip(self) -> None:
         """Skip an update, without letting memory grow."""
 
-    def check_handler(self, operation: str) -> None:  # noqa: B027
-        """Raise `InvalidSystemError` if the handler is annotated for something else."""
+    def close(self) -> None:
+        """Stop gathering, and let go of what was gathered."""
+        while self.queues:
+            self.queues.pop().close()
 
-    def warn_of_stop(self) -> None:
-        """Say that returning `STOP` did nothing."""
+    def _warn_of_stop(self) -> None:
         warnings.warn(
             f"{name_of(self)} returned STOP, which has no effect here, as each system has a queue "
             "of its own. Only a handler given to world.subscribe can stop an event.",
@@ -63,8 +60,7 @@ class Listener(ABC):
             stacklevel=1,
         )
 
-    def not_added(self) -> LifecycleError:
-        """Return the error for an `update` outside a registry."""
+    def _not_added(self) -> LifecycleError:
         return LifecycleError(f"{name_of(self)} is in no registry. Pass it to add_update.")
 
 
@@ -72,30 +68,20 @@ class _Reactive(Listener):
     def __init__(self, queries: tuple[Query[Any], ...], react: Callable[..., object]) -> None:
         super().__init__("reactive", react, *["changes"] * len(queries))
         self._queries = queries
-        self._collectors: list[Collector[Any]] = []
 
-    @property
-    def queues(self) -> Sequence[Collector[Any]]:
-        return self._collectors
-
-    def listen(self, world: World) -> None:
-        self._collectors = [query.collect(existing=True) for query in self._queries]
-
-    def close(self) -> None:
-        while self._collectors:
-            self._collectors.pop().close()
+    def listen(self, operation: str, world: World) -> None:
+        self.queues = [query.collect(existing=True) for query in self._queries]
 
     def skip(self) -> None:
         """Keep gathering: a net change is never larger than the world before plus the world now."""
 
     def update(self, ctx: Context[Any]) -> None:
-        if not self._collectors:
-            raise self.not_added()
-        for collector in self._collectors:
+        if not self.queues:
+            raise self._not_added()
+        for collector in self.queues:
             if collector.pending:
-                changes = [each.drain() for each in self._collectors]
-                if any(changes) and self.handler(ctx, *changes) is STOP:
-                    self.warn_of_stop()
+                if self.handler(ctx, *[each.drain() for each in self.queues]) is STOP:
+                    self._warn_of_stop()
                 return
 
 
@@ -103,33 +89,21 @@ class _OnEvent(Listener):
     def __init__(self, kind: TypeForm[Any], handle: Callable[..., object]) -> None:
         super().__init__("on_event", handle, "event")
         self._kind = kind
-        self._reader: Reader[object] | None = None
 
-    @property
-    def queues(self) -> Sequence[Reader[Any]]:
-        return () if self._reader is None else (self._reader,)
-
-    def listen(self, world: World) -> None:
-        self._reader = world.reader(self._kind)
-
-    def check_handler(self, operation: str) -> None:
+    def listen(self, operation: str, world: World) -> None:
         require_handles(operation, self.handler, 1, self._kind, InvalidSystemError)
-
-    def close(self) -> None:
-        if self._reader is not None:
-            self._reader.close()
-            self._reader = None
+        self.queues = [world.reader(self._kind)]
 
     def skip(self) -> None:
-        for _ in self._reader or ():
+        for _ in self.queues[0]:
             pass
 
     def update(self, ctx: Context[Any]) -> None:
-        if self._reader is None:
-            raise self.not_added()
-        for event in self._reader:
+        if not self.queues:
+            raise self._not_added()
+        for event in self.queues[0]:
             if self.handler(ctx, event) is STOP:
-                self.warn_of_stop()
+                self._warn_of_stop()
 
 
 @overload

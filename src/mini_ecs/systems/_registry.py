@@ -3,18 +3,17 @@
 from collections.abc import Callable, Iterable, Sequence
 from enum import Enum
 from functools import partial
-from typing import Final, Protocol, cast
+from typing import Any, Final
 
 from mini_ecs._errors import InvalidSystemError, LifecycleError, MissingDataError
-from mini_ecs.systems._admission import Member, check_condition, methods_of
+from mini_ecs.systems._admission import Member, admit, check_condition
 from mini_ecs.systems._batch import CONDITION, SCRIPTS, Batch, Interval, Probe, Timer, probed
 from mini_ecs.systems._callables import name_of
 from mini_ecs.systems._cleanup import run_all
 from mini_ecs.systems._context import Context
 from mini_ecs.systems._fuse import Call
-from mini_ecs.systems._input import Input, InputState, give_input
-from mini_ecs.systems._ordering import Group, arrange, describe_constraints, targets
-from mini_ecs.systems._reacting import Listener
+from mini_ecs.systems._input import InputState, give_input
+from mini_ecs.systems._ordering import arrange, targets
 from mini_ecs.systems._tags import SystemsType, required_fields
 from mini_ecs.systems._tasks import Tasks
 from mini_ecs.systems._time import UpdateClock, require_number
@@ -40,14 +39,6 @@ _READY: Final = Stage.READY
 _UPDATING: Final = Stage.UPDATING
 
 
-class _WritableContext(Protocol):
-    """The context as its registry sees it."""
-
-    dt: float
-    input: Input
-    static: SystemsType
-
-
 class Registry:
     """What `Systems[Tag]` refers to, from `create` to `destroy`."""
 
@@ -65,12 +56,12 @@ class Registry:
         self.tasks = Tasks(str(self), world, self.clock, self.require_alive)
         self.static = tag() if static is None and not required_fields(tag) else static
         self.static_data: dict[object, object] = {}  # what `set_data` was given
-        self.ctx: Context = Context(self.tasks, self.static_data, loop, tag.__name__)
+        self.ctx: Context = Context(self.tasks, self.static, self.static_data, loop, tag.__name__)
         self._scripts = attached(world, ScriptStage)
         self.script_functions = self._scripts.functions
         self._scripts.contexts.setdefault(tag.__name__, self.ctx)
-        self.members: list[Member] = []  # in running order from `initialize` on
-        self.batches: list[Batch] = []  # likewise
+        self._added: list[Batch] = []  # in running order from `initialize` on
+        self.batches: list[Batch] = []  # those of them that update
         self.run_if: Call | None = None  # its phase's
         self.real_time = False  # likewise
         self.stopped = False  # whether `run_if` said no when it was last asked
@@ -78,12 +69,7 @@ class Registry:
         # Its loop's: names each of the library's systems that is to run after the game's.
         self.automatic: Callable[[], Iterable[tuple[str, Call]]] | None = None
         self.checked_dt, self.checked_span = 0.0, 0  # spares `Systems.update` checking a dt twice
-        self._writable_ctx = cast(_WritableContext, self.ctx)
-        self._groups: list[Group] = []  # in the order added
-        self._running_order: list[Group] = []
         self._on_destroyed = on_destroyed
-        if self.static is not None:
-            self._writable_ctx.static = self.static
         self.set_probes(())
         add_restore_listener(world, self)
 
@@ -102,68 +88,60 @@ class Registry:
 
     # ---- adding
 
-    def add_call_once(
-        self, systems: Sequence[object], order: int, before: object, after: object
-    ) -> None:
-        """Add systems that have no update."""
-        operation = f"{self}.add_call_once"
-        constraints = targets(operation, "before", before), targets(operation, "after", after)
-        members = self._admit(operation, systems, order, updates=False)
-        self._groups.append(Group(members, None, *constraints))
+    @property
+    def members(self) -> list[Member]:
+        """Its systems, which are in running order from `initialize` on."""
+        return [member for batch in self._added for member in batch._members]
 
-    def add_update(
+    def add(
         self,
         systems: Sequence[object],
         order: int,
         before: object,
         after: object,
-        run_if: Call | None,
-        every: float | None,
+        run_if: Call | None = None,
+        every: float | None = None,
+        *,
+        updates: bool = True,
     ) -> Batch:
-        """Add systems as one batch."""
-        operation = f"{self}.add_update"
-        constraints = targets(operation, "before", before), targets(operation, "after", after)
-        if run_if is not None:
-            check_condition(operation, self.tag, run_if)
-        interval = None
-        if every is not None:
-            interval = Interval(
-                require_number(operation, "every", every, positive=True), self.clock
-            )
-        members = self._admit(operation, systems, order, updates=True)
-        batch = Batch(self.tag, members, run_if, interval, describe_constraints(*constraints))
-        batch._fuse(self._probes)
-        self.batches.append(batch)
-        self._groups.append(Group(members, batch, *constraints))
-        return batch
-
-    def arranged(self) -> list[Group]:
-        """Return what has been added so far, in running order."""
-        if self.stage in (Stage.CREATED, Stage.FAILED):
-            return arrange(str(self), self._groups, complete=False)
-        return self._running_order
-
-    def _admit(
-        self, operation: str, systems: Sequence[object], order: int, *, updates: bool
-    ) -> list[Member]:
-        """Make all of `systems` members, or none."""
+        """Add all of `systems` as one batch, or none of them."""
+        operation = f"{self}.{'add_update' if updates else 'add_call_once'}"
         self.require(operation, Stage.CREATED, Stage.FAILED)
         if not isinstance(order, int):
             raise TypeError(f"{operation}: order must be an int, not {order!r}.")
         if not systems:
             raise InvalidSystemError(f"{operation}: no systems were given. Pass at least one.")
-        members = list(self.members)
+        constraints = targets(operation, "before", before), targets(operation, "after", after)
+        if run_if is not None:
+            check_condition(operation, self.tag, run_if)
+        interval = None
+        if every is not None:
+            seconds = require_number(operation, "every", every, positive=True)
+            interval = Interval(seconds, self.clock)
+        members = self.members
         for system in systems:
-            methods = methods_of(operation, self.tag, system, updates=updates)
-            members.append(Member.joining(operation, members, system, order, methods))
-        added = members[len(self.members) :]
+            members.append(admit(operation, self.tag, system, members, updates=updates))
+        batch = Batch(self.tag, members[-len(systems) :], order, *constraints, run_if, interval)
         try:
-            for listener in _listeners(added):
-                listener.listen(self.ctx.world)
+            for listener in batch._listeners:
+                listener.listen(operation, self.ctx.world)
         except BaseException as error:
-            run_all([listener.close for listener in _listeners(added)], error)
-        self.members = members
-        return added
+            run_all([listener.close for listener in batch._listeners], error)
+        self._added.append(batch)
+        if updates:
+            batch._fuse(self._probes)
+            self.batches.append(batch)
+        return batch
+
+    def arranged(self) -> list[Batch]:
+        """Return what has been added so far, in running order."""
+        if self.stage in (Stage.CREATED, Stage.FAILED):
+            return arrange(str(self), self._added, complete=False)
+        return self._added
+
+    def enabled_systems(self) -> list[object]:
+        """Return the systems whose batches are on, in running order."""
+        return [m.system for batch in self.arranged() if batch.enabled for m in batch._members]
 
     # ---- running
 
@@ -178,9 +156,8 @@ class Registry:
                 f"given. Pass an instance, as in Phase({name}(...)), config.loop(world, "
                 f"{name}(...)) or {self}.create(world, {name}(...))."
             )
-        groups = self._running_order = arrange(operation, self._groups, complete=True)
-        self.members = [member for group in groups for member in group.members]
-        self.batches = [group.batch for group in groups if group.batch is not None]
+        self._added = arrange(operation, self._added, complete=True)
+        self.batches = [batch for batch in self._added if batch._updates]
         self.stage = Stage.INITIALIZING
         for index, member in enumerate(self.members):
             try:
@@ -196,7 +173,8 @@ class Registry:
         """Run the batches and then the tasks, for `dt` seconds, which is `span` exact units."""
         if self.stage is not _READY:
             self.require(f"{self}.update", _READY)
-        ctx, clock = self._writable_ctx, self.clock
+        ctx: Any = self.ctx  # whose fields only its registry may write
+        clock = self.clock
         ctx.dt = dt
         if self.waiting is not None:
             state, self.waiting = self.waiting.gathering(state).given(state), None
@@ -221,7 +199,7 @@ class Registry:
                     error.add_note(f"in {batch._culprit(error)} of {self}, at tick {clock.tick}")
                     raise
             if self.tasks.live:
-                self._resume_tasks(ctx)
+                self._probed("(tasks)", self.tasks.resume_all)(ctx)
             if self.automatic is not None:
                 for name, call in self.automatic():
                     try:
@@ -230,7 +208,7 @@ class Registry:
                         error.add_note(f"in system {name} of {self}, at tick {clock.tick}")
                         raise
             if self._scripts.playing:
-                self._resume_scripts(ctx)
+                self._probed(SCRIPTS, self._scripts.update)(ctx)
         finally:
             self.stage = _READY
         clock.tick += 1
@@ -269,9 +247,10 @@ class Registry:
             self._on_destroyed()
             if self._scripts.contexts.get(self.tag.__name__) is self.ctx:
                 del self._scripts.contexts[self.tag.__name__]
-            for listener in _listeners(self.members):
-                listener.close()
-            self.members, self.batches, self._groups, self._running_order = [], [], [], []
+            for batch in self.batches:
+                for listener in batch._listeners:
+                    listener.close()
+            self._added, self.batches = [], []
             self.static_data.clear()
             self.automatic = None
 
@@ -297,9 +276,6 @@ class Registry:
         """Rebuild the calls that `update` makes, inside these probes."""
         self._probes = probes
         self._probed_calls: dict[str, Call] = {}
-        self._resume_tasks = probed(probes, self.tag, "(tasks)", self.tasks.resume_all)
-        update_scripts = partial(self._scripts.update, self.tag.__name__)
-        self._resume_scripts = probed(probes, self.tag, SCRIPTS, update_scripts)
         for batch in self.batches:
             batch._fuse(probes)
 
@@ -322,7 +298,3 @@ class Registry:
     def world_restored(self) -> None:
         """Cancel the tasks, since a world's snapshot does not hold them."""
         self.tasks.cancel_all()
-
-
-def _listeners(members: Sequence[Member]) -> list[Listener]:
-    return [member.system for member in members if isinstance(member.system, Listener)]

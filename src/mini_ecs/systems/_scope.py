@@ -42,8 +42,8 @@ class Scope:
 
     def batches(self) -> tuple[Batch, ...]:
         """Return every batch: registries in the order created, and each in running order."""
-        groups = (group for each in self._registries.values() for group in each.arranged())
-        return tuple(group.batch for group in groups if group.batch is not None)
+        listed = (batch for each in self._registries.values() for batch in each.arranged())
+        return tuple(batch for batch in listed if batch._updates)
 
     def _set_probes(self, probes: list[Probe]) -> None:
         self._probes = probes

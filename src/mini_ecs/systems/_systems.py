@@ -112,7 +112,7 @@ class Systems(Generic[Tag]):
         Raises:
             InvalidSystemError: One of them cannot run in this registry. None is added.
         """
-        cls._registry("add_call_once").add_call_once(systems, order, before, after)
+        cls._registry("add_call_once").add(systems, order, before, after, updates=False)
 
     @classmethod
     def add_update(
@@ -157,7 +157,7 @@ class Systems(Generic[Tag]):
             steer
             move
         """
-        return cls._registry("add_update").add_update(systems, order, before, after, run_if, every)
+        return cls._registry("add_update").add(systems, order, before, after, run_if, every)
 
     @classmethod
     def set_data(cls, value: A, *, key: TypeForm[A] | None = None) -> None:

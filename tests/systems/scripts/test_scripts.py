@@ -192,6 +192,21 @@ def test_disabling_its_owner_holds_it_and_it_hears_nothing():
     assert [line[:2] for line in go_on(loop)[0]][1:3] == [[14, "sold"], [18, "left"]]
 
 
+@pytest.mark.parametrize("loaded", [False, True])
+def test_it_waits_out_a_tween_whose_entity_is_disabled_for_a_while(loaded, tmp_path):
+    loop = shopping()
+    loop.step(2)
+    loop.world.set_owner(3, None)
+    loop.world.disable(2)
+    if loaded:
+        SAVES.save(loop, tmp_path / "save.json")
+        SAVES.load(loop := shopping(), tmp_path / "save.json")
+    loop.step(20)
+    assert lines(loop) == []
+    loop.world.enable(2)
+    assert go_on(loop)[0] == [[26, 0, 10, True]]
+
+
 def test_a_restore_rebuilds_only_the_scripts_that_moved():
     async def sleeper(s, seconds):
         started.append(seconds)

@@ -115,20 +115,23 @@ class ScriptStage:
         record = Record(function, self._copy(function)(arguments))
         return self._world.spawn(Playing(record, phase), owner=owner)
 
-    def update(self, phase: str, ctx: Any) -> None:
+    def update(self, ctx: Any) -> None:
         """Run each of a registry's scripts that is due to its next wait."""
+        phase, dt, disabled = ctx._phase, ctx.dt, self._editor.disabled
         if self._editor.subscriptions.actor == "view" or self.contexts.get(phase) is not ctx:
             return
-        dt = self.contexts[phase].dt
         for entity, playing in self._world.query(Entity, Playing):
             if playing.phase != phase:
                 if playing.phase in self.contexts:
                     continue
                 playing.phase = phase  # Its own has been renamed since it was saved.
-            if (left := playing.left) is not None:
+            if (left := playing.left) is not None and not (disabled and self._is_held(entity)):
                 playing.left = left = left - dt
                 if left <= _TOLERANCE:
                     self._resume(entity, playing, ctx)
+
+    def _is_held(self, entity: Entity) -> bool:
+        return entity in self._runs and self._runs[entity][0].wait.held_by in self._editor.disabled
 
     def _resume(self, entity: Entity, playing: Playing, ctx: Any) -> None:
         run, self._running = self._run_of(entity, playing), entity

@@ -7,7 +7,17 @@ from collections.abc import Callable, Coroutine, Generator
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from types import FrameType, FunctionType, coroutine
-from typing import TYPE_CHECKING, Any, Concatenate, Final, ParamSpec, Protocol, TypeVar, cast
+from typing import (
+    TYPE_CHECKING,
+    Any,
+    Concatenate,
+    Final,
+    NamedTuple,
+    ParamSpec,
+    Protocol,
+    TypeVar,
+    cast,
+)
 
 from mini_ecs._errors import InvalidSystemError, LifecycleError
 from mini_ecs.state import Fingerprint, RefusedValueError, Root, SetUp, layout, parts
@@ -56,12 +66,12 @@ class Record(SetUp):
         return replace(self, awaits=(), answers=())
 
 
-@dataclass(frozen=True, slots=True)
-class Wait:
+class Wait(NamedTuple):
     """What a script yields: the seconds to sleep for, or else the events that end its sleep."""
 
     seconds: float | None = 0.0
     events: tuple[type, ...] = ()
+    held_by: Entity | None = None  # The seconds do not pass while it is disabled.
 
 
 class MisfitError(BaseException):
@@ -179,9 +189,12 @@ class Script:
         await self.do(emit, event)
 
     async def tween(self, tween: Playable, entity: Entity) -> None:
-        """Start a `Tween` on an entity, and wait for as long as it takes."""
+        """Start a `Tween` on an entity, and wait for as long as it takes. Disabling holds both."""
         await self.do(start_tween, tween, entity)
-        await self.wait(tween.seconds)
+        if not self._recalls("tween"):
+            await self._sleep(Wait(tween.seconds, held_by=entity))
+            self._note(None)
+        self._answer()
 
     # ---- the record
 
