@@ -9,7 +9,7 @@ import pygame
 from mini_ecs import Base, Context, Late, Loop, SceneStack, Systems, World
 from mini_ecs.data import FileError, SaveFile, recovering
 from mini_ecs.game import Host
-from mini_ecs.pygame import Menu, PixelFont, TextBox
+from mini_ecs.pygame import Menu, PixelFont, TextBox, draw_text
 from mini_swarm.arena import ASSETS
 from mini_swarm.controls import Keys, Ui
 from mini_swarm.state import Choose, Night, Upgrade
@@ -35,10 +35,10 @@ class Screens:
 
     def title(self, scenes: SceneStack) -> Loop:
         def draw(menu: Menu) -> None:
-            SMALL.draw(self.screen, "Best nights" if self.scores.best else "", (462, 148), LILAC)
+            draw_text(self.screen, "Best nights" if self.scores.best else "", (462, 148), LILAC)
             for rank, (kills, name) in enumerate(self.scores.best):
-                SMALL.draw(self.screen, f"{rank + 1}. {name}", (462, 164 + 14 * rank), CREAM)
-                SMALL.draw(self.screen, str(kills), (590, 164 + 14 * rank), GOLD, anchor="topright")
+                draw_text(self.screen, f"{rank + 1}. {name}", (462, 164 + 14 * rank), CREAM)
+                draw_text(self.screen, str(kills), (590, 164 + 14 * rank), GOLD, anchor="topright")
 
         self.read_scores()
         resume = partial(scenes.replace, partial(self.play, resume=True))
@@ -110,7 +110,7 @@ class Screens:
         def draw(menu: Menu) -> None:
             for label, key in keys.items():
                 text = "Press a key" if bindings.listening is key else bindings.label(key)
-                SMALL.draw(self.screen, text, (340, menu.area_of(label).y + 3), GOLD)
+                draw_text(self.screen, text, (340, menu.area_of(label).y + 3), GOLD)
 
         bindings, keys = self.host.bindings, {k.name.replace("_", " ").title(): k for k in Keys}
         items: Items = {k: partial(bindings.listen, v, swap_with=Keys) for k, v in keys.items()}
@@ -177,7 +177,7 @@ class Screens:
                 screen.fill("gray60", special_flags=pygame.BLEND_RGB_MULT)
                 pygame.draw.rect(screen, INK, panel, border_radius=6)
                 pygame.draw.rect(screen, LILAC, panel.inflate(-4, -4), 1, border_radius=4)
-                LARGE.draw(screen, heading, (320, panel.y + 14), GOLD, anchor="midtop")
+                draw_text(screen, heading, (320, panel.y + 14), GOLD, font=LARGE, anchor="midtop")
             else:
                 screen.blit(ASSETS.image("title.png"))
             menu.draw(screen, LILAC, CREAM, shadow=INK)
@@ -189,7 +189,7 @@ class Screens:
         return loop
 
     def caption(self, menu: Menu, text: str) -> None:
-        SMALL.draw(self.screen, text, (320, menu.area.bottom + 8), CREAM, anchor="midtop")
+        draw_text(self.screen, text, (320, menu.area.bottom + 8), CREAM, anchor="midtop")
 
     def read_scores(self) -> None:
         with recovering(self.file.path, self.host.tell):

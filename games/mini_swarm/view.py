@@ -55,7 +55,7 @@ def icon(number: int, scale: int = 2) -> pygame.Surface:
 def number(value: int, color: str) -> pygame.Surface:
     width, height = SMALL.size(str(value))
     image = pygame.Surface((width + 1, height + 1), pygame.SRCALPHA)
-    SMALL.draw(image, str(value), (0, 0), color, shadow=INK)
+    draw_text(image, str(value), (0, 0), color, shadow=INK)
     return image
 
 
@@ -175,8 +175,8 @@ def draw_status(ctx: Context[Drawing]) -> None:
         if hero.stick_took_over_at is None:
             screen.blit(icon(CROSSHAIR, 1), pygame.Vector2(ctx.input.pointer) - (5, 5))
     minutes, seconds = divmod(math.ceil(DAWN - night.seconds), 60)
-    LARGE.draw(screen, f"{minutes}:{seconds:02}", (320, 14), CREAM, anchor="midtop")
-    LARGE.draw(screen, str(night.kills), (608, 14), CREAM, anchor="topright")
+    draw_text(screen, f"{minutes}:{seconds:02}", (320, 14), CREAM, font=LARGE, anchor="midtop")
+    draw_text(screen, str(night.kills), (608, 14), CREAM, font=LARGE, anchor="topright")
     screen.blit(icon(SKULL), (612, 10))
     screen.fill(INK, (0, 347, 12 * len(night.taken), 13))
     screen.fblits((icon(ICONS[each], 1), (12 * n, 348)) for n, each in enumerate(night.taken))

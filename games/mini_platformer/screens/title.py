@@ -6,7 +6,7 @@ import pygame
 
 from mini_ecs import Context, Systems
 from mini_ecs.game import Draw
-from mini_ecs.pygame import Animation, Camera, PixelFont
+from mini_ecs.pygame import Animation, Camera, PixelFont, draw_text
 from mini_ecs.tiled import ImageLayer, load_map
 from mini_platformer.view.clips import clip
 from mini_platformer.view.drawing import DrawMap
@@ -34,6 +34,6 @@ def draw_fox(ctx: Context[Draw], pose: str, feet: tuple[int, int]) -> None:
 def draw_title(ctx: Context[Draw]) -> None:
     screen, middle = ctx.static.screen, ctx.static.screen.width // 2
     for dx, dy in ((-1, 0), (1, 0), (0, -1), (-1, 1), (1, 1), (0, 2)):
-        _LOGO.draw(screen, "Foxtrail", (middle + dx, 62 + dy), INK, anchor="midtop")
-    _LOGO.draw(screen, "Foxtrail", (middle, 62), "#f2812f", anchor="midtop")
+        draw_text(screen, "Foxtrail", (middle + dx, 62 + dy), INK, font=_LOGO, anchor="midtop")
+    draw_text(screen, "Foxtrail", (middle, 62), "#f2812f", font=_LOGO, anchor="midtop")
     draw_fox(ctx, "run", (middle, 64))

@@ -35,9 +35,10 @@ def crowd_blits(view: WorldView, projection: Projection, clips: Sequence[Clip]) 
             continue
         timeline = timeline or _Timeline(clips)
         blits, shown = _place(chunk, ids, view, projection, timeline)
-        shown &= wanted
+        rows = (shown & wanted).nonzero()[0]
         columns: Sequence[Any] = blits[1:]
-        yield blits if shown.all() else Blits(blits.images, *(each[shown] for each in columns))
+        whole = len(rows) == len(ids)
+        yield blits if whole else Blits(blits.images, *(each.take(rows) for each in columns))
 
 
 class _Timeline:
@@ -81,34 +82,30 @@ def _place(
     timeline: _Timeline,
 ) -> tuple[Blits, NDArray[np.bool_]]:
     """Return the blits of a whole chunk, and which of them show."""
-    flipped, zoom = chunk[PackedSprite.flip_x], projection.zoom
+    flipped = chunk[PackedSprite.flip_x]
     # Each frame has four looks: plain, flipped, flashing, and both.
     looks = timeline.frame_numbers(chunk) << 2
     looks += (chunk[PackedSprite.flash] > 0) * np.uint8(2) + flipped
     images, sizes = _images_of(looks, timeline.frames, projection)
 
+    # Each of these has a row for x and a row for y.
     at = np.array([chunk[PackedBox.x], chunk[PackedBox.y]])
-    x, y = view.between_steps(PackedBox, ids, at) + ROUNDING
-    bottoms = y + chunk[PackedBox.height]
-    across = chunk[PackedSprite.anchor_x].astype(np.float64)
-    down = chunk[PackedSprite.anchor_y].astype(np.float64)
-    widths, heights = sizes.take(looks, axis=1)
-    to_left, to_top = (flipped * (2 * across - 1) - across) * widths, -down * heights
-    if projection.whole_offsets:
-        to_left, to_top = np.floor(to_left + ROUNDING), np.floor(to_top + ROUNDING)
+    at = view.between_steps(PackedBox, ids, at) + ROUNDING
+    sides = np.array([chunk[PackedBox.width], chunk[PackedBox.height]])
+    anchors = np.array([chunk[PackedSprite.anchor_x], chunk[PackedSprite.anchor_y]], np.float64)
+    bottoms = at[1] + sides[1]
+    at += anchors * sides
+    at *= projection.zoom
 
-    shown = chunk[PackedSprite.visible].copy()
-    (left, top), (width, height) = projection.scroll, projection.size
-    for place, anchor, side, offset, scroll, screen, largest in (
-        (x, across, PackedBox.width, to_left, left, width, widths.max()),
-        (y, down, PackedBox.height, to_top, top, height, heights.max()),
-    ):
-        place += anchor * chunk[side]
-        if zoom != 1:
-            place *= zoom
-        place += offset - scroll
-        np.floor(place, out=place)
-        shown &= (place > -largest) & (place < screen)
+    anchors[0] += flipped * (1 - 2 * anchors[0])
+    offsets = anchors * (-sizes).take(looks, axis=1)
+    if projection.whole_offsets:
+        offsets = np.floor(offsets + ROUNDING)
+    offsets -= projection.scroll
+    at += offsets
+    x, y = np.floor(at, out=at)
+    inside = (at > -sizes.max()) & (at < projection.size)
+    shown = inside[0] & inside[1] & chunk[PackedSprite.visible]
     layers = chunk[PackedSprite.layer]
     keys = projection.keys(layers, bottoms, view.turns(ids))
     return Blits(images, looks, x, y, layers, keys), shown
