@@ -7,14 +7,8 @@ every result comes in a fixed order.
 from typing import TYPE_CHECKING
 
 from mini_ecs.collision._box import Box
-from mini_ecs.collision._overlaps import (
-    OverlapBegan,
-    OverlapEnded,
-    Sensor,
-    Touch,
-    detect_overlaps,
-    on_touch,
-)
+from mini_ecs.collision._on_touch import Touch, on_touch
+from mini_ecs.collision._overlaps import OverlapBegan, OverlapEnded, Sensor, detect_overlaps
 from mini_ecs.collision._packed_box import PackedBox
 from mini_ecs.collision._solid import Actor, Solid
 from mini_ecs.collision._space import Space

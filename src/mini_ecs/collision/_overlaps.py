@@ -1,20 +1,13 @@
 """Events for boxes that begin and cease to overlap."""
 
-from collections.abc import Callable
 from dataclasses import dataclass, field
-from typing import Generic, TypeVar
 
 from mini_ecs.collision._touches import find_touches
 from mini_ecs.collision._trails import Trails
 from mini_ecs.loop._internal import automatic, step_closers
-from mini_ecs.systems import Context, SystemsType, UpdateSystem, on_event
-from mini_ecs.systems._internal import name_of
+from mini_ecs.systems import Context
 from mini_ecs.world import Entity, World
 from mini_ecs.world._internal import add_restore_listener, attached, components_of, holds_any
-
-A = TypeVar("A")
-B = TypeVar("B")
-Tag = TypeVar("Tag", bound=SystemsType)
 
 
 @dataclass(slots=True)
@@ -42,16 +35,6 @@ class OverlapEnded:
     other: Entity
 
 
-@dataclass(frozen=True, slots=True)
-class Touch(Generic[A, B]):
-    """What `on_touch` gives its handler: the two components asked for, and their entities."""
-
-    first: A
-    second: B
-    first_entity: Entity
-    second_entity: Entity
-
-
 @automatic(lambda ctx: holds_any(ctx.world, Sensor), repeatable=True)
 def detect_overlaps(source: Context | World) -> None:
     """Compare every sensor with every other box, and emit what changed since the last call.
@@ -63,30 +46,6 @@ def detect_overlaps(source: Context | World) -> None:
     the first is emitted.
     """
     attached(source if isinstance(source, World) else source.world, Sensing).detect()
-
-
-def on_touch(
-    first: type[A], second: type[B], handle: Callable[[Context[Tag], Touch[A, B]], object]
-) -> UpdateSystem[Tag]:
-    """Return a system that calls `handle(ctx, touch)` when a `first` begins to overlap a `second`.
-
-    Either of the two entities needs a `Sensor`. A touch is heard once even if both have one, and
-    not at all if an earlier handler has despawned either, so a coin is never picked up twice.
-    """
-
-    def hear(ctx: Context[Tag], began: OverlapBegan) -> None:
-        world, ids = ctx.world, (began.sensor, began.other)
-        if began.repeat or began.sensor not in world or began.other not in world:
-            return
-        for one, other in (ids, ids[::-1]):
-            if world.has(one, first) and world.has(other, second):
-                handle(ctx, Touch(world.get(one, first), world.get(other, second), one, other))
-                return
-
-    if not (isinstance(first, type) and isinstance(second, type) and callable(handle)):
-        raise TypeError("on_touch: pass two classes and a function: on_touch(Player, Coin, take).")
-    hear.__qualname__ = f"{name_of(handle)} of {first.__name__} and {second.__name__}"
-    return on_event(OverlapBegan, hear)
 
 
 class Sensing:

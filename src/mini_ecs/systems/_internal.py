@@ -33,7 +33,7 @@ from mini_ecs.systems._keeper import (
     holders,
 )
 from mini_ecs.systems._protocols import Truth
-from mini_ecs.systems._reacting import Listener
+from mini_ecs.systems._reacting import Listener, OnEvent
 from mini_ecs.systems._registry import Registry, Stage
 from mini_ecs.systems._scope import create_registry, current_scope, probe, registries
 from mini_ecs.systems._static import replace_static, static_values

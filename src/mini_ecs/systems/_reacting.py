@@ -85,7 +85,9 @@ class _Reactive(Listener):
                 return
 
 
-class _OnEvent(Listener):
+class OnEvent(Listener):
+    """What `on_event` returns."""
+
     def __init__(self, kind: TypeForm[Any], handle: Callable[..., object]) -> None:
         super().__init__("on_event", handle, "event")
         self._kind = kind
@@ -169,4 +171,4 @@ def on_event(kind: TypeForm[A], handle: Callable[[Context[Tag], A], object]) -> 
         ...     loop.step()
         Hit(damage=3)
     """
-    return _OnEvent(kind, handle)
+    return OnEvent(kind, handle)
