@@ -5,14 +5,15 @@ Run it with `python -m benchmarks.sprites`.
 
 import time
 from collections.abc import Callable
+from itertools import islice
 
 import numpy as np
 import pygame
 
-from mini_ecs import Fixed, Loop, Scope, Systems, World
+from mini_ecs import Entity, Fixed, Loop, Scope, Systems, World
 from mini_ecs.collision import Box, PackedBox
 from mini_ecs.motion import Position
-from mini_ecs.pygame import Camera, Clip, PackedSprite, Sprite, draw_sprites
+from mini_ecs.pygame import Animation, Camera, Clip, PackedSprite, Sprite, draw_sprites
 
 COUNT = 5_000
 SCREEN = 1280, 720
@@ -57,6 +58,22 @@ def quarter_turned(world: World, zoom: float) -> None:
         world.spawn(Position(x, y), Sprite(IMAGE, anchor="center", angle=90 * (number % 4)))
 
 
+def busy(world: World, zoom: float) -> None:
+    """Each plays a clip, and in each step the oldest 20 give way to new ones."""
+
+    def spawn(x: float, y: float) -> None:
+        world.spawn(Position(x, y), Sprite(IMAGE), Animation(CLIPS[int(x) % 3], time=y))
+
+    def renew(ctx) -> None:
+        for entity, at in list(islice(world.query(Entity, Position), 20)):
+            world.despawn(entity)
+            spawn(at.x, at.y)
+
+    for place in places(zoom):
+        spawn(*place)
+    Systems[Fixed].add_update(renew)
+
+
 def crowd(world: World, zoom: float) -> None:
     dice = np.random.default_rng(2)
     chunk = world.spawn_many(COUNT, PackedBox(0, 0, SIDE, SIDE), PackedSprite())
@@ -79,6 +96,7 @@ WORKLOADS = [
     ("`Sprite` with an anchor, on a `Box`", on_boxes, 1, False),
     ("`Sprite`, turned by quarters", quarter_turned, 1, False),
     ("`Sprite`, turned every way", turned, 1, False),
+    ("`Sprite`, animated, with 20 replaced in each step", busy, 1, False),
     ("`PackedSprite`, animated, flipped and flashing", crowd, 1, False),
     ("The same, sorted by y among 20 ordinary sprites", crowd_and_sprites, 1, True),
     ("The same, at zoom 2", crowd_and_sprites, 2, True),
@@ -106,10 +124,10 @@ def measure(
 ) -> tuple[float, float]:
     """Return the fastest seconds of `draw_sprites`, and of the bare `fblits`."""
     world, screen = World(), pygame.Surface(SCREEN)
-    spawn(world, zoom)
     options = {"camera": Camera(SCREEN, zoom=zoom), "clips": CLIPS, "y_sort": {0} if by_y else ()}
     with Scope():
         loop = Loop(world)
+        spawn(world, zoom)
         Systems[Fixed].add_update(drift)
     with loop:
         recorder = RecordingSurface(SCREEN)

@@ -9,7 +9,7 @@ from typing import Any, Final, TypeAlias
 import numpy as np
 import pygame
 
-from mini_ecs.pygame.sprites._columns import transposed
+from mini_ecs.pygame.sprites._columns import Ids, ids_of, transposed
 from mini_ecs.pygame.sprites._placement import ROUNDING, turned
 from mini_ecs.pygame.sprites._projection import Projection
 from mini_ecs.pygame.sprites._sprite import Sprite, anchor_fractions
@@ -85,12 +85,10 @@ class Look:
 
 
 class Looks:
-    """The looks of the sprites that were last drawn, with a column of numbers for each sprite.
-
-    A column is checked against the fields alone, so it does not matter whose it was.
-    """
+    """The looks of the sprites that were last drawn, with a column of numbers for each sprite."""
 
     def __init__(self, _: World) -> None:
+        self._ids = np.empty(0, np.int64)
         self._fields: list[_Fields | None] = []
         self._numbers: dict[_Fields, int] = {}
         self.distinct: list[Look] = []
@@ -99,12 +97,11 @@ class Looks:
         self.columns = np.empty((6, 0))
         """The x and y of its pivot, those of its anchor, its reach, and its layer."""
 
-    def update(self, sprites: Iterable[Sprite], count: int) -> None:
+    def update(self, ids: Ids, sprites: Iterable[Sprite]) -> None:
         """Take these sprites in place of the last."""
-        resized = count != len(self._fields)
-        if resized:
-            self._resize(count)
-        changes, waiting = {}, iter(self._fields)
+        if others := ids.tobytes() != self._ids.tobytes():
+            self._rearrange(ids)
+        changes, waiting, last = {}, iter(self._fields), len(ids) - 1
         for sprite, before in zip(sprites, waiting, strict=True):
             fields = (
                 sprite.layer,  # These two are not part of the look.
@@ -121,32 +118,36 @@ class Looks:
                 sprite.flash_color if sprite.flash > 0.0 else None,
             )
             if fields != before:
-                changes[count - 1 - length_hint(waiting)] = fields  # cheaper than counting all
+                changes[last - length_hint(waiting)] = fields  # cheaper than counting all
         if changes:
             self._change(changes)
-        if changes or resized:
+        if changes or others:
             self._forget_unused()
 
-    def _resize(self, count: int) -> None:
-        more = max(count - len(self._fields), 0)
-        self.picks = np.concatenate([self.picks[:count], np.zeros(more, np.intp)])
-        self.columns = np.concatenate([self.columns[:, :count], np.zeros((6, more))], axis=1)
-        self._fields[count:] = [None] * more
+    def _rearrange(self, ids: Ids) -> None:
+        """Give each sprite its old column. A new one borrows another's, until it is checked."""
+        if not self._fields:
+            self._ids, self._fields = np.zeros(1, np.int64), [None]
+            self.picks, self.columns = np.zeros(1, np.intp), np.zeros((6, 1))
+        order = self._ids.argsort(kind="stable")
+        rows = order.take(self._ids.take(order).searchsorted(ids), mode="clip")
+        self._ids, self._fields = ids, [*map(self._fields.__getitem__, rows.tolist())]
+        self.picks, self.columns = self.picks.take(rows), self.columns.take(rows, axis=1)
 
     def _change(self, changes: dict[int, _Fields]) -> None:
-        shared: dict[_Fields, tuple[_Fields, tuple[float, ...]]] = {}
-        found = []
+        numbers: dict[_Fields, int] = {}
+        which = []
         for fields in changes.values():
             try:
-                each = shared.get(fields)
+                which.append(numbers.setdefault(fields, len(numbers)))
             except TypeError:  # A `Color` or a `Vector2` can be changed in place.
                 fields = tuple(part if isinstance(part, Hashable) else (*part,) for part in fields)
-                each = shared.get(fields)
-            found.append(each or shared.setdefault(fields, (fields, self._column(fields))))
-        rows, values = list(changes), transposed([column for _, column in found], 7)
+                which.append(numbers.setdefault(fields, len(numbers)))
+        distinct, rows = list(numbers), ids_of(list(changes))
+        values = transposed([*map(self._column, distinct)], 7).take(ids_of(which), axis=1)
         self.picks[rows], self.columns[:, rows] = values[0], values[1:]
-        for row, (fields, _) in zip(rows, found, strict=True):
-            self._fields[row] = fields  # Sprites that share the tuple are quicker to check.
+        for row, number in zip(changes, which, strict=True):
+            self._fields[row] = distinct[number]  # Sprites that share a tuple are quicker to check.
 
     def _column(self, fields: _Fields) -> tuple[float, ...]:
         layer, (x, y), own = fields[0], fields[1], fields[2:]

@@ -77,12 +77,12 @@ class _Groups:
 def sprite_blits(views: Sequence[WorldView], projection: Projection) -> Blits | None:
     """Return the ordinary sprites that show."""
     groups = [group for view in views for group in attached(view.world, _Groups).find(view)]
-    looks, count = attached(views[0].world, Looks), sum([len(group.turns) for group in groups])
-    looks.update(chain.from_iterable([group.sprites for group in groups]), count)
+    turns = np.concatenate([group.turns for group in groups] or [ids_of([])])
+    looks = attached(views[0].world, Looks)
+    looks.update(turns, chain.from_iterable([group.sprites for group in groups]))
     if not groups:
         return None
     picks, columns, zoom = looks.picks, looks.columns, projection.zoom
-    turns = np.concatenate([group.turns for group in groups])
     places = _anchored(groups, columns[2:4])
     at, pivots, layers = places[:2], columns[:2] * zoom, columns[5]
     at *= zoom
@@ -93,7 +93,7 @@ def sprite_blits(views: Sequence[WorldView], projection: Projection) -> Blits | 
     rows = (inside[0] & inside[1] & projection.wants(layers)).nonzero()[0]
     if len(groups) > 1:  # Ties in y keep this order.
         rows = rows.take(turns.take(rows).argsort(kind="stable"))
-    if len(groups) > 1 or len(rows) < count:
+    if len(groups) > 1 or len(rows) < len(turns):
         picks, turns, layers = picks.take(rows), turns.take(rows), layers.take(rows)
         places, pivots = places.take(rows, axis=1), pivots.take(rows, axis=1)
     images, picks, xs, ys = _rendered(looks, picks, places[:2], pivots, projection)
