@@ -25,6 +25,7 @@ from mini_ecs._files._fields import (
     required_names,
 )
 from mini_ecs._files._hints import concrete_class, expected
+from mini_ecs._files._modules import find_named, full_name
 from mini_ecs._files._parsing import MAX_NESTING, parse_json, read_table, too_deep
 from mini_ecs._files._plain import Writer, write_all
 from mini_ecs._files._reading import MAX_FILE_BYTES, decode, read_text

@@ -43,11 +43,12 @@ class FileModel(BaseModel):
 
 def with_known_keys(table: Any) -> CoreSchema:
     """Return a table's schema that refuses the first key which is none of its fields."""
-    known = {field.get("validation_alias", name): None for name, field in table["fields"].items()}
+    known = [field.get("validation_alias", name) for name, field in table["fields"].items()]
+    are_known = set(known).issuperset
 
     def check(data: object) -> object:
-        if type(data) is dict and not data.keys() <= known.keys():
-            raise PydanticCustomError(UNKNOWN_KEY, "Unknown key", {"known": [*known]})
+        if type(data) is dict and not are_known(data):
+            raise PydanticCustomError(UNKNOWN_KEY, "Unknown key", {"known": known})
         return data
 
     return no_info_before_validator_function(check, table)

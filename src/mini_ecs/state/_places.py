@@ -1,9 +1,10 @@
 """Places: paths that name the same object in two runs which were set up in the same way."""
 
 import sys
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from enum import Enum
 from functools import cached_property
+from itertools import chain
 from typing import Any
 
 from mini_ecs.state._image import Image
@@ -30,8 +31,14 @@ class Places:
         self._walk.run([Root(tuple(named.values()))])
         self.image = Image.of(self._walk.groups)
         self.named |= named
-        for cached in ("by_path", "_paths"):
+        for cached in ("ids", "by_path", "_paths"):
             vars(self).pop(cached, None)
+
+    @cached_property
+    def ids(self) -> set[int]:
+        """The id of all that may have a place. This is far quicker to work out than the paths."""
+        columns = (flat(*each) for group in self._walk.groups for each in group.columns.items())
+        return set(map(id, chain(self.named.values(), *columns)))
 
     @cached_property
     def by_path(self) -> dict[str, Any]:
@@ -50,14 +57,17 @@ class Places:
 
     def path_of(self, value: object) -> str | None:
         """Return the first path to this very object, if it has a place."""
-        return self._paths.get(id(value))
+        return self._paths.get(id(value)) if id(value) in self.ids else None
 
 
-def constants(modules: Iterable[str]) -> Places:
+def constants(
+    modules: Iterable[str], is_wanted: Callable[[str, object], bool] = lambda n, _: n.isupper()
+) -> Places:
     """Return the places of the UPPER_CASE names in these modules' packages and their classes.
 
     The first path to each names its module, as `items:Item.POTION` does. It also has a path without
     that part, to be found by once it has moved. What an enum's member holds is a constant too.
+    `is_wanted` is given each name with its value, and may choose others.
     """
     packages = {name.partition(".")[0] for name in modules if not is_standard(name)}
     packages -= {"mini_ecs", "numpy", "pydantic", "pygame"}
@@ -65,20 +75,23 @@ def constants(modules: Iterable[str]) -> Places:
     bare: dict[str, object] = {}
     for module_name, module in sorted(sys.modules.items(), key=lambda pair: pair[0]):
         if module_name.partition(".")[0] in packages:
-            for name, value in _constants_in(module_name, getattr(module, "__dict__", {})):
+            names = getattr(module, "__dict__", {})
+            for name, value in _constants_in(module_name, names, is_wanted):
                 named[f"{module_name}:{name}"] = value
                 bare.setdefault(name, value)
     return Places(named | bare)
 
 
-def _constants_in(module: str, names: Mapping[str, object]) -> Iterator[tuple[str, object]]:
+def _constants_in(
+    module: str, names: Mapping[str, object], is_wanted: Callable[[str, object], bool]
+) -> Iterator[tuple[str, object]]:
     for name, value in list(names.items()):
         if isinstance(value, type) and value.__module__ == module:
-            yield from ((f"{name}.{n}", each) for n, each in vars(value).items() if n.isupper())
+            yield from ((f"{name}.{n}", v) for n, v in vars(value).items() if is_wanted(n, v))
             for key, member in value.__members__.items() if issubclass(value, Enum) else ():
                 held = {n: each for n, each in vars(member).items() if not n.startswith("__")}
                 yield from ((f"{name}.{key}.{n}", each) for n, each in held.items())
-        elif name.isupper():
+        elif is_wanted(name, value):
             yield name, value
 
 

@@ -17,6 +17,7 @@ from mini_ecs import (
     LifecycleError,
     Loop,
     Scope,
+    Script,
     Systems,
     Unique,
     World,
@@ -336,16 +337,35 @@ def test_a_script_that_has_changed_fails_the_load_and_shows_the_migration(
     assert go_on(loop)[0][1:] == said
 
 
-def test_a_save_names_only_listed_scripts(tmp_path):
+async def patrol(s: Script, rounds: int):
+    for _ in range(rounds):
+        await s.wait(0.1)
+
+
+def test_a_script_that_says_it_is_one_needs_no_listing():
+    loop, saves = game(patrol, 3), SaveFormat({"log": Log, "position": Position})
+    loop.step(8)
+    data, unbroken = saves.to_bytes(loop), go_on(loop, 15)
+    for later in (saves, SaveFormat({"log": Log, "position": Position, "guard": patrol})):
+        later.load_bytes(loop, data)
+        assert (go_on(loop, 15), 3 in loop.world) == (unbroken, True)
+    dropping = {1: lambda data: data.drop_script("patrol")}
+    later = SaveFormat({"log": Log, "position": Position}, version=2, migrations=dropping)
+    later.load_bytes(loop, data)
+    assert 3 not in loop.world
+
+
+@pytest.mark.parametrize("name", ["locked", f"{__name__}:locked", "asyncio:sleep", "os:system"])
+def test_a_save_names_no_other_function(tmp_path, name):
     loop, path = shopping(), tmp_path / "save.json"
     loop.step(8)
-    with pytest.raises(SaveError, match="the script shop is playing, and the SaveFormat does not"):
+    with pytest.raises(SaveError, match=r"the script shop is playing, .* or list it"):
         SaveFormat({"log": Log, "position": Position}).save(loop, path)
     SAVES.save(loop, path)
     data = json.loads(path.read_text())
-    data["entities"][2]["components"]["$script"]["script"] = "locked"
+    data["entities"][2]["components"]["$script"]["script"] = name
     path.write_text(json.dumps(data))
-    with pytest.raises(FileError, match="unknown script 'locked'"):
+    with pytest.raises(FileError, match=f"unknown script '{name}'"):
         SAVES.load(loop, path)
 
 

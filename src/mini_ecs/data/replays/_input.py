@@ -2,13 +2,22 @@
 
 from bisect import bisect_right
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from enum import Enum
+from enum import Enum, EnumType
 from itertools import accumulate
 from typing import Annotated, Any
 
 from pydantic import Field
 
-from mini_ecs._files import FileError, Place, Strict, event_to_data, json_text, parse_json, validate
+from mini_ecs._files import (
+    FileError,
+    Place,
+    Strict,
+    event_to_data,
+    find_named,
+    json_text,
+    parse_json,
+    validate,
+)
 from mini_ecs.data.replays._packing import pack, unpack
 from mini_ecs.systems import InputState
 from mini_ecs.systems._internal import MAX_PLAYERS
@@ -70,6 +79,18 @@ def input_of(
         tuple(events),
         {actions[name]: each for name, each in controls.leaning.items() if name in actions},
     )
+
+
+class ActionsByName(dict[str, Enum]):
+    """A game's actions, which also finds one that no config binds, such as `pong:Cheat.WIN`."""
+
+    def __contains__(self, name: object) -> bool:
+        if not super().__contains__(name):
+            enum_name, _, member = str(name).rpartition(".")
+            kind = find_named(enum_name)
+            if isinstance(kind, EnumType) and member in kind.__members__:
+                self[str(name)] = kind[member]
+        return super().__contains__(name)
 
 
 class InputSpan(Controls):

@@ -12,10 +12,9 @@ from mini_ecs._errors import LifecycleError
 from mini_ecs._files import FileError, Place, StrPath, field_names, locate, show, suggest, validate
 from mini_ecs.data.configs._config import Config, actions_of, tags_of
 from mini_ecs.data.configs._file import match_tags, with_phases, with_tuning
-from mini_ecs.data.replays._actions import ActionsByName
 from mini_ecs.data.replays._file import OldReplayFile, ReplayFile, Run, read_replay
 from mini_ecs.data.replays._history import StepCursor
-from mini_ecs.data.replays._input import InputReader
+from mini_ecs.data.replays._input import ActionsByName, InputReader
 from mini_ecs.data.replays._playback import Playback
 from mini_ecs.data.replays._player import RunPlayer
 from mini_ecs.data.saves._format import SaveFormat

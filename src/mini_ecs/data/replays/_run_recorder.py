@@ -5,7 +5,7 @@ from collections.abc import Collection
 from enum import Enum
 from typing import Any
 
-from mini_ecs.data.replays._actions import full_name
+from mini_ecs._files import full_name
 from mini_ecs.data.replays._file import Checkpoint, EditEntry, Retuning, Run
 from mini_ecs.data.replays._history import HistoryRecorder, StepCursor
 from mini_ecs.data.replays._input import InputSpan, controls_of, pack_spans
@@ -213,5 +213,5 @@ class RunRecorder:
 
     def _name(self, action: Enum) -> str:
         if action not in self.names:  # Its enum is not in the config's bindings.
-            self.names[action] = full_name(action)
+            self.names[action] = f"{full_name(type(action))}.{action.name}"
         return self.names[action]

@@ -7,9 +7,8 @@ from typing import Any, NamedTuple
 
 from mini_ecs._files import FileError, Place
 from mini_ecs.data.configs._config import Config, action_names, actions_of
-from mini_ecs.data.replays._actions import ActionsByName
 from mini_ecs.data.replays._file import Run
-from mini_ecs.data.replays._input import Controls
+from mini_ecs.data.replays._input import ActionsByName, Controls
 from mini_ecs.data.replays._playback import Playback
 from mini_ecs.data.replays._player import DivergenceError, RunPlayer
 from mini_ecs.data.replays._recorder import Recorder

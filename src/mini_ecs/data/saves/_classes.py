@@ -4,9 +4,8 @@ import sys
 from collections.abc import Iterable
 from functools import cached_property
 from types import MethodType, SimpleNamespace
-from typing import Any
 
-from mini_ecs._files import Listing, UnwritableError, is_table, with_subclasses
+from mini_ecs._files import Listing, UnwritableError, find_named, is_table, with_subclasses
 from mini_ecs.data.saves._set_up import GameSetUp
 from mini_ecs.loop._internal import event_classes
 from mini_ecs.state import is_standard, layout
@@ -83,9 +82,7 @@ class SaveListing(Listing):
         return named
 
     def _in_module(self, module: str, qualname: str) -> type | None:
-        found: Any = sys.modules.get(module)
-        for step in qualname.split("."):
-            found = getattr(found, "__dict__", {}).get(step)
+        found = find_named(f"{module}:{qualname}")
         if not isinstance(found, type) or layout(found).role not in ("atom", "value", "object"):
             return None
         package, _, inner = found.__module__.partition(".")

@@ -143,7 +143,9 @@ class SaveData:
     def _scripts(self, name: str) -> dict[int, dict[str, JsonValue]]:
         held = ((entity.id, entity.components.get("$script")) for entity in self.entities)
         return {
-            id: each for id, each in held if isinstance(each, dict) and each.get("script") == name
+            id: each
+            for id, each in held
+            if isinstance(each, dict) and _names(each.get("script"), name)
         }
 
     def _by_system(self) -> Iterator[dict[str, Any]]:
@@ -179,7 +181,7 @@ class SaveData:
 
 
 def _names(saved: object, name: str) -> bool:
-    """Whether a class's saved name is this one, with or without its module."""
+    """Whether a saved name is this one, with or without its module."""
     return isinstance(saved, str) and name in (saved, saved.rpartition(":")[2])
 
 

@@ -16,35 +16,43 @@ def join_copies(
     data: SaveData, reader: SaveReader, entities: EntityReader, loop: LoopReader | None
 ) -> None:
     """Make each shared object one again, and the game's own if it was that."""
-    loaded: list[object] = [entities.held, *(entries for _, entries in reader.given)]
-    loaded += [] if loop is None else [loop.values, loop.sent, loop.phases]
-    if data.shared:
-        name_of = reader.set_up.names.name_of
-        root = {
-            str(entity): {name_of(kind): each for kind, each in held.items()}
-            for entity, held in zip(entities.ids, entities.held, strict=True)
-        }
-        substitute(loaded, find_copies(root | {"loop": loop and loop.values}, data.shared))
-    pairs = {id(copy): (copy, own) for copy, own in _own_objects(loop, reader)} if loop else {}
-    substitute(loaded, {key: own for key, (_, own) in pairs.items()})
+    firsts = find_copies(_by_label(reader, entities, loop), data.shared) if data.shared else {}
+    pairs = {id(c): (c, own) for c, own in _own_objects(loop, reader, firsts)} if loop else {}
+    others = {key: own for key, (_, own) in pairs.items()}
+    others |= {key: others.get(id(first), first) for key, first in firsts.items()}
+    loaded = [entities.held, [entries for _, entries in reader.given]]
+    substitute([loaded, loop and (loop.values, loop.sent, loop.phases)], others)
     for copy, own in pairs.values():
         reader.give(own, entries_of(copy))
 
 
-def _own_objects(loop: LoopReader, reader: SaveReader) -> Iterator[tuple[object, object]]:
+def _by_label(reader: SaveReader, entities: EntityReader, loop: LoopReader | None) -> object:
+    """Return what the paths of shared objects start from."""
+    name_of = reader.set_up.names.name_of
+    return {"loop": loop and loop.values} | {
+        str(entity): {name_of(kind): each for kind, each in held.items()}
+        for entity, held in zip(entities.ids, entities.held, strict=True)
+    }
+
+
+def _own_objects(
+    loop: LoopReader, reader: SaveReader, firsts: dict[int, object]
+) -> Iterator[tuple[object, object]]:
     """Yield each copy that stands for an object that a system started with, and that object."""
     for label, system, name, field in loop.fields():
         start = reader.set_up.entries(system) or {}
         for path in [*([] if field.get("replaced") else [""]), *field.get("kept", ())]:
-            copy, own = _follow(loop.values.get(label), path), _follow(start.get(name), path)
+            copy = _follow(loop.values.get(label), path, firsts)
+            own = _follow(start.get(name), path, {})
             if layout(type(copy)).role == "object" and fits(own, copy):
                 yield copy, own
 
 
-def _follow(value: Any, path: str) -> object:
+def _follow(value: Any, path: str, firsts: dict[int, object]) -> object:
     for step in filter(None, path.split(".")):
+        value = firsts.get(id(value), value)
         if isinstance(value, tuple) and step.isdecimal():
             value = value[int(step)] if int(step) < len(value) else None
         else:
             value = parts(value).get(f".{step}")
-    return value
+    return firsts.get(id(value), value)

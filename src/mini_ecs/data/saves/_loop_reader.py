@@ -7,6 +7,7 @@ from itertools import chain, repeat
 from typing import Any
 
 from mini_ecs._files import Place, from_data, is_table, may_have, reading_at, show
+from mini_ecs.data.saves._paths import root_of
 from mini_ecs.data.saves._reader import SaveReader, method_of
 from mini_ecs.data.saves._schema import (
     START,
@@ -21,7 +22,7 @@ from mini_ecs.data.saves._schema import (
     TimerTable,
 )
 from mini_ecs.data.saves._set_up import is_tuning
-from mini_ecs.data.saves._systems import QUEUE, Systems, field_hints_of, root_of
+from mini_ecs.data.saves._systems import QUEUE, Systems, field_hints_of
 from mini_ecs.data.saves._view import View
 from mini_ecs.loop._internal import FlowState, RunState, Sent, kind_name, latest, match_systems
 from mini_ecs.state import UNSET

@@ -5,6 +5,7 @@ from typing import Any
 
 from mini_ecs._files import is_table, other_attributes
 from mini_ecs.data.saves._errors import SaveError
+from mini_ecs.data.saves._paths import root_of
 from mini_ecs.data.saves._schema import (
     START,
     ActionTable,
@@ -27,7 +28,6 @@ from mini_ecs.data.saves._systems import (
     entries_of,
     field_hints_of,
     is_event,
-    root_of,
 )
 from mini_ecs.data.saves._view import View
 from mini_ecs.data.saves._writer import SaveWriter

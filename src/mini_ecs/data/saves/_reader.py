@@ -24,8 +24,9 @@ from mini_ecs._files import (
 )
 from mini_ecs.data.saves._classes import SaveListing, games_method
 from mini_ecs.data.saves._data import ParsedSave
+from mini_ecs.data.saves._paths import has_index
 from mini_ecs.data.saves._schema import ObjectTable
-from mini_ecs.data.saves._set_up import GameSetUp, has_index
+from mini_ecs.data.saves._set_up import GameSetUp
 from mini_ecs.data.saves._systems import entries_of
 from mini_ecs.data.saves._visuals import IMAGE_FORMS
 from mini_ecs.state import Copier, Image, Root, Stateful, Table, Walk, difference, fits, layout
@@ -58,6 +59,7 @@ class SaveReader(SaveListing):
         self._values: dict[int, object] = {}
         self._open: list[int] = []
         self._waiting: list[tuple[int, Any, object]] = []
+        self._blanks = 0  # how many objects have been handed out before they were read
         self._made: list[Table] = []
         self._taken: set[int] = set()
         self._lent = Walk(None)  # the game's own objects, as they were before it handed them out
@@ -83,6 +85,10 @@ class SaveReader(SaveListing):
                     own = self.set_up.function_named(entry["named"], own)
                 is_certain = not has_index(path) or path in self.set_up.state.by_path
                 return self.stand_in(own), is_certain
+        if "kept_in" in entry and kind is not object:
+            own, is_certain = self.set_up.variables(kind).find(entry["kept_in"], kind)
+            if own is not None:
+                return self.stand_in(own), is_certain and self.set_up.place_of(own) is None
         return None, False
 
     def stand_in(self, own: object) -> object:
@@ -163,30 +169,39 @@ class SaveReader(SaveListing):
             return own
         # An array or a deque may have another size by now.
         is_read_first = form_of(kind) is not None or issubclass(kind, deque)
-        is_certain = is_certain and own is not None and not is_read_first
-        if found.role == "object" and is_certain:
-            return self._take(number, hint, own)
-        can_wait = found.role == "object" and not is_read_first
-        if can_wait and own is None and (number in self._open or len(self._open) >= _DEEPEST):
-            blank = found.blanks([None])[0]
-            if number not in self._open:
-                self._waiting.append((number, hint, blank))
-            return blank
+        if found.role == "object" and not is_read_first:
+            if own is not None and is_certain:
+                return self._take(number, hint, own)
+            # Only reading it can tell whether it is `own`, so that is worth going deeper for.
+            if number in self._open or len(self._open) >= _DEEPEST * (1 if own is None else 4):
+                return self._blank(number, hint, kind)
+        blanks = self._blanks
         self._open.append(number)
         try:
             value = read(hint, entry["value"])
         finally:
             self._open.pop()
-        if is_read_first and fits(own, value):
+        if is_read_first and fits(own, value) and (is_certain or "at" in entry):
             self._taken.add(id(own))
             self.give(own, entries_of(value))
             return own
-        if own is not None and (is_certain or not difference(own, value, exact=True)):
+        is_whole = blanks == self._blanks
+        is_constant = is_certain and not is_read_first  # so it takes the new code's value
+        if own is not None and (
+            is_constant or (is_whole and not difference(own, value, exact=True))
+        ):
             return own
         target = self._values.get(number, value)  # a blank, if it holds itself
         if found.role == "object":
             self._made.append(Table.of(target, entries_of(value)))
         return target
+
+    def _blank(self, number: int, hint: Any, kind: type) -> object:
+        self._blanks += 1
+        blank = layout(kind).blanks([None])[0]
+        if number not in self._open:
+            self._waiting.append((number, hint, blank))
+        return blank
 
     def _take(self, number: int, hint: Any, target: object) -> object:
         self._taken.add(id(target))

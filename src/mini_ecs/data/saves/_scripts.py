@@ -1,11 +1,14 @@
-"""Scripts in a save: by the names that the format lists, with what each has been told."""
+"""Scripts in a save: by name, with what each has been told."""
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
+from inspect import iscoroutinefunction, isfunction, signature
 from typing import Any
 
-from mini_ecs._files import Place, show, suggest
+from mini_ecs._annotations import parameter_hint
+from mini_ecs._files import Place, find_named, full_name, show, suggest
 from mini_ecs.data.saves._errors import SaveError
+from mini_ecs.systems import Script
 from mini_ecs.systems._internal import Playing, ScriptRecord, misfit
 from mini_ecs.world import World
 from mini_ecs.world._internal import Record, components_of, records
@@ -34,13 +37,15 @@ def with_saved_scripts(world: World, scripts: Scripts) -> list[Record]:
         if not isinstance(each, Playing):
             return each
         record = each.record
-        if record.function not in names:
+        name = names.get(record.function) or full_name(record.function)
+        if _script_named(name, scripts) is not record.function:
             raise SaveError(
-                f"save: the script {record.name} is playing, and the SaveFormat does not list it. "
-                f"Give it a name among the components: {{{record.name!r}: {record.name}}}."
+                f"save: the script {record.name} is playing, and a load could not find it. Define "
+                "it at the top level of its module, with a first parameter of type Script, or "
+                f"list it among the components: {{{record.name!r}: {record.name}}}."
             )
         told = record.arguments, record.awaits, record.answers
-        return SavedScript(names[record.function], each.phase, *told, each.left, each.heard)
+        return SavedScript(name, each.phase, *told, each.left, each.heard)
 
     playing = components_of(world, Playing)
     return [
@@ -54,12 +59,12 @@ def with_saved_scripts(world: World, scripts: Scripts) -> list[Record]:
 def loaded_script(saved: SavedScript, scripts: Scripts, place: Place) -> Playing:
     """Return a script's component, or raise `FileError` if the script no longer fits it."""
     name = saved.script
-    if name not in scripts:
+    if (function := _script_named(name, scripts)) is None:
         raise place.error(
             f"unknown script {show(name)}; {suggest(name, scripts)}. If the game no longer has it, "
-            f"add a migration: data.drop_script({name!r})"
+            f"add a migration: data.drop_script({name!r}), or data.rename({name!r}, 'new_name')"
         )
-    record = ScriptRecord(scripts[name], saved.arguments, saved.awaits, saved.answers)
+    record = ScriptRecord(function, saved.arguments, saved.awaits, saved.answers)
     if problem := misfit(record):
         raise place.error(
             f"the script {show(name)} has changed since this save: {problem}. Raise the format's "
@@ -67,3 +72,14 @@ def loaded_script(saved: SavedScript, scripts: Scripts, place: Place) -> Playing
             f"data.drop_script({name!r})"
         )
     return Playing(record, saved.phase, saved.left, saved.heard)
+
+
+def _script_named(name: str, scripts: Scripts) -> Callable[..., Any] | None:
+    """Return a listed script, or one that says that it is a script. A file can run nothing else."""
+    if name in scripts:
+        return scripts[name]
+    found = find_named(name)
+    if not (isfunction(found) and iscoroutinefunction(found)):
+        return None
+    first = next(iter(signature(found).parameters.values()), None)
+    return found if first and parameter_hint(found, first) is Script else None

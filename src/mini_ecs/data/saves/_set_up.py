@@ -4,7 +4,6 @@ A save names such an object by its place, so that it loads as itself.
 """
 
 import random
-import re
 from collections.abc import Iterator, Sequence
 from functools import cached_property
 from types import CellType, FunctionType
@@ -12,7 +11,9 @@ from typing import Annotated, Any, Final, get_args, get_origin
 
 from mini_ecs._files import attribute_hints
 from mini_ecs.data.saves._names import ComponentNames
+from mini_ecs.data.saves._paths import follow, has_index, without_module
 from mini_ecs.data.saves._systems import Systems
+from mini_ecs.data.saves._variables import Variables
 from mini_ecs.data.saves._view import View
 from mini_ecs.data.saves._visuals import load_forms
 from mini_ecs.loop import Loop
@@ -26,13 +27,12 @@ from mini_ecs.state import (
     constants,
     difference,
     freeze,
+    is_standard,
     layout,
+    per_class,
 )
 from mini_ecs.world import World
 from mini_ecs.world._internal import decoration_makers
-
-_STEP = re.compile(r"[.\[']")
-_MODULE = re.compile(r"^[\w.-]+:")
 
 
 class GameSetUp:
@@ -61,6 +61,8 @@ class GameSetUp:
         self._static = Places({"world": world}) if start is None else start.others
         self.packages = {name.partition(".")[0] for name in self.modules}
         self._constants: dict[str | None, Places] = {}
+        self._variables: dict[str | None, Variables] = {}
+        self._ids: dict[str | None, set[int]] = {}
 
     def place_of(self, value: object) -> str | None:
         """Return the path to this very object, if it has one."""
@@ -77,8 +79,8 @@ class GameSetUp:
 
     def at(self, path: str, kind: type = object) -> Any:
         """Return the object in a place, or None. The constants of `kind`'s package count too."""
-        paths = dict.fromkeys([path, _MODULE.sub("", path)])  # A constant may have moved.
-        found = (_follow(places, each) for each in paths for places in self._all_places(kind))
+        paths = dict.fromkeys([path, without_module(path)])  # A constant may have moved.
+        found = (follow(places, each) for each in paths for places in self._all_places(kind))
         return next((each for each in found if each is not None), None)
 
     def function_named(self, name: str, likely: FunctionType) -> FunctionType:
@@ -89,10 +91,18 @@ class GameSetUp:
         named = {each for table in tables for each in table.objects if each.__qualname__ == name}
         return named.pop() if len(named) == 1 else likely
 
+    def variables(self, kind: type) -> Variables:
+        """Return the game's variables. Those of `kind`'s package count too."""
+        if (package := self._other_package(kind)) not in self._variables:
+            self._variables[package] = Variables({*self.modules, package or ""}, self.world)
+        return self._variables[package]
+
     def ids(self, kind: type) -> set[int]:
-        """Return the ids of the instances of a class that have places."""
-        placed = (each for places in self._all_places(kind) for each in places.by_path.values())
-        return {id(each) for each in placed if type(each) is kind}
+        """Return ids, among which is that of each instance that a place or a variable holds."""
+        if (package := self._other_package(kind)) not in self._ids:
+            everywhere = (*self._all_places(kind), self.variables(kind).places)
+            self._ids[package] = set().union(*(places.ids for places in everywhere))
+        return self._ids[package]
 
     def is_static(self, value: object) -> bool:
         """Whether it is static data that a system started with, and that is still as it was."""
@@ -147,11 +157,21 @@ class GameSetUp:
 
     def _outer_places(self, kind: type) -> Iterator[Places]:
         yield self._static
-        package = kind.__module__.partition(".")[0]
-        for key in [None] if package in self.packages else [None, package]:
+        for key in dict.fromkeys([None, self._other_package(kind)]):
             if key not in self._constants:
                 self._constants[key] = constants(self.modules if key is None else [key])
             yield self._constants[key]
+
+    def _other_package(self, kind: type) -> str | None:
+        """Return a class's package, if that may be the game's though nothing else has led to it."""
+        package = _package_of(kind)
+        return None if package in self.packages else package
+
+
+@per_class
+def _package_of(kind: type) -> str | None:
+    package = kind.__module__.partition(".")[0]
+    return None if package in ("mini_ecs", "numpy", "pygame") or is_standard(package) else package
 
 
 def _up_to_date_keeper(loop: Loop) -> StateKeeper:
@@ -168,23 +188,6 @@ def is_tuning(owner: object, name: str) -> bool:
     hint = attribute_hints(type(owner)).get(name)
     hint = get_args(hint)[0] if get_origin(hint) is Annotated else hint
     return layout(type(owner)).frozen or Final in (hint, get_origin(hint))
-
-
-def has_index(path: str) -> bool:
-    """Whether a place is in a list, where another item may come to be."""
-    return re.search(r"\[#?\d+\]", path) is not None
-
-
-def _follow(places: Places, path: str) -> object:
-    """Find a place whose holder may have come to be known by another path first."""
-    if (found := places.by_path.get(path)) is not None:
-        return found
-    for step in reversed(list(_STEP.finditer(path[:1000]))):
-        holder = places.by_path.get(path[: step.start()])
-        if holder is not None:
-            first = f"{places.path_of(holder)}{path[step.start() :]}"
-            return None if first == path else _follow(places, first)
-    return None
 
 
 def _changed(table: Table) -> list[object]:

@@ -1,7 +1,6 @@
 """The systems, subscribers and queues of a loop that a save holds, by the names that it uses."""
 
-import re
-from collections.abc import Callable, Collection, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from types import NoneType
 from typing import Any, Final, TypeVar
 
@@ -16,7 +15,6 @@ from mini_ecs.world._internal import PendingChanges, Queue
 A = TypeVar("A")
 
 QUEUE: Final = "queue of "  # starts the name of one that is not in a system's field
-_STEP = re.compile(r"[.\[']|$")
 
 
 class Systems:
@@ -88,12 +86,6 @@ class Systems:
 def entries_of(value: object) -> dict[str, Any]:
     """Return what one object holds now, by column."""
     return {name: entry for name, (entry,) in layout(type(value)).split([value]).items()}
-
-
-def root_of(path: str, names: Collection[str]) -> str | None:
-    """Return the name of the system that a place is in."""
-    cuts = reversed([step.start() for step in _STEP.finditer(path[:1000])])
-    return next((path[:cut] for cut in cuts if path[:cut] in names), None)
 
 
 def field_hints_of(system: object) -> dict[str, Any]:
