@@ -219,17 +219,16 @@ class Table:
         out_of_place = len(self.holes) + self.size - self.ordered
         if out_of_place == 0:
             return
+        insertions: Iterator[Any] = iter(())
         if out_of_place <= _FEW and self.shared is None:
             holes = sorted(self.holes)
             copies = product(self._closings(holes), self._views)
-            insertions = product(self._insertions(holes), self._views)
+            if self.ordered < self.size:
+                insertions = product(self._insertions(holes), self._views)
         else:
             shared = () if self.shared is None else (self.shared,)
             arrays = self.ids, *self.columns.values(), *shared
-            copies, insertions = (
-                product([(self._order(), slice(self.size))], arrays),
-                product((), ()),
-            )
+            copies = product([(self._order(), slice(self.size))], arrays)
         self._first_bulk = max(0, self._first_bulk - len(self.holes))
         self.size = self.ordered = self.size - len(self.holes)
         self.holes = []
@@ -276,7 +275,10 @@ class Table:
     def _closings(self, holes: list[int]) -> list[tuple[Any, slice]]:
         """Where the rows after each hole are, and where they go."""
         runs = enumerate(pairwise([*holes, self.size]), 1)
-        return [(slice(a + 1, b), slice(a + 1 - shift, b - shift)) for shift, (a, b) in runs]
+        return [
+            (slice(hole + 1, stop), slice(hole + 1 - shift, stop - shift))
+            for shift, (hole, stop) in runs
+        ]
 
     def _insertions(self, holes: list[int]) -> list[tuple[slice, slice, int, int]]:
         """For each unsorted row once the holes are closed: the rows that make way, and itself."""
