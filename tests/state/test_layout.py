@@ -20,6 +20,7 @@ from collections import (
     deque,
 )
 from dataclasses import dataclass, field
+from enum import Enum
 from functools import cached_property, partial
 from types import MappingProxyType, ModuleType
 
@@ -59,6 +60,12 @@ class Wallet(pydantic.BaseModel):
     _coins: int = 0
 
 
+class DefeatError(Exception):
+    def __init__(self, lives):
+        super().__init__("defeated", "again")
+        self.lives = lives
+
+
 def relabel(value):
     value.label.append(2)
 
@@ -94,6 +101,12 @@ def relabel(value):
         (lambda: np.zeros((2, 3))[:, 1], lambda value: value.fill(1)),
         (lambda: np.random.default_rng(1), lambda value: value.random()),
         (lambda: np.random.RandomState(1), lambda value: value.normal()),
+        (lambda: np.random.default_rng(1), lambda value: value.spawn(1)),
+        (lambda: np.random.PCG64(1), lambda value: value.spawn(1)),
+        (lambda: np.random.SeedSequence([1, 2]), lambda value: value.spawn(1)),
+        (lambda: ValueError([1]), lambda value: value.args[0].clear()),
+        (lambda: ValueError(1), lambda value: setattr(value, "args", (2,))),
+        (lambda: DefeatError(3), lambda value: setattr(value, "lives", 0)),
         (lambda: random.Random(1), lambda value: value.gauss()),
         (lambda: pygame.Color(1, 2, 3), lambda value: setattr(value, "a", 0)),
         (Wallet, lambda value: setattr(value, "_coins", 5)),
@@ -356,3 +369,46 @@ def test_a_slot_may_have_a_name_that_python_code_could_not_spell():
     for name in names:
         setattr(letter, name, 2)
     assert layout(type(letter)).split([letter]) == dict.fromkeys(names, (2,))
+
+
+def test_a_generator_spawns_the_same_children_after_a_restore_and_in_a_copy(world):
+    world.spawn(Holder(dice := np.random.default_rng()))
+    dice.spawn(2)
+    snapshot, (twin,) = world.snapshot(), copies("test", [dice])
+    first = dice.spawn(1)[0].random()
+    world.restore(snapshot)
+    assert dice.spawn(1)[0].random() == twin.spawn(1)[0].random() == first
+
+
+def test_a_generator_that_has_jumped_has_the_same_checksum_in_every_run():
+    one, other = (np.random.PCG64(1).jumped() for _ in range(2))
+    assert difference(one, other) is None
+
+
+@pytest.mark.parametrize(
+    "error",
+    [DefeatError(3), OSError(2, "No such file", "a.tmx"), ExceptionGroup("two", [KeyError(1)])],
+    ids=repr,
+)
+def test_an_exception_is_copied_whole(error):
+    (twin,) = copies("test", [error])
+    assert twin is not error
+    assert (type(twin), str(twin), vars(twin)) == (type(error), str(error), vars(error))
+
+
+def test_what_an_enum_member_holds_is_state_and_the_member_is_never_copied(world):
+    class Weapon(Enum):
+        BOW = 3, ("ash",)
+
+        def __init__(self, arrows, _):
+            self.arrows, self.marks = arrows, []
+
+    bow = Weapon.BOW
+    entity = world.spawn(Holder([bow]))
+    snapshot, before = world.snapshot(), world.checksum()
+    for change in (lambda: setattr(bow, "arrows", 2), lambda: bow.marks.append(1)):
+        change()
+        assert world.checksum() != before
+        world.restore(snapshot)
+        assert (bow.arrows, bow.marks, world.checksum()) == (3, [], before)
+    assert world.get(world.clone(entity), Holder).value[0] is bow is Weapon((3, ("ash",)))

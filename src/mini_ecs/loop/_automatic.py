@@ -8,6 +8,7 @@ from weakref import WeakSet
 
 from mini_ecs.loop._flow import Flow
 from mini_ecs.loop._phase import Phase
+from mini_ecs.state import Handle
 from mini_ecs.systems import Base, Context, Fixed, Scope
 from mini_ecs.systems._internal import Registry, registries
 from mini_ecs.world import World
@@ -17,8 +18,8 @@ F = TypeVar("F", bound=Callable[[Any], None])
 Named: TypeAlias = tuple[str, Callable[[Any], None]]
 
 
-@dataclass(frozen=True, slots=True)
-class _System:
+@dataclass(eq=False)
+class _System(Handle):
     name: str
     run: Callable[[Any], None]
     public: Callable[[Any], None]
@@ -49,8 +50,8 @@ def automatic(
         def public(source: Context[Any] | World) -> None:
             world = source if isinstance(source, World) else source.world
             is_done = [each.hand_over(system) for each in attached(world, _open_loops)]
-            if repeatable or not any(is_done):
-                run(source)
+            if system.repeatable or not any(is_done):
+                system.run(source)
 
         system = _System(run.__name__, run, public, is_needed, view, repeatable)
         _SYSTEMS.append(system)

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 
 from mini_ecs.loop import Loop
 from mini_ecs.loop._internal import holder_of, keeper_of
-from mini_ecs.state import Alignment, Root, Table, changed_rows, freeze, layout
+from mini_ecs.state import Root, Table, aligned, changed_rows, freeze, layout, runs_between
 from mini_ecs.world import Entity, Packed, Visual
 from mini_ecs.world._internal import components_of, editor_of, gathered, next_entity
 
@@ -83,9 +83,9 @@ class VisualEdits:
 
     def _cells(self, old: Table, new: Table, respawned: dict[int, Any]) -> Iterator[Edit]:
         objects, columns, before = new.objects, new.columns, old.columns
-        align = Alignment.between(objects, old.objects).apply
+        runs = runs_between(objects, old.objects)
         changed = {
-            name: changed_rows(align(before[name]), column) if name in before else ()
+            name: changed_rows(aligned(before[name], runs), column) if name in before else ()
             for name, column in columns.items()
         }
         # A container's columns, such as a dict's keys and values, go together.

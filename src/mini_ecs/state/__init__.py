@@ -8,7 +8,7 @@
 
 from mini_ecs.state._contents import is_local
 from mini_ecs.state._copying import Copier, Template, copies
-from mini_ecs.state._deltas import Alignment, Column, Rows, changed_rows
+from mini_ecs.state._deltas import Patch, Rows, Runs, aligned, changed_rows, runs_between
 from mini_ecs.state._fingerprint import Difference, Fingerprint, difference, is_inert
 from mini_ecs.state._image import Image, Table, freeze
 from mini_ecs.state._layout import (

@@ -2,15 +2,16 @@
 
 import builtins
 import copy
+import dis
 import gc
 import json
 import random
 from array import array
 from collections import OrderedDict, deque
-from collections.abc import Callable, Iterable, Mapping, Sequence
-from functools import partial
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from functools import lru_cache, partial
 from operator import attrgetter, methodcaller
-from types import BuiltinMethodType, CellType, FunctionType, MappingProxyType, MethodType
+from types import BuiltinMethodType, CellType, CodeType, FunctionType, MappingProxyType, MethodType
 from typing import Any, NamedTuple
 
 from mini_ecs.state._markers import SetUp
@@ -103,13 +104,47 @@ def _refill_array(target: Any, typecode: str, items: Iterable[Any]) -> None:
     target[:] = array(typecode, items)
 
 
+def _empty_error(kind: Any, original: BaseException) -> Any:
+    """Go by the built-in class, which keeps more than `args`, such as a file's name."""
+    base: Any = next(each for each in kind.__mro__ if each.__module__ == "builtins")
+    arguments = base.__reduce__(original)[1]
+    error = base.__new__(kind, *arguments)
+    base.__init__(error, *arguments)
+    return error
+
+
 # ---- code
 
 
 def _function_name(function: FunctionType) -> str:
+    name = function.__qualname__
+    return _local_name(name, function.__code__) if "<" in name else name
+
+
+@lru_cache(4096)
+def _local_name(qualified: str, code: CodeType) -> str:
     """Two factories may each call theirs `apply`, so the name of its maker is a part of it."""
-    name = ".".join(function.__qualname__.split(".<locals>.")[-2:])
-    return " ".join([name, *function.__code__.co_names]) if name.endswith("<lambda>") else name
+    name = ".".join(qualified.split(".<locals>.")[-2:])
+    return " ".join([name, *sorted(set(_words(code)))]) if name.endswith("<lambda>") else name
+
+
+def _words(part: object) -> Iterator[str]:
+    """Yield the names, constants and operators in some code. Its bytes differ between Pythons."""
+    if isinstance(part, CodeType):
+        yield from (*part.co_names, *part.co_freevars)
+        for each in dis.get_instructions(part):
+            if each.opcode in dis.hasconst or each.opname == "LOAD_SMALL_INT":
+                yield from _words(each.argval)
+            elif each.opname == "COMPARE_OP":
+                yield each.argval
+            elif each.opname == "BINARY_OP" and each.argrepr != "[]":
+                yield each.argrepr
+    elif isinstance(part, slice):
+        yield from _words((part.start, part.stop, part.step))
+    elif isinstance(part, tuple | frozenset):
+        yield from (word for item in part for word in _words(item))
+    elif part is not None:
+        yield ascii(part)
 
 
 def is_local(function: FunctionType) -> bool:
@@ -133,7 +168,8 @@ def _refill_function(target: FunctionType, _: str, __: object, defaults: Any, *_
         target.__defaults__ = defaults or None
 
 
-def _variable(cell: CellType) -> tuple[object, ...]:
+def variable(cell: CellType) -> tuple[object, ...]:
+    """Return the value of a closure's variable, if it has one."""
     try:
         return (cell.cell_contents,)
     except ValueError:  # it has not been assigned yet
@@ -179,12 +215,35 @@ def _refill_random(generator: Any, words: bytes, position: int) -> None:
     random.Random.setstate(generator, (generator.VERSION, (*array("I", words), position), gauss))
 
 
-def _numpy_generator(read: Callable[[Any], Any], write: Callable[[Any, Any], object]) -> Contents:
-    return Contents(
-        {"state": lambda each: json.dumps(read(each), default=methodcaller("tolist"))},
-        lambda _, original: copy.deepcopy(original),
-        lambda each, text: write(each, json.loads(text)),
-    )
+def _text(state: object) -> str:
+    return json.dumps(state, default=methodcaller("tolist"))
+
+
+def _twin(_: type, original: object) -> object:
+    return copy.deepcopy(original)
+
+
+def _reseed(seeds: Any, text: str) -> None:
+    seeds.__init__(**json.loads(text))  # Its attributes are read-only.
+
+
+def _numpy_generator(bits_of: Callable[[Any], Any]) -> Contents:
+    """Return the contents of a bit generator, or of what has one. `spawn` uses its seeds."""
+
+    def seeds_of(generator: object) -> Any:
+        return getattr(bits_of(generator).seed_seq, "state", {})
+
+    def refill(generator: object, state: str, _: int, seeds: str) -> None:
+        bits_of(generator).state = json.loads(state)
+        if seeds_of(generator) and seeds not in ("{}", _text(seeds_of(generator))):
+            _reseed(bits_of(generator).seed_seq, seeds)
+
+    readers = {
+        "state": lambda each: _text(bits_of(each).state),
+        "spawned": lambda each: seeds_of(each).get("n_children_spawned", 0),
+        "__seeds__": lambda each: _text(seeds_of(each)),
+    }
+    return Contents(readers, _twin, refill)
 
 
 # ---- numpy's arrays, and pygame's masks
@@ -253,6 +312,11 @@ _BY_CLASS: dict[type, Contents] = {
         lambda kind, original: array.__new__(kind, original.typecode),
         _refill_array,
     ),
+    BaseException: Contents(
+        {"[args]": attrgetter("args")},
+        _empty_error,
+        lambda error, arguments: object.__setattr__(error, "args", arguments),
+    ),
     random.Random: Contents(
         {"words": _random_words, "position": _random_position}, _empty_random, _refill_random
     ),
@@ -268,7 +332,7 @@ _BY_CLASS: dict[type, Contents] = {
         make=_function,
     ),
     CellType: Contents(
-        {"[variable]": _variable},
+        {"[variable]": variable},
         lambda *_: CellType(),
         _assign,
         lambda _, __, value: CellType(*value),
@@ -311,15 +375,13 @@ _BY_NAME: dict[tuple[str, str], Contents] = {
         lambda _, original: original.copy(),
         _refill_ndarray,
     ),
-    ("numpy", "BitGenerator"): _numpy_generator(
-        attrgetter("state"), lambda each, state: setattr(each, "state", state)
-    ),
-    ("numpy", "Generator"): _numpy_generator(
-        attrgetter("bit_generator.state"),
-        lambda each, state: setattr(each.bit_generator, "state", state),
-    ),
-    ("numpy", "RandomState"): _numpy_generator(
-        methodcaller("get_state", legacy=False), lambda each, state: each.set_state(state)
+    ("numpy", "BitGenerator"): _numpy_generator(lambda each: each),
+    ("numpy", "Generator"): _numpy_generator(attrgetter("bit_generator")),
+    ("numpy", "SeedSequence"): Contents({"state": lambda each: _text(each.state)}, _twin, _reseed),
+    ("numpy", "RandomState"): Contents(
+        {"state": lambda each: _text(each.get_state(legacy=False))},
+        _twin,
+        lambda each, text: each.set_state(json.loads(text)),
     ),
     ("pygame", "Mask"): Contents({"bits": _Bits}, lambda _, mask: copy.copy(mask), _refill_mask),
 }

@@ -1,17 +1,16 @@
 """Making new objects from an image: for clones, for prefabs, and for another world."""
 
 from collections.abc import Callable, Container, Sequence
-from itertools import repeat
 from operator import is_
 from types import CellType
 from typing import Any
 
 from mini_ecs.state._contents import Columns
-from mini_ecs.state._deltas import Rows, take
-from mini_ecs.state._image import Image, Table, filling_turn
-from mini_ecs.state._layout import Layout, is_constant, layout
+from mini_ecs.state._deltas import take
+from mini_ecs.state._image import Image, Table
+from mini_ecs.state._layout import Layout, Write, layout
 from mini_ecs.state._views import copy_together, overlapping
-from mini_ecs.state._walk import Group, Root, Walk, flat
+from mini_ecs.state._walk import Root, Walk, flat
 
 
 class Copier:
@@ -34,7 +33,7 @@ class Copier:
         tables = [table for each in image.tables if (table := self._allocate(each))]
         return Image(
             [
-                Table(kind, Rows.of(self.values(objects), self.columns(columns)))
+                Table(kind, self.values(objects), self.columns(columns))
                 for kind, objects, columns in tables
             ]
         )
@@ -59,7 +58,7 @@ class Copier:
     ) -> None:
         """Give these mutable objects, which are in these rows, blank counterparts."""
         blanks = list(map(self.memo.setdefault, map(id, objects), found.blanks(objects)))
-        if _is_hashed_by_value(found.kind):
+        if found.kind.__hash__ not in (None, object.__hash__):  # It may be hashed before its turn.
             found.fill(blanks, {name: take(each, rows) for name, each in columns.items()})
 
     def columns(self, columns: Columns) -> Columns:
@@ -74,13 +73,15 @@ class Copier:
     def values(self, values: Sequence[Any]) -> list[Any]:
         """Return the counterpart of each value. One that holds nothing new is its own."""
         memo = self.memo
-        for value in values:
-            if id(value) not in memo and not layout(type(value)).is_leaf:
-                self._rebuild(value)
-        return [memo.get(id(value), value) for value in values]
+        return [
+            memo[key]
+            if (key := id(each)) in memo
+            else (each if layout(type(each)).is_leaf else self._rebuild(each))
+            for each in values
+        ]
 
-    def _rebuild(self, root: object) -> None:
-        """Find the counterpart of an immutable value, those of its parts first."""
+    def _rebuild(self, root: object) -> object:
+        """Return the counterpart of an immutable value, having found those of its parts."""
         memo = self.memo
         stack: list[tuple[Any, Columns | None]] = [(root, None)]
         while stack:
@@ -93,79 +94,82 @@ class Copier:
             elif id(value) not in memo:
                 memo[id(value)] = value  # until it proves to hold something new
                 memo.setdefault(id(memo), []).append(value)  # keeps its id in use
-                if found.role in ("value", "code") or isinstance(value, CellType):
+                if found.is_immutable or isinstance(value, CellType):
                     columns = self._then.get(id(value)) or found.split([value])
                     stack.append((value, columns))
                     held = (part for name, each in columns.items() for part in flat(name, each))
                     stack += [(part, None) for part in held if not layout(type(part)).is_leaf]
-
-
-class _CloningWalk(Walk):
-    """Stops where a clone shares: a callback goes on calling the object that it was made for."""
-
-    def __init__(self, operation: str, shared: Container[int]) -> None:
-        super().__init__(operation)
-        self._shared = shared
-        self.copying_themselves: list[Any] = []
-
-    def _follow(self, group: Group) -> None:
-        if group.layout.copies_itself:
-            self.copying_themselves += group.objects
-        elif group.layout.role in ("value", "object"):
-            if self._shared and group.has_identity:
-                group.objects = [each for each in group.objects if id(each) not in self._shared]
-            super()._follow(group)
+        return memo[id(root)]
 
 
 class Template:
     """Some values as they are now, of which any number of separate copies can be made.
 
-    The copies hold the very objects whose ids are in `shared`.
+    The copies hold the very objects whose ids are in `shared`. A callback goes on calling the
+    object that it was made for, unless that is copied too.
     """
 
     def __init__(self, operation: str, values: Sequence[Any], shared: Container[int] = ()) -> None:
-        walk = _CloningWalk(operation, shared)
-        walk.run([Root(values)])
         self._values = tuple(values)
-        self._copying_themselves = walk.copying_themselves
-        self._overlapping = overlapping((each.layout.kind, each.objects) for each in walk.groups)
-        # What each copy takes is worked out once: its blanks, and then the calls that fill them.
-        self._originals: list[tuple[int, Callable[[Any], Any], object]] = []
-        self._early: list[tuple[int, Callable[..., object], Sequence[Any]]] = []
-        self._writes: list[tuple[int, Callable[..., object], Sequence[Any], bool]] = []
-        groups = (group for group in walk.groups if group.layout.role == "object")
-        for group in sorted(groups, key=lambda each: filling_turn(each.layout.kind)):
-            found, ids = group.layout, list(map(id, group.objects))
-            self._originals += zip(ids, repeat(found.blank), group.objects)
-            for row, write, arguments in found.writes(group.columns):
-                self._writes.append((ids[row], write, arguments, all(map(is_constant, arguments))))
-                if _is_hashed_by_value(found.kind):
-                    self._early.append((ids[row], write, arguments))
+        self._constant: dict[int, Any] = {}  # the immutable values that are their own copies
+        self._copying_themselves: list[Any] = []
+        # A copy starts with the original's parts, so that it can be hashed. Then it gets its own.
+        self._shallow: list[tuple[Callable[[Any], Any], object, list[Write]]] = []
+        self._deep: list[tuple[Layout, int, Columns]] = []
+        waiting, seen, arrays = list(values), set(), []
+        for value in waiting:  # An object at a time, as a template has few of any one class.
+            found = layout(type(value))
+            if found.role == "refused":
+                Walk(operation).run([Root(values)])  # which says where it is
+            if found.role not in ("value", "object") or id(value) in seen:
+                continue
+            seen.add(id(value))
+            if found.copies_itself:
+                self._copying_themselves.append(value)
+            elif found.is_immutable or id(value) not in shared:
+                waiting += self._plan(found, value)
+                if found.contents:
+                    arrays.append((found.kind, (value,)))
+        self._deep.sort(key=lambda each: each[0].turn)
+        self._overlapping = overlapping(arrays) if len(arrays) > 1 else ()
+
+    def _plan(self, found: Layout, value: object) -> list[object]:
+        """Note what a copy of one value takes, and return its parts, but for the plain ones."""
+        columns, held = found.split((value,)), []
+        deep: Columns = {}
+        for name, column in columns.items():
+            for part in flat(name, column):
+                if layout(type(part)).role not in ("atom", "handle", "set-up"):
+                    deep[name] = column
+                    held.append(part)
+        if found.is_immutable:
+            if not (deep or found.is_open_value):
+                self._constant[id(value)] = value
+            return held
+        self._shallow.append((found.blank, value, found.writes(columns)))
+        if deep:  # A container's columns go together.
+            self._deep.append((found, id(value), columns if found.contents else deep))
+        return held
 
     def copies(self) -> list[Any]:
         """Return a copy of each value. They share among themselves what the values shared."""
-        copier = Copier()
-        memo = copier.memo
+        memo = self._constant.copy()
+        copier = Copier(memo)
         for arrays in self._overlapping:
             copy_together(arrays, memo)
-        for key, blank, original in self._originals:
-            if key not in memo:
-                memo[key] = blank(original)
-        for key, write, arguments in self._early:
-            write(memo[key], *arguments)
+        for blank, original, writes in self._shallow:
+            new = memo.setdefault(id(original), blank(original))
+            for write, arguments in writes:
+                write(new, *arguments)
         for each in self._copying_themselves:
             if id(each) not in memo:
                 memo[id(each)] = each.__deepcopy__(memo)
-        for key, write, arguments, is_plain in self._writes:
-            write(memo[key], *(arguments if is_plain else copier.values(arguments)))
+        for found, key, columns in self._deep:
+            for write, arguments in found.writes(copier.columns(columns)):
+                write(memo[key], *arguments)
         return copier.values(self._values)
 
 
 def copies(operation: str, values: Sequence[Any]) -> list[Any]:
     """Return copies that share no mutable data with the values, or raise `RefusedValueError`."""
     return Template(operation, values).copies()
-
-
-def _is_hashed_by_value(kind: Any) -> bool:
-    """Whether an instance must be filled early, as it may be hashed before its turn."""
-    return kind.__hash__ not in (None, object.__hash__)

@@ -6,22 +6,38 @@ It depends on values alone: not on hash seeds, addresses, module names or a worl
 import reprlib
 import weakref
 from collections.abc import Callable, Iterable, Sequence
+from functools import lru_cache
 from itertools import compress, count, repeat, zip_longest
 from operator import eq, is_, ne
-from types import CellType, FunctionType, NoneType
+from types import BuiltinMethodType, CellType, FunctionType, NoneType
 from typing import Any, NamedTuple
 
-from mini_ecs.state._encoding import counts_as, encode, integers
+from mini_ecs.state._contents import variable
+from mini_ecs.state._encoding import counts_as, encoder, integers
 from mini_ecs.state._layout import UNSET, Layout, attributes, layout, parts
 from mini_ecs.state._walk import Group, Root, Walk, classes_in, flat, locate, values_in
 
 
 class _Mark(NamedTuple):
-    """The bytes of one column."""
+    """The bytes of one column. A walk keeps plain tuples, which are quicker to make."""
 
     source: Group | Root
     via: str
     data: bytes
+
+
+class _Reading(NamedTuple):
+    """How a checksum reads one class.
+
+    Attributes:
+        layout: That of the class which it counts as.
+        label: That class's name, with a place for the number of values.
+        encode: Gives the bytes of its values, unless they hold more.
+    """
+
+    layout: Layout
+    label: bytes
+    encode: Callable[[Sequence[Any]], bytes] | None
 
 
 class Difference(NamedTuple):
@@ -62,8 +78,8 @@ class Fingerprint(Walk):
         super().__init__(operation)
         self._hidden = hidden
         self._exact = exact
-        self._marks: list[_Mark] = []
-        self._counted: dict[type, type] = {}
+        self._marks: list[tuple[Group | Root, str, bytes]] = []
+        self._readings: dict[type, _Reading] = {}
         self._digested = 0
         self._sets: list[Group] = []
 
@@ -84,57 +100,64 @@ class Fingerprint(Walk):
             self._catch_up()
         from hashlib import sha256  # here, since loading OpenSSL slows every start
 
-        result = sha256()
-        for _, via, data in self._marks[self._digested :]:
-            result.update(f"{via} {len(data)} ".encode())
+        marks, self._digested = self._marks[self._digested :], len(self._marks)
+        result = sha256(" ".join([via for _, via, _ in marks]).encode())
+        result.update(integers([len(marks), *[len(data) for _, _, data in marks]]))
+        for _, _, data in marks:
             result.update(data)
-        self._digested = len(self._marks)
         return result.hexdigest()[:32]
 
     def difference(self, other: "Fingerprint") -> Difference | None:
         """Return where this first differs from another, which began from like roots."""
         for ours, theirs in zip_longest(self._marks, other._marks):
             if ours is None or theirs is None or ours[1:] != theirs[1:]:
-                return self._explain(ours, theirs, other)
+                return self._explain(ours and _Mark(*ours), theirs and _Mark(*theirs), other)
         return None
 
     # ---- walking
 
     def _enter(self, root: Root) -> None:
-        self._meet(root, "", root.values)
+        kinds = (root.kind,) if root.kind and len(root.values) else classes_in(root.values)
+        self._note(root, "", root.values, kinds)
 
     def _open(self, group: Group) -> None:
         found = group.layout
         columns = found.split(group.objects)
-        group.columns = {name: columns[name] for name in sorted(columns.keys() - found.caches)}
-        if issubclass(found.kind, set | frozenset):
+        group.columns = {n: columns[n] for n in sorted(columns) if n not in found.caches}
+        if found.contents and issubclass(found.kind, set | frozenset):
             self._sets.append(group)
         else:
             self._read(group)
 
     def _read(self, group: Group) -> None:
         for name, column in group.columns.items():
-            self._meet(group, name, flat(name, column))
+            if name[:1] == "[":
+                values, lengths = flat(name, column), integers(list(map(len, column)))
+                self._note(group, name, values, classes_in(values), lengths)
+            else:
+                self._note(group, name, column, classes_in(column))
 
-    def _meet(self, source: Group | Root, via: str, values: Sequence[Any]) -> None:
-        data = []
-        if isinstance(source, Group) and via[0] == "[":
-            data.append(integers(list(map(len, source.columns[via]))))
-        known = source.kind if isinstance(source, Root) else None
-        kinds = (known,) if known and len(values) else classes_in(values)
-        by_class = {self._counts_as(kinds[0]): values} if kinds else {}
-        if len(kinds) > 1:
+    def _note(
+        self,
+        source: Group | Root,
+        via: str,
+        values: Sequence[Any],
+        kinds: Sequence[type],
+        data: bytes = b"",
+    ) -> None:
+        if len(kinds) == 1:
+            data += self._bytes(kinds[0], values, source, via)
+        elif kinds:
             by_class, choices = self._by_class(kinds, values)
-            data.append(choices)
-        for kind, part in by_class.items():
-            data += [f"{kind.__name__} {len(part)} ".encode(), self._bytes(kind, part, source, via)]
-        self._marks.append(_Mark(source, via, b"".join(data)))
+            held = [self._bytes(kind, part, source, via) for kind, part in by_class.items()]
+            data = b"".join([data, choices, *held])
+        self._marks.append((source, via, data))
 
     def _by_class(
         self, kinds: Sequence[type], values: Sequence[Any]
     ) -> tuple[dict[type, Sequence[Any]], bytes]:
         """Part the values by the class that each counts as. The bytes say which went where."""
-        counted = {kind: self._counts_as(kind) for kind in kinds}
+        counted = {kind: self._reading(kind).layout.kind for kind in kinds}
         order = dict(zip(dict.fromkeys(counted.values()), count()))
         if len(order) == 1:
             return dict.fromkeys(order, values), b""
@@ -148,29 +171,30 @@ class Fingerprint(Walk):
             bytes(choices) if len(order) <= 256 else integers(choices),
         )
 
-    def _counts_as(self, kind: type) -> type:
-        if kind not in self._counted:
-            counted = _exactly(kind) if self._exact else counts_as(kind)
-            self._counted[kind] = NoneType if self._hidden(kind) else counted
-        return self._counted[kind]
+    def _reading(self, kind: type) -> _Reading:
+        reading = _reading(NoneType if self._hidden(kind) else kind, self._exact)
+        self._readings[kind] = reading
+        return reading
 
     def _bytes(self, kind: type, values: Sequence[Any], source: Group | Root, via: str) -> bytes:
-        """Return the bytes for values of one class, and queue those that hold more."""
-        found = layout(kind)
-        if found.role == "refused":
-            self._refuse(source, via, values[0])
-        if found.is_leaf:
-            return _leaf_bytes(found, values)
+        """Return the bytes for values that count as one class, and queue those that hold more."""
+        found, label, encode = self._readings.get(kind) or self._reading(kind)
+        label %= len(values)
+        if encode is not None:
+            if found.role == "refused":
+                self._refuse(source, via, values[0])
+            elif found.can_change:
+                self._follow(Group(found, values, source, via))
+            return label + encode(values)
         group = Group(found, values, source, via)
         # It is all one whether entities share a tag.
-        is_tag = isinstance(source, Root) and not found.contents and not parts(values[0])
-        if group.has_identity and not is_tag:
-            group.objects = self._unseen(kind, values)
+        if group.has_identity and not (type(source) is Root and _is_tag(found, values[0])):
+            group.objects = self._unseen(found.kind, values)
         if group.objects:
             self.groups.append(group)
         if group.objects is values:
-            return b""
-        return integers(list(map(self._numbered(kind).__getitem__, map(id, values))))
+            return label
+        return label + integers(list(map(self._numbered(found.kind).__getitem__, map(id, values))))
 
     def _in_order(self, items: tuple[Any, ...]) -> tuple[Any, ...]:
         """Sort a set's items by something that is the same in every process."""
@@ -179,11 +203,10 @@ class Fingerprint(Walk):
         return tuple(sorted(items, key=self._outline))
 
     def _outline(self, value: Any, levels: int = 4) -> bytes:
-        kind = self._counts_as(type(value))
-        found, name = layout(kind), kind.__name__.encode()
-        if found.is_leaf:
-            return name + _leaf_bytes(found, [value])
-        if (number := self._numbered(kind).get(id(value))) is not None:
+        found, name, encode = self._reading(type(value))
+        if encode is not None:
+            return name + encode([value])
+        if (number := self._numbered(found.kind).get(id(value))) is not None:
             return name + integers([number])
         held = parts(value).items() if levels else ()
         if isinstance(value, set | frozenset):
@@ -238,18 +261,31 @@ def is_inert(value: object, levels: int = 6) -> bool:
     found = layout(type(value))
     if found.is_leaf or levels == 0:
         return value is None or found.role == "handle" or isinstance(value, type)
-    if found.role != "code" and found.contents is not None and not isinstance(value, CellType):
+    if isinstance(value, FunctionType):
+        held = [*(value.__closure__ or ()), *(value.__defaults__ or ()), value.__kwdefaults__]
+        held += vars(value).values()
+    elif isinstance(value, CellType):
+        held = list(variable(value))
+    elif found.role == "code" or found.contents is None:
+        is_named = isinstance(value, BuiltinMethodType)
+        held = [each for step, each in parts(value).items() if not (is_named and step == ".name")]
+    else:
         return False
-    for name, column in found.split([value]).items():
-        if name in found.caches or name == "[keys]" or (name == "name" and found.role == "code"):
-            continue
-        held: Iterable[object] = flat(name, column)
-        if name == "attributes" and isinstance(value, FunctionType):
-            held = column[0].values()
-        for part in held:
-            if not (part is None or part is UNSET or is_inert(part, levels - 1)):
-                return False
-    return True
+    return all(map(is_inert, held, repeat(levels - 1)))
+
+
+def _is_tag(found: Layout, value: object) -> bool:
+    return not found.contents and found.split((value,)).keys() <= found.caches
+
+
+@lru_cache(4096)
+def _reading(kind: type, exact: bool) -> _Reading:
+    found = layout(_exactly(kind) if exact else counts_as(kind))
+    label = found.kind.__name__.encode().replace(b"%", b"%%") + b" %d "
+    if found.role == "set-up":
+        return _Reading(found, label, lambda values: "".join(map(_digest_once, values)).encode())
+    counted = counts_as(found.kind) if found.role == "atom" else NoneType
+    return _Reading(found, label, encoder(counted) if found.is_leaf else None)
 
 
 def _exactly(kind: type) -> type:
@@ -261,12 +297,6 @@ def _exactly(kind: type) -> type:
 
 def _entries(mark: _Mark) -> Sequence[Any]:
     return mark.source.values if isinstance(mark.source, Root) else mark.source.columns[mark.via]
-
-
-def _leaf_bytes(found: Layout, values: Sequence[Any]) -> bytes:
-    if found.role == "set-up":
-        return "".join(map(_digest_once, values)).encode()
-    return encode(counts_as(found.kind), values) if found.role == "atom" else b""
 
 
 _digests: dict[int, str] = {}  # of the set-up objects that are alive, by id

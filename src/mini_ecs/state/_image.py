@@ -9,34 +9,28 @@ from mini_ecs.state._layout import layout
 from mini_ecs.state._walk import Group, Root, Walk
 
 
-class Table(NamedTuple):
+class Table(Rows):
     """Instances of one class, and their columns.
 
     Attributes:
         kind: The class.
-        rows: The instances, with their columns.
         met_in: Where the walk met them, by which the next snapshot finds this table.
     """
 
-    kind: type
-    rows: Rows
-    met_in: Hashable = None
+    __slots__ = ("kind", "met_in")
+
+    def __init__(
+        self, kind: type, objects: Sequence[Any], columns: Columns, met_in: Hashable = None
+    ) -> None:
+        Rows.__init__(self, objects, columns)
+        self.kind, self.met_in = kind, met_in
 
     @classmethod
     def of(cls, target: object, entries: Mapping[str, object]) -> "Table":
         """Return the table that gives one object this entry in each of its columns."""
-        return cls(type(target), Rows.of((target,), {n: (each,) for n, each in entries.items()}))
+        return cls(type(target), (target,), {name: (each,) for name, each in entries.items()})
 
-    @property
-    def objects(self) -> Sequence[Any]:
-        """The instances."""
-        objects: Sequence[Any] = self.rows.keys.values()
-        return objects
-
-    @property
-    def columns(self) -> Columns:
-        """What they held."""
-        return {name: column.values() for name, column in self.rows.columns.items()}
+    objects = Rows.keys
 
 
 class Image(NamedTuple):
@@ -52,19 +46,19 @@ class Image(NamedTuple):
         seen: dict[Hashable, int] = {}
         for group in groups:
             found, source = group.layout, group.source
-            if found.can_change or found.role == "object":
+            if found.can_change:
                 place = found.kind, source.layout.kind if type(source) is Group else None, group.via
-                seen[place] = seen.get(place, 0) + 1
-                table = earlier.get(met_in := (place, seen[place]))
-                rows = Rows.of(group.objects, group.columns, table.rows if table else None)
-                if table is None or rows is not table.rows:
-                    table = Table(found.kind, rows, table.met_in if table else met_in)
+                seen[place] = number = seen.get(place, 0) + 1
+                table = Table(found.kind, group.objects, group.columns, (place, number))
+                if before := earlier.get(table.met_in):
+                    table.met_in = before.met_in  # one tuple for the whole history
+                    table = table.following(before)
                 tables.append(table)
         return cls(tuple(tables))
 
     def restore(self) -> None:
         """Put the contents back into the same objects."""
-        for table in sorted(self.tables, key=lambda each: filling_turn(each.kind)):
+        for table in sorted(self.tables, key=lambda each: layout(each.kind).turn):
             layout(table.kind).put_back(table.objects, table.columns)
 
 
@@ -73,11 +67,3 @@ def freeze(operation: str, roots: Iterable[Root], old: Image | None = None) -> I
     walk = Walk(operation)
     walk.run(roots)
     return Image.of(walk.groups, old)
-
-
-def filling_turn(kind: type) -> tuple[bool, bool]:
-    """Put dicts and sets late, since a key's hash may depend on what the key holds.
-
-    numpy's generators come after them, as each reads its state from a dict.
-    """
-    return kind.__module__.startswith("numpy.random"), issubclass(kind, dict | set)

@@ -2,11 +2,11 @@
 
 import copy
 from collections import defaultdict, deque
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from enum import Enum
 from functools import cached_property, lru_cache, partial
-from itertools import chain, count, repeat
+from itertools import chain, repeat
 from keyword import iskeyword
 from operator import countOf, is_
 from types import FunctionType, SimpleNamespace
@@ -26,8 +26,8 @@ from mini_ecs.state._roles import (
 )
 
 A = TypeVar("A")
-Write = tuple[int, Callable[..., object], Sequence[Any]]
-"""A row, a function to call with that row's instance, and its other arguments."""
+Write = tuple[Callable[..., object], Sequence[Any]]
+"""A function to call with an instance, and its other arguments."""
 
 
 class _Unset(Enum):
@@ -41,8 +41,11 @@ UNSET: Final = _Unset.UNSET
 """The entry of an object that lacks an attribute which others in its column have."""
 
 _run: Callable[[Iterable[object]], object] = partial(deque, maxlen=0)
-# What `Generic` and pydantic note on an instance, which no program's course depends on.
-_NOTES = ("__orig_class__", "__pydantic_fields_set__")
+# What `Generic` and pydantic note on an instance, which no program's course depends on; and a
+# numpy generator's entropy, which is random in one that was given its state, or that has jumped.
+_NOTES = ("__orig_class__", "__pydantic_fields_set__", "__seeds__")
+# What `Enum` notes on a member.
+_ENUM_NOTES = {"_name_", "__objclass__", "_sort_order_", "_inverted_"}
 # The columns that cannot be changed in an object that others refer to.
 _SET_ONCE = ("dtype", "maxlen", "shape", "typecode")
 
@@ -59,12 +62,14 @@ class Layout:
 
     Attributes:
         role: The part that they play.
-        is_leaf: Whether a walk stops at them.
+        is_leaf: Whether they are never copied. A walk stops at them, unless they `can_change`.
+        is_immutable: Whether they are values or code, which have no identity of their own.
         can_change: Whether a restore has anything to put back in them.
         is_open_value: Whether they are tuples or the like, whose attributes can change.
         frozen: Whether the class is a frozen dataclass or model.
         copies_itself: Whether a clone is made by the class's own `__deepcopy__`.
         caches: The attributes that a restore brings back, but that no checksum or save includes.
+        turn: Dicts and sets are filled last, since a key's hash may depend on what it holds.
         set: Sets one attribute of an instance, and passes by its class's own `__setattr__`.
     """
 
@@ -72,6 +77,7 @@ class Layout:
         self.kind = kind
         self.role: Role = role_of(kind)
         self.is_leaf = self.role in ("atom", "handle", "set-up", "refused")
+        self.is_immutable = self.role in ("value", "code")
         self.contents = None if self.is_leaf else contents_of(kind)
         self.frozen = is_frozen(kind)
         self.copies_itself = not self.is_leaf and copies_itself(kind)
@@ -81,7 +87,7 @@ class Layout:
         factory = ("default_factory",) if issubclass(kind, defaultdict) else ()
         own = () if self.role == "code" else (*coordinates(kind), *factory, *slot_names(kind))
         self._names: tuple[str, ...] = own if declared is None else declared
-        self._readers = {name: _column_reader(name) for name in self._names}
+        self._read = _reader(self._names)
         self._has_dict = declared is None and self.role != "code" and kind.__dictoffset__ != 0
         self._descriptors = {n for n, m in members.items() if hasattr(type(m), "__set__")}
         self._descriptors -= set(self._names)
@@ -89,24 +95,31 @@ class Layout:
         guarded = kind.__setattr__ is not object.__setattr__ and not coordinates(kind)
         self.set: Callable[[Any, str, Any], None] = object.__setattr__ if guarded else setattr
         self._delete = delattr if coordinates(kind) else object.__delattr__
-        refillable = self.contents is not None and self.contents.refill is not None
-        self.can_change = refillable or self._has_dict or bool(self._names)
+        self._contained = self.contents.readers if self.contents else {}
+        self._refill = self.contents.refill if self.contents else None
+        self.turn = issubclass(kind, dict | set)
+        has_parts = bool(self._refill or self._has_dict or self._names) or self.role == "object"
+        self.can_change = has_parts and not self.is_leaf
+        if issubclass(kind, Enum):
+            self.caches |= _ENUM_NOTES
+            self.can_change = any(map(_holds_more, kind.__members__.values()))
         self.is_open_value = self.role == "value" and self._has_dict and not self.frozen
 
     # ---- reading
 
     def split(self, objects: Sequence[Any]) -> Columns:
         """Return the columns of one or more instances. It runs none of the game's code."""
-        columns: Columns = {}
-        for name, read in self.contents.readers.items() if self.contents else ():
-            columns[name] = tuple(map(read, objects))
-        for name, read in self._readers.items():
-            try:
-                columns[name] = read(objects)
-            except AttributeError:
-                columns[name] = tuple(getattr(each, name, UNSET) for each in objects)
+        try:
+            columns = self._read(objects) if self._names else {}
+        except AttributeError:
+            columns = {n: tuple(getattr(each, n, UNSET) for each in objects) for n in self._names}
+        if self.contents:
+            attributes, columns = columns, {}
+            for name, read in self._contained.items():
+                columns[name] = tuple(map(read, objects))
+            columns |= attributes
         if self._has_dict:
-            columns |= _dict_columns([each.__dict__ for each in objects])
+            columns |= _dict_columns(objects)
         return columns
 
     def steps(self, owner: Any, columns: Columns, row: int, name: str) -> list[str]:
@@ -153,7 +166,7 @@ class Layout:
             result = self.contents.make(self.kind, original, *entries)
         else:
             result = self.blank(original)
-        for _, put, arguments in self._attribute_writes(columns):
+        for put, arguments in self._attribute_writes(columns):
             put(result, *arguments)
         return result
 
@@ -161,38 +174,39 @@ class Layout:
 
     def fill(self, blanks: Sequence[Any], columns: Columns) -> None:
         """Give new instances these columns."""
-        for row, write, arguments in self.writes(columns):
-            write(blanks[row], *arguments)
+        for name, column in columns.items():
+            if name not in self._contained:
+                self._put(blanks, name, column, None)
+        if self._refill:
+            _run(map(self._refill, blanks, *(columns[name] for name in self._contained)))
 
-    def writes(self, columns: Columns) -> Iterator[Write]:
-        """Yield the calls that `fill` makes."""
-        yield from self._attribute_writes(columns)
-        if self.contents and self.contents.refill:
-            rows = zip(*(columns[name] for name in self.contents.readers), strict=True)
-            yield from zip(count(), repeat(self.contents.refill), rows)
+    def writes(self, columns: Columns) -> list[Write]:
+        """Return the calls that give one new instance these columns of one row."""
+        writes = self._attribute_writes(columns)
+        if self._refill:
+            writes.append((self._refill, [columns[name][0] for name in self._contained]))
+        return writes
 
     def put_back(self, objects: Sequence[Any], columns: Columns) -> None:
         """Make instances hold these columns and no other attribute, touching only what differs."""
         if countOf(map(type, objects), self.kind) != len(objects):  # a state machine's trick
             _run(map(object.__setattr__, objects, repeat("__class__"), repeat(self.kind)))
-        now = self.split(objects)
-        readers = self.contents.readers if self.contents else {}
+        now, readers = self.split(objects), self._contained
         for name in [*columns, *(name for name in now if name not in columns)]:
             if name not in readers:
                 self._put(objects, name, columns.get(name) or [UNSET] * len(objects), now.get(name))
-        if self.contents and self.contents.refill:
+        if self._refill:
             names = (n for n in readers if n[0] != "[" or not same_items(columns[n], now[n]))
             rows = sorted({row for n in names for row in changed_rows(columns[n], now[n])})
             entries = (take(columns[name], rows) for name in readers)
-            _run(map(self.contents.refill, take(objects, rows), *entries))
+            _run(map(self._refill, take(objects, rows), *entries))
 
-    def _attribute_writes(self, columns: Columns) -> Iterator[Write]:
-        for name, column in columns.items():
-            if not (self.contents and name in self.contents.readers):
-                put = _set_in_dict if name in self._descriptors else self.set
-                for row, value in enumerate(column):
-                    if value is not UNSET:
-                        yield row, put, (name, value)
+    def _attribute_writes(self, columns: Columns) -> list[Write]:
+        return [
+            (_set_in_dict if name in self._descriptors else self.set, (name, value))
+            for name, (value,) in columns.items()
+            if value is not UNSET and name not in self._contained
+        ]
 
     def _put(
         self, objects: Sequence[Any], name: str, column: Sequence[Any], now: Sequence[Any] | None
@@ -255,16 +269,38 @@ def attributes(thing: object) -> dict[str, Any]:
 _slots = per_class(slot_names)
 
 
-def _column_reader(name: str) -> Callable[[Any], Any]:
-    """Return what reads one attribute of many objects, twice as fast as `attrgetter` does."""
-    column = f"[each.{name} for each in objects]"
-    if not (name.isascii() and name.isidentifier()) or iskeyword(name):
-        column = "[getattr(each, name) for each in objects]"
-    read: Callable[[Any], Any] = eval(f"lambda objects: tuple({column})", {"name": name})
+@lru_cache(4096)
+def _reader(names: tuple[str, ...]) -> Callable[[Sequence[Any]], Columns]:
+    """Return what reads attributes of many objects, twice as fast as `attrgetter` does."""
+    cells = {n: f"each.{n}" if _is_plain_name(n) else f"getattr(each, {n!r})" for n in names}
+    of_one = ", ".join(f"{name!r}: ({cell},)" for name, cell in cells.items())
+    of_many = ", ".join(f"{n!r}: tuple([{c} for each in objects])" for n, c in cells.items())
+    space: dict[str, Any] = {}
+    exec(
+        f"""def read(objects):
+    if len(objects) == 1:
+        (each,) = objects
+        return {{{of_one}}}
+    return {{{of_many}}}""",
+        space,
+    )
+    read: Callable[[Sequence[Any]], Columns] = space["read"]
     return read
 
 
-def _dict_columns(dicts: list[dict[str, Any]]) -> Columns:
+def _holds_more(member: Enum) -> bool:
+    """Whether an enum's member has attributes of its own, or a value that may change."""
+    return bool(vars(member).keys() - _ENUM_NOTES - {"_value_"}) or not is_constant(member._value_)
+
+
+def _is_plain_name(name: str) -> bool:
+    return name.isascii() and name.isidentifier() and not iskeyword(name)
+
+
+def _dict_columns(objects: Sequence[Any]) -> Columns:
+    if len(objects) == 1:
+        return {name: (value,) for name, value in objects[0].__dict__.items()}
+    dicts = [each.__dict__ for each in objects]
     if sum(map(len, dicts)) == len(dicts) * len(dicts[0]):
         try:
             return {name: tuple([each[name] for each in dicts]) for name in dicts[0]}

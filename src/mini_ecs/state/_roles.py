@@ -109,7 +109,7 @@ def _other_role(kind: type) -> Role:
         return "object"
     # Nothing shows what a class written in C holds, so go by how it behaves.
     running = issubclass(kind, Iterator | AsyncIterator | Coroutine)
-    unhashable = not issubclass(kind, Hashable | slice | BaseException)
+    unhashable = not issubclass(kind, Hashable | slice)
     mutable = (unhashable or hasattr(kind, "__setitem__")) and not hasattr(kind, "close")
     return "refused" if running or mutable else "handle"
 

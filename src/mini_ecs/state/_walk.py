@@ -5,7 +5,7 @@ Its cost for each value is that of a few built-in calls, and no depth or cycle t
 
 from bisect import bisect_right
 from collections.abc import Iterable, Sequence
-from itertools import accumulate, chain, compress, count, repeat
+from itertools import accumulate, chain, compress, count, islice, repeat
 from operator import countOf, is_
 from sys import getrefcount
 from typing import Any, NamedTuple
@@ -17,6 +17,8 @@ from mini_ecs.state._layout import Layout, layout
 # object is, or parts that are shared at every level would be read for ever.
 _DEEPEST_VALUE = 8
 _LONGEST_PATH = 12
+# Some classes at which a walk stops. Most columns hold nothing else, and cost one look.
+_plain: set[type] = set()
 
 
 class RefusedValueError(TypeError):
@@ -56,10 +58,10 @@ class Group:
         self.objects = objects
         self.source = source
         self.via = via  # the source's column
-        self.columns: Columns = {}
+        self.columns: Columns  # once it is opened
         self.depth: int = 0  # how many immutable values in a row lead here
-        if layout.role in ("value", "code"):
-            self.depth = source.depth + 1 if isinstance(source, Group) else 1
+        if layout.is_immutable:
+            self.depth = source.depth + 1 if type(source) is Group else 1
         self.has_identity = not 0 < self.depth <= _DEEPEST_VALUE
 
 
@@ -89,10 +91,9 @@ class Walk:
         return _place(group.source, group.via, value)
 
     def _catch_up(self) -> None:
-        groups = self.groups
-        while self._done < len(groups):
-            self._done += 1
-            self._open(groups[self._done - 1])
+        for group in islice(self.groups, self._done, None):  # It grows meanwhile.
+            self._open(group)
+        self._done = len(self.groups)
 
     def _enter(self, root: Root) -> None:
         if root.kind is None or (found := layout(root.kind)).is_leaf:
@@ -104,17 +105,21 @@ class Walk:
     def _open(self, group: Group) -> None:
         group.columns = group.layout.split(group.objects)
         for name, column in group.columns.items():
-            self._meet(group, name, flat(name, column))
+            values = column if name[:1] != "[" else flat(name, column)
+            if not _plain.issuperset(map(type, values)):
+                self._meet(group, name, values)
 
     def _meet(self, source: Group | Root, via: str, values: Sequence[Any]) -> None:
         kinds = classes_in(values)
         for kind in kinds:
             found = layout(kind)
-            if not found.is_leaf:
+            if not found.is_leaf or found.can_change:
                 part = values if len(kinds) == 1 else of_class(kind, values)
                 self._follow(Group(found, part, source, via))
             elif found.role == "refused":
                 self._refuse(source, via, of_class(kind, values)[0])
+            elif len(_plain) < 1024:  # Classes can be made without end.
+                _plain.add(kind)
 
     def _follow(self, group: Group) -> None:
         kind, objects = group.layout.kind, group.objects
@@ -161,7 +166,7 @@ def flat(name: str, column: Sequence[Any]) -> Sequence[Any]:
     """Return the values in a column: its entries, or else the items of them all."""
     if name[:1] != "[":
         return column
-    return column[0] if len(column) == 1 else tuple(chain.from_iterable(column))
+    return column[0] if len(column) == 1 else tuple(chain.from_iterable(filter(None, column)))
 
 
 def values_in(source: Group | Root, via: str) -> Sequence[Any]:
@@ -181,7 +186,7 @@ def classes_in(values: Sequence[Any]) -> Sequence[type]:
 
 def of_class(kind: type, values: Sequence[Any]) -> Sequence[Any]:
     """Return the values of exactly this class."""
-    return tuple(compress(values, map(is_, map(type, values), repeat(kind))))
+    return tuple([each for each in values if type(each) is kind])
 
 
 def locate(source: Group | Root, via: str, index: int) -> tuple[Root, int, str]:
@@ -224,9 +229,9 @@ def _has_repeats(values: Sequence[object]) -> bool:
 
 def _distinct(values: Sequence[Any]) -> Sequence[Any]:
     """Return each object once: `values` itself, if none is listed twice."""
-    if not _has_repeats(values):
+    if len(values) == 1 or (len(values) > 200 and not _has_repeats(values)):
         return values
-    by_id = dict(zip(map(id, values), values, strict=True))
+    by_id = {id(each): each for each in values}
     return values if len(by_id) == len(values) else tuple(by_id.values())
 
 

@@ -134,7 +134,7 @@ print(world.checksum())
         environment = os.environ | {"PYTHONHASHSEED": seed}
         found = subprocess.check_output([sys.executable, "-c", program], env=environment, text=True)
         # Replays store checksums, so this value is part of their format.
-        assert found.strip() == "0b239c15e49cc78a420f469d3fa73c4c"
+        assert found.strip() == "b0d144761623e7fad7f5a2b54154b5b8"
 
 
 def test_the_sign_of_zero_does_not_count_since_an_int_has_none():

@@ -1,14 +1,13 @@
 """A snapshot's copy of one packed table, as arrays. Importing this module imports numpy."""
 
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import repeat
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 from numpy.typing import NDArray
 
-from mini_ecs.state import Alignment, Column, Copier, Rows
+from mini_ecs.state import Copier, Patch, Rows, Runs
 from mini_ecs.world._entity import Entity
 from mini_ecs.world._shapes import Shape, in_order
 from mini_ecs.world._storage import Storage
@@ -18,24 +17,39 @@ from mini_ecs.world.packed._table import Holds, Table
 _Shared = tuple[object, ...] | None  # the ordinary components of bulk rows; None for other rows
 
 
-class _ArrayColumn(Column):
+class _ArrayRows(Rows):
+    """Rows whose columns are arrays, and whose keys are ascending ids."""
+
     __slots__ = ()
 
-    def _changes(self, old: Any, alignment: Alignment) -> tuple[Any, Any]:
-        bits = f"u{old.itemsize}"  # so that -0.0 differs from 0.0, and a NaN equals itself
-        rows = np.flatnonzero(old.view(bits) != _aligned(self._values, alignment).view(bits))
-        return rows.astype(np.int32), old[rows]
+    def _runs(self, old_keys: Any) -> Runs:
+        if np.array_equal(old_keys, self._keys):
+            return None
+        # An entity that has gone is matched with its neighbour, and so differs in its id.
+        rows = np.searchsorted(self._keys, old_keys).clip(max=len(self._keys) - 1)
+        starts = np.append(0, np.flatnonzero(np.diff(rows) != 1) + 1)
+        runs: Any = np.column_stack([rows[starts], np.diff(starts, append=len(old_keys))])
+        return bytes(runs.astype(np.int32))
 
-    def _patched(self, values: Any, deltas: list[Any]) -> Any:
+    def _patch(self, old: Any, new: Any, runs: Runs, name: Any = "") -> Patch | None:
+        bits = f"u{old.itemsize}"  # so that -0.0 differs from 0.0, and a NaN equals itself
+        rows = np.flatnonzero(old.view(bits) != _aligned(new, runs).view(bits))
+        if 2 * len(rows) > len(old):
+            return None, old
+        return (rows.astype(np.int32).tobytes(), old[rows]) if len(rows) else None
+
+    def _patched(self, values: Any, steps: Iterable[tuple[Runs, Patch | None]]) -> Any:
         values = values.copy()
-        for alignment, rows, changed in deltas:
-            values = _aligned(values, alignment)
-            values[np.frombuffer(rows, np.int32)] = changed
+        for runs, patch in steps:
+            values, (rows, changed) = _aligned(values, runs), patch or (b"", ())
+            if rows is None:
+                values = np.array(changed)
+            else:
+                values[np.frombuffer(rows, np.int32)] = changed
         return values
 
 
-@dataclass(frozen=True, slots=True)
-class PackedRows:
+class PackedRows(NamedTuple):
     """The rows of a table that is not empty, in spawn order."""
 
     kinds: frozenset[type]
@@ -45,14 +59,11 @@ class PackedRows:
 
     def following(self, old: "PackedRows | None") -> Self:
         """Return the same rows, sharing what they can with those of an earlier snapshot."""
-        if old is None:
-            return self
-        alignment = _alignment(old.rows.keys.values(), self.rows.keys.values())
-        return replace(self, rows=self.rows.following(old.rows, alignment))
+        return self._replace(rows=self.rows.following(old and old.rows))
 
     def moved(self, copier: Copier) -> Self:
         """Return the same rows, with the counterparts of what they share."""
-        return replace(self, shared=tuple(s and tuple(copier.values(s)) for s in self.shared))
+        return self._replace(shared=tuple(s and tuple(copier.values(s)) for s in self.shared))
 
     def extras(self) -> list[type]:
         """Return the classes that only some of the rows may hold."""
@@ -60,7 +71,7 @@ class PackedRows:
 
     def bulk_runs(self) -> Iterator[tuple[list[Entity], tuple[object, ...]]]:
         """Yield each run of bulk entities that share some components, and those components."""
-        ids = self.rows.keys.values()
+        ids = self.rows.keys
         for shared, end, length in zip(
             self.shared, self.lengths.cumsum(), self.lengths, strict=True
         ):
@@ -72,10 +83,10 @@ class PackedRows:
     ) -> Iterator[tuple[Entity, frozenset[type], tuple[object, ...]]]:
         """Yield the entities that are bulk rows here, with their classes and what they share."""
         if entities and self.shared != (None,):
-            ids = self.rows.keys.values()
+            ids = self.rows.keys
             rows = np.flatnonzero(np.isin(ids, entities))
             runs = np.searchsorted(self.lengths.cumsum(), rows, side="right")
-            marks = {extra: self.rows.columns[Holds(extra)].values() for extra in self.extras()}
+            marks = {extra: self.rows.columns[Holds(extra)] for extra in self.extras()}
             for row, run in zip(rows.tolist(), runs.tolist(), strict=True):
                 if (shared := self.shared[run]) is not None:
                     extras = [extra for extra, held in marks.items() if held[row]]
@@ -83,9 +94,9 @@ class PackedRows:
 
     def bulk_components(self) -> Iterator[tuple[Entity, tuple[object, ...]]]:
         """Yield each bulk entity with its components, the packed ones as plain values."""
-        ids = self.rows.keys.values()
+        ids = self.rows.keys
         row_of = dict(zip(ids.tolist(), range(len(ids)), strict=True))
-        cells = {field: column.values().tolist() for field, column in self.rows.columns.items()}
+        cells = {field: column.tolist() for field, column in self.rows.columns.items()}
         for entity, kinds, shared in self.bulk_among(list(row_of)):
             held = {type(each): each for each in shared}
             for kind in kinds - held.keys():
@@ -111,11 +122,11 @@ def put_tables(
         if (each := filled.get(table)) is None:
             table.clear()
             continue
-        ids, shared = each.rows.keys.values(), None
+        ids, shared = each.rows.keys, None
         if each.shared != (None,):
             shared = np.fromiter(each.shared, object, len(each.shared)).repeat(each.lengths)
             shared[np.isin(ids, unpacked)] = None
-        table.load(ids, {f: column.values() for f, column in each.rows.columns.items()}, shared)
+        table.load(ids, each.rows.columns, shared)
     for entity, shape in arrived.items():
         if shape.packed:
             columns.attach(entity, shape)
@@ -132,17 +143,17 @@ def tabulate(
             members.setdefault(shapes[entity].tabled, []).append(entity)
     tables = []
     for shape, entities in members.items():
-        columns: dict[object, Column] = {}
+        columns: dict[object, NDArray[Any]] = {}
         for kind in frozenset().union(*(each.kinds for each in {shapes[e] for e in entities})):
             store = stores[kind]
             if kind not in shape.kinds:
-                columns[Holds(kind)] = _ArrayColumn(np.array([e in store for e in entities]))
+                columns[Holds(kind)] = np.array([e in store for e in entities])
             if issubclass(kind, Packed):
                 held = map(store.get, entities, repeat(kind._blank()))
                 cells = zip(*map(values_of, held), strict=True)
                 for field, values in zip(kind._fields, cells, strict=True):
-                    columns[field] = _ArrayColumn(np.array(values, field._code))
-        rows = Rows(_ArrayColumn(np.array(entities, np.int64)), columns)
+                    columns[field] = np.array(values, field._code)
+        rows = _ArrayRows(np.array(entities, np.int64), columns)
         tables.append(PackedRows(shape.kinds, rows, (None,), np.array([len(entities)], np.int32)))
     return tables
 
@@ -150,10 +161,10 @@ def tabulate(
 def merged(kind: type[Packed], tables: Sequence[PackedRows]) -> tuple[Any, dict[str, Any]]:
     """Return the ids of all that hold a packed class, in order, and each field's values."""
     holding = [each.rows for each in tables if kind in each.kinds]
-    ids = np.concatenate([rows.keys.values() for rows in holding])
+    ids = np.concatenate([rows.keys for rows in holding])
     order = np.argsort(ids, kind="stable")
     return ids[order], {
-        field._name: np.concatenate([rows.columns[field].values() for rows in holding])[order]
+        field._name: np.concatenate([rows.columns[field] for rows in holding])[order]
         for field in kind._fields
     }
 
@@ -166,7 +177,7 @@ def read_table(table: Table) -> PackedRows:
         rows = np.delete(np.arange(table.size), table.holes)
         rows = rows[np.argsort(table.ids[rows], kind="stable")]
     ids = table.ids[rows].copy()
-    columns = {field: _ArrayColumn(array[rows].copy()) for field, array in table.columns.items()}
+    columns = {field: array[rows].copy() for field, array in table.columns.items()}
     shared, starts = [None], np.zeros(1, np.intp)
     if table.shared is not None:
         objects = table.shared[rows]
@@ -174,23 +185,13 @@ def read_table(table: Table) -> PackedRows:
         starts = np.append(0, np.flatnonzero(addresses[1:] != addresses[:-1]) + 1)
         shared = objects[starts].tolist()
     lengths = np.diff(starts, append=len(ids)).astype(np.int32)
-    return PackedRows(table.shape.kinds, Rows(_ArrayColumn(ids), columns), tuple(shared), lengths)
+    return PackedRows(table.shape.kinds, _ArrayRows(ids, columns), tuple(shared), lengths)
 
 
-def _alignment(old: NDArray[np.int64], new: NDArray[np.int64]) -> Alignment:
-    if np.array_equal(old, new):
-        return Alignment(None)
-    # An entity that has gone is matched with its neighbour, and so differs in its id.
-    rows = np.searchsorted(new, old).clip(max=len(new) - 1)
-    starts = np.append(0, np.flatnonzero(np.diff(rows) != 1) + 1)
-    runs: Any = np.column_stack([rows[starts], np.diff(starts, append=len(old))]).astype(np.int32)
-    return Alignment(runs.tobytes())
-
-
-def _aligned(values: NDArray[Any], alignment: Alignment) -> NDArray[Any]:
-    if alignment.runs is None:
+def _aligned(values: NDArray[Any], runs: Runs) -> NDArray[Any]:
+    if runs is None:
         return values
-    firsts, lengths = np.frombuffer(alignment.runs, np.int32).reshape(-1, 2).T
+    firsts, lengths = np.frombuffer(runs, np.int32).reshape(-1, 2).T
     ends = lengths.cumsum()
     aligned: NDArray[Any] = values[
         np.repeat(firsts - (ends - lengths), lengths) + np.arange(ends[-1])

@@ -1,7 +1,6 @@
 """Snapshots: a world's whole state, set aside to be put back any number of times."""
 
 from collections.abc import Collection, Iterable, Mapping, Sequence
-from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from mini_ecs.state import Copier, Handle, Image, Root, Rows, Table, classes_in, flat, freeze
@@ -25,8 +24,7 @@ class Record(NamedTuple):
     components: tuple[object, ...]
 
 
-@dataclass(frozen=True, slots=True)
-class Contents:
+class Contents(NamedTuple):
     """What a snapshot holds. Each `Rows` has one column, by entity.
 
     A rewind keeps hundreds of these. An object for each entity would make the garbage collector's
@@ -122,7 +120,7 @@ def snapshot_of(
     held = {kind: _rows(store) for kind, store in stores.items()}
     image = freeze("load", _roots(held, ()))
     contents = Contents(editor.graph, last_id, _rows(shapes), held, _rows(owners), tables, image)
-    return Snapshot(replace(contents, undecorated=frozenset(undecorated)))
+    return Snapshot(contents._replace(undecorated=frozenset(undecorated)))
 
 
 def moved(editor: Editor, snapshot: Snapshot, copier: Copier) -> Snapshot:
@@ -138,14 +136,13 @@ def moved(editor: Editor, snapshot: Snapshot, copier: Copier) -> Snapshot:
         entities, components = entries(rows)
         if issubclass(kind, Packed):  # The tables have their values.
             copier.memo |= {id(c): kind._blank() for c in components if id(c) not in copier.memo}
-        stores[kind] = Rows.of(entities, {"": copier.values(components)})
+        stores[kind] = Rows(entities, {"": copier.values(components)})
     entities, shapes = entries(old.shapes)
     ours = {shape: editor.graph.shape(shape.kinds) for shape in set(shapes)}
     return Snapshot(
-        replace(
-            old,
+        old._replace(
             graph=editor.graph,
-            shapes=Rows.of(entities, {"": list(map(ours.__getitem__, shapes))}),
+            shapes=Rows(entities, {"": list(map(ours.__getitem__, shapes))}),
             stores=stores,
             tables=[rows.moved(copier) for rows in old.tables],
             image=image,
@@ -161,7 +158,7 @@ def tables_of(snapshot: Snapshot) -> Sequence[Table]:
 def with_tables(snapshot: Snapshot, tables: Iterable[Table]) -> Snapshot:
     """Return a snapshot that restores these tables too, after its own."""
     contents = snapshot._contents
-    return Snapshot(replace(contents, image=Image([*contents.image.tables, *tables])))
+    return Snapshot(contents._replace(image=Image([*contents.image.tables, *tables])))
 
 
 def records(storage: Storage) -> list[Record]:
@@ -182,12 +179,12 @@ def records_in(snapshot: Snapshot) -> tuple[list[Record], list[Table], int]:
     tables = list(contents.image.tables)
     for packed in contents.tables:
         held |= {e: {type(each): each for each in row} for e, row in packed.bulk_components()}
-        entities, columns = packed.rows.keys.values().tolist(), packed.rows.columns
+        entities, columns = packed.rows.keys.tolist(), packed.rows.columns
         for kind in (*packed.kinds, *packed.extras()):
             if issubclass(kind, Packed):
                 rows = [row for row, entity in enumerate(entities) if kind in held[entity]]
-                fields = {f._name: columns[f].values()[rows].tolist() for f in kind._fields}
-                tables.append(Table(kind, Rows.of([held[entities[r]][kind] for r in rows], fields)))
+                fields = {f._name: columns[f][rows].tolist() for f in kind._fields}
+                tables.append(Table(kind, [held[entities[r]][kind] for r in rows], fields))
     owners = dict(zip(*entries(contents.owners), strict=True))
     listed = [Record(e, owners.get(e), tuple(held[e].values())) for e in sorted(held)]
     return listed, tables, contents.last_id
@@ -209,16 +206,19 @@ def components_root(kind: type, entities: Sequence[Entity], components: Sequence
 
 def entries(rows: Rows) -> tuple[Sequence[Entity], Sequence[Any]]:
     """Return the entities of one of a snapshot's `Rows`, and the value for each."""
-    return rows.keys.values(), rows.columns[""].values()
+    return rows.keys, rows.columns[""]
 
 
 def _rows(by_entity: Mapping[Entity, object], old: Rows | None = None) -> Rows:
-    return Rows.of(tuple(by_entity), {"": tuple(by_entity.values())}, old)
+    return Rows(tuple(by_entity), {"": tuple(by_entity.values())}).following(old)
 
 
 def _roots(stores: Mapping[type, Rows], tables: Iterable["PackedRows"]) -> list[Root]:
-    plain = (kind for kind in stores if not issubclass(kind, Packed))
-    roots = [components_root(kind, *entries(stores[kind])) for kind in plain]
+    roots = [
+        components_root(kind, rows.keys, rows.columns[""])
+        for kind, rows in stores.items()
+        if not issubclass(kind, Packed)
+    ]
     for table in tables:
         for entities, shared in table.bulk_runs():
             roots += [components_root(type(each), entities[:1], [each]) for each in shared]

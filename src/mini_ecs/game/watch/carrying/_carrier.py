@@ -16,7 +16,7 @@ from mini_ecs.game.watch.carrying._merging import Ids, Merge, Moment, Row, colum
 from mini_ecs.game.watch.carrying._renaming import CarryError, Renaming
 from mini_ecs.pygame import Clip
 from mini_ecs.pygame._internal import image_named, name_of_image
-from mini_ecs.state import UNSET, Rows, Table, is_local, layout
+from mini_ecs.state import UNSET, Table, is_local, layout
 from mini_ecs.systems._internal import ScriptRecord, hints_of
 from mini_ecs.world._internal import hints_in, is_an_id
 
@@ -101,7 +101,7 @@ class Carrier:
         for new, row in sorted(fresh, key=lambda each: bool(layout(type(each[0])).contents)):
             layout(type(new)).fill([new], columns_of(row))
         return [
-            Table(kind, Rows.of([e for e, _ in rows], {n: [r[n] for _, r in rows] for n in names}))
+            Table(kind, [e for e, _ in rows], {n: [r[n] for _, r in rows] for n in names})
             for (kind, *names), rows in groups.items()
         ]
 

@@ -29,7 +29,7 @@ from mini_ecs.loop._internal import (
     match_systems,
     state_of,
 )
-from mini_ecs.state import Rows, Table, layout
+from mini_ecs.state import Table, layout
 from mini_ecs.systems._internal import Delay, PhaseState, Playing, misfit
 from mini_ecs.world import Collector, Entity, Reader
 from mini_ecs.world._internal import (
@@ -228,7 +228,7 @@ class Migration:
             return table
         added, columns = tuple(each.entity for each in self._added), table.columns
         told = [each._replace(entered=each.entered + added) for each in columns["_pending"]]
-        return Table(Collector, Rows.of(table.objects, columns | {"_pending": told}))
+        return Table(Collector, table.objects, {**columns, "_pending": told})
 
     # ---- decorations
 
