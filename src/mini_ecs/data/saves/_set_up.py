@@ -100,7 +100,7 @@ class GameSetUp:
     def ids(self, kind: type) -> set[int]:
         """Return ids, among which is that of each instance that a place or a variable holds."""
         if (package := self._other_package(kind)) not in self._ids:
-            everywhere = (*self._all_places(kind), self.variables(kind).places)
+            everywhere = (self.state, self._static, self.variables(kind).places)
             self._ids[package] = set().union(*(places.ids for places in everywhere))
         return self._ids[package]
 

@@ -11,7 +11,7 @@ from types import SimpleNamespace
 from mini_ecs._files import is_table
 from mini_ecs.data.saves._paths import beginnings, follow, has_index, without_module
 from mini_ecs.data.saves._schema import VariableTable
-from mini_ecs.state import constants, is_standard, layout, parts
+from mini_ecs.state import constants, is_standard, layout, parts, per_class
 from mini_ecs.world import World
 from mini_ecs.world._internal import records
 
@@ -19,10 +19,10 @@ _MOST_PATHS = 8
 
 
 class Variables:
-    """The data in some modules, as it is now, beside the world that is being saved or loaded."""
+    """The data and constants in some modules, beside the world that is being saved or loaded."""
 
     def __init__(self, modules: Iterable[str], world: World) -> None:
-        self.places = constants(modules, _is_data)
+        self.places = constants(modules, _is_wanted)
         self._world = world
 
     def describe(self, value: object) -> VariableTable:
@@ -68,12 +68,15 @@ class Variables:
         return {id(each): each for record in records(self._world) for each in record.components}
 
 
-def _is_data(name: str, value: object) -> bool:
-    """Whether it is the game's to save. One such as `os.environ` is not, if the game imports it."""
-    kind = type(value)
-    if name.startswith("__") or layout(kind).role not in ("value", "object"):
-        return False
-    return kind is SimpleNamespace or not (is_table(kind) and is_standard(kind.__module__))
+def _is_wanted(name: str, value: object) -> bool:
+    return name.isupper() or (not name.startswith("__") and _is_data(type(value)))
+
+
+@per_class
+def _is_data(kind: type) -> bool:
+    """Whether it is the game's to save. `os.environ` is not, even if the game imports it."""
+    is_pythons = is_table(kind) and is_standard(kind.__module__) and kind is not SimpleNamespace
+    return layout(kind).role in ("value", "object") and not is_pythons
 
 
 def _can_change(value: object) -> bool:
