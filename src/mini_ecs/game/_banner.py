@@ -1,12 +1,16 @@
-"""A line of news along the bottom of the screen."""
+"""Text on a band across the screen, such as a line of news."""
+
+from collections.abc import Iterable
 
 import pygame
 
 from mini_ecs.game._messages import say
-from mini_ecs.pygame import PixelFont, wrap_text
+from mini_ecs.pygame import PixelFont, draw_text, wrap_text
 
 _SECONDS = 2
 _LETTERS_A_SECOND = 20  # a slow reader's
+
+Line = tuple[str, str]  # text and colour
 
 
 class Banner:
@@ -30,9 +34,31 @@ class Banner:
 
 
 def draw_banner(screen: pygame.Surface, text: str, color: str) -> None:
-    """Draw wrapped text on a band of colour."""
-    width, height = screen.get_size()
-    text = "\n".join(wrap_text(text, max(60, width - 8)))
-    top = height - PixelFont().size(text)[1] - 6
-    screen.fill(color, (0, top, width, height))
-    PixelFont().draw(screen, text, (4, top + 3))
+    """Draw a message along the bottom of the screen."""
+    draw_band(screen, screen.get_rect(), [(text, "white")], color)
+
+
+def draw_band(
+    surface: pygame.Surface,
+    area: pygame.Rect,
+    lines: Iterable[Line],
+    background: str,
+    scale: int = 1,
+    *,
+    at_top: bool = False,
+) -> pygame.Rect:
+    """Draw what fits of some wrapped lines along the bottom of an area, and return their band."""
+    font, side, above = PixelFont(scale), 4 * scale, 3 * scale
+    rows = []
+    for text, color in lines:
+        indent = side + font.size(text.removesuffix(text.lstrip()))[0]
+        width = max(area.width - indent - side, 60 * scale)
+        rows += [(part, indent, color) for part in wrap_text(text.strip(), width, font)]
+    rows = rows[: max(1, (area.height - 2 * above) // font.line_height)]
+    height = len(rows) * font.line_height - scale + 2 * above
+    band = pygame.Rect(area.x, area.top if at_top else area.bottom - height, area.width, height)
+    surface.fill(background, band)
+    for row, (text, indent, color) in enumerate(rows):
+        at = band.x + indent, band.y + above + row * font.line_height
+        draw_text(surface, text, at, color, font=font)
+    return band

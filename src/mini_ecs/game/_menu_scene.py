@@ -8,7 +8,7 @@ import pygame
 from mini_ecs.game._draw import Draw
 from mini_ecs.loop import Loop, Phase, SceneStack
 from mini_ecs.loop._internal import is_overlay
-from mini_ecs.pygame import Menu, PixelFont
+from mini_ecs.pygame import Menu, PixelFont, draw_text
 from mini_ecs.systems import Base, Context, Systems
 from mini_ecs.world import World
 
@@ -44,7 +44,7 @@ def menu_loop(
         pygame.draw.rect(screen, _INK, panel, border_radius=4)
         above = panel.centerx, panel.top - 6
         font = PixelFont(2 * max(1, screen.height // 180))
-        font.draw(screen, title, above, _CREAM, anchor="midbottom", shadow=_INK)
+        draw_text(screen, title, above, _CREAM, font=font, anchor="midbottom", shadow=_INK)
         menu.draw(screen, _MUTED, _GOLD)
 
     Systems[Base].add_update(choose)

@@ -9,6 +9,7 @@ import pytest
 from mini_ecs._paths import located
 from mini_ecs.game import _runner
 from mini_ecs.game._internal import Options, find_game
+from mini_ecs.game.watch import _file_watcher
 from mini_ecs.game.watch._dev_runner import DevRunner
 from mini_ecs.pygame import _panel
 from mini_ecs.pygame._internal import inspector_of
@@ -205,6 +206,7 @@ def bench(tmp_path, monkeypatch):
     monkeypatch.setattr(sys, "path", list(sys.path))
     monkeypatch.setattr(_runner, "has_display", lambda: True)
     located.clear()  # or the files of every earlier test would be watched
+    monkeypatch.setattr(_file_watcher, "_RESCAN_SECONDS", 0.2)
     pygame.quit()  # A key that an earlier test left in the queue would reach the game.
     with ExitStack() as stack:
         yield Bench(stack, monkeypatch)

@@ -4,14 +4,16 @@ import json
 import random
 import subprocess
 import sys
+from itertools import count
 from pathlib import Path
+from types import SimpleNamespace
 
 import pygame
 import pytest
 
 from mini_ecs.cli import main
 from mini_ecs.data import DivergenceError
-from mini_ecs.game.watch.timeline import _keyframes
+from mini_ecs.game.watch.timeline import _controls, _keyframes
 from mini_ecs.loop._internal import Edit
 from tests.game.watch.test_carrying import TASK
 
@@ -179,6 +181,18 @@ def test_the_time_before_a_reload_plays_with_the_new_code_and_still_leads_to_the
     bench.controls.toggle()
     bench.frames(49)
     assert bench.x == 118
+
+
+def test_a_long_seek_draws_short_frames_and_gives_way_to_another(bench, monkeypatch):
+    bench.open().key(RIGHT, 100)
+    bench.save("SPEED = 1", "SPEED = 2")
+    clock = count(step=0.011)  # so that each tick takes that long
+    monkeypatch.setattr(_controls, "time", SimpleNamespace(perf_counter=clock.__next__))
+    bench.controls.seek(99)
+    reached = [bench.dev_runner.frame(0) or bench.timeline.position for _ in range(4)]
+    assert reached == [14, 18, 22, 26]
+    bench.seek(30)
+    assert bench.x == 60
 
 
 def test_the_last_seconds_are_looped_only_back_to_a_reload(bench):

@@ -11,8 +11,8 @@ from pathlib import Path
 import pygame
 
 from mini_ecs.data import FileError
+from mini_ecs.game._banner import Line, draw_band
 from mini_ecs.game._messages import CommandError, say
-from mini_ecs.pygame import PixelFont, wrap_text
 from mini_ecs.pygame._internal import ALERT, BACKGROUND, DIM, HEADING, TEXT
 
 _NOTICE_SECONDS = 2.5
@@ -21,8 +21,6 @@ _LIBRARY = str(Path(__file__).parents[2]) + os.sep
 _IMPORTLIB = str(Path(importlib.__file__).parent) + os.sep
 _RELOADING = ("<frozen ", str(Path(__file__).parent), _IMPORTLIB, contextlib.__file__)
 _MAX_FRAMES = 6
-
-Line = tuple[str, str]  # text and colour
 
 
 class Messages:
@@ -59,37 +57,13 @@ class Messages:
 
     def draw(self, surface: pygame.Surface, area: pygame.Rect, scale: int) -> None:
         """Draw the error along the bottom of `area`, and a notice along its top."""
-        font, margin = PixelFont(scale), 5 * scale
-        width, step = max(area.width - 2 * margin, 20 * scale), font.line_height + scale
-        notice = self._notice if time.monotonic() < self._until else self.status
-        if notice:
-            lines = wrap_text(notice, width, font)
-            surface.fill(_GOOD, (*area.topleft, area.width, len(lines) * step + margin))
-            for row, text in enumerate(lines):
-                font.draw(surface, text, (area.x + margin, area.y + 3 * scale + row * step))
-        if not self._title:
-            return
-        title = wrap_text(self._title, width, font)
-        body = [
-            (part, color) for text, color in self._lines for part in _wrapped(text, width, font)
-        ]
-        room = max(1, (area.height * 3 // 4 - 3 * margin) // step - len(title))
-        body = body[:room]
-        head = pygame.Rect(area.x, 0, area.width, len(title) * step + margin)
-        box = pygame.Rect(area.x, 0, area.width, len(body) * step + 2 * margin)
-        box.bottom = area.bottom
-        head.bottom = box.top
-        surface.fill(_BAD, head)
-        surface.fill(BACKGROUND, box)
-        for row, text in enumerate(title):
-            font.draw(surface, text, (head.x + margin, head.y + 3 * scale + row * step))
-        for row, (text, color) in enumerate(body):
-            font.draw(surface, text, (box.x + margin, box.y + margin + row * step), color)
-
-
-def _wrapped(text: str, width: int, font: PixelFont) -> list[str]:
-    indent = text[: len(text) - len(text.lstrip())]
-    return [indent + part for part in wrap_text(text.strip(), width - font.size(indent)[0], font)]
+        if notice := self._notice if time.monotonic() < self._until else self.status:
+            draw_band(surface, area, [(notice, "white")], _GOOD, scale, at_top=True)
+        if self._title:
+            room = area.clip(area.move(0, area.height // 3))
+            body = draw_band(surface, room, self._lines, BACKGROUND, scale)
+            above = area.move(0, -body.height)
+            draw_band(surface, above, [(self._title, "white")], _BAD, scale)
 
 
 def is_the_games(file: str) -> bool:

@@ -9,7 +9,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from functools import cache
-from importlib.machinery import ModuleSpec, PathFinder, SourceFileLoader
+from importlib.machinery import ModuleSpec, SourceFileLoader
 from pathlib import Path
 from types import CodeType, ModuleType
 from typing import Any
@@ -43,10 +43,10 @@ class OwnModules:
     ) -> None:
         self._roots = tuple(map(_as_prefix, roots))
         self._home = (_as_prefix(home),) if home else ()
-        self._script = script
         names = ("stdlib", "platstdlib", "purelib", "platlib", "scripts")
         self._foreign = tuple(map(_as_prefix, [_LIBRARY, *map(sysconfig.get_path, names)]))
         self._compiled: dict[str, tuple[bytes, CodeType]] = {}  # by file
+        self._others = set() if script else {"__main__"}  # modules that are known not to be its own
 
     def owns(self, file: str) -> bool:
         """Whether a Python file or a package's folder is the game's."""
@@ -57,13 +57,13 @@ class OwnModules:
 
     def modules(self) -> dict[str, ModuleType]:
         """Return the game's modules that are imported now."""
-        return {
-            name: module
-            for name, module in list(sys.modules.items())
-            if (name != "__main__" or self._script)
-            and (place := _place_of(module))
-            and self.owns(place)
-        }
+        own = {}
+        for name, module in sys.modules.copy().items():
+            if name not in self._others and self.owns(_place_of(module)):
+                own[name] = module
+            else:
+                self._others.add(name)
+        return own
 
     def files(self) -> list[str]:
         """Return their files."""
@@ -158,7 +158,7 @@ class GameSource(OwnModules):
             raise CommandError(f"{name} no longer has a Game called {attribute}.")
         # Those that the game imports later on, so that they too are read from source.
         for other in old:
-            if os.path.exists(_place_of(old[other]) or ""):
+            if os.path.exists(_place_of(old[other])):
                 with suppress(Exception):  # The game may have no more use for it.
                     importlib.import_module(other)
         return game
@@ -179,7 +179,7 @@ class _Finder:
     def find_spec(
         self, name: str, path: Sequence[str] | None, target: ModuleType | None = None
     ) -> ModuleSpec | None:
-        others = [each for each in sys.meta_path if each is not self] or [PathFinder]
+        others = [each for each in sys.meta_path if each is not self]
         spec = next(filter(None, (each.find_spec(name, path, target) for each in others)), None)
         if spec and spec.origin and spec.has_location and self._source.owns(spec.origin):
             spec.loader = _Loader(name, spec.origin, self._source)
@@ -201,14 +201,14 @@ def _as_prefix(path: str | Path) -> str:
     return os.path.join(os.path.normcase(os.path.realpath(path)), "")
 
 
-def _place_of(module: object) -> str | None:
-    """Return a module's file, or a namespace package's folder, without running its hooks."""
+def _place_of(module: object) -> str:
+    """Return a module's file, a namespace package's folder or "", without running its hooks."""
     names = getattr(module, "__dict__", {}) if isinstance(module, ModuleType) else {}
     if file := names.get("__file__"):
-        return file if isinstance(file, str) else None
+        return file if isinstance(file, str) else ""
     with suppress(KeyError):  # Its parent may be out of `sys.modules`.
-        return next(iter(names.get("__path__") or ()), None)
-    return None
+        return next(iter(names.get("__path__") or ()), "")
+    return ""
 
 
 def _module_of_start(game: Game[Any]) -> str:

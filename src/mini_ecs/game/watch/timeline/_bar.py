@@ -10,7 +10,7 @@ from mini_ecs.game.watch._messages import Messages
 from mini_ecs.game.watch.timeline._controls import Controls
 from mini_ecs.loop import Loop
 from mini_ecs.loop._internal import Edit, Field
-from mini_ecs.pygame import PixelFont
+from mini_ecs.pygame import PixelFont, draw_text
 from mini_ecs.pygame._internal import (
     ACCENT,
     ALERT,
@@ -132,17 +132,18 @@ class TimelineBar:
     ) -> None:
         font, controls = PixelFont(scale), self.controls
         inner = area.inflate(-16 * scale, -8 * scale)
+        write = partial(draw_text, surface, font=font)
         if controls is None or not self.drives(loop):
             broken = controls.timeline.tape.broken if controls else ""
             text = f"No timeline, as {broken}" if broken else "This scene has no timeline"
-            font.draw(surface, text, inner.topleft, DIM, width=max(inner.width, 20 * scale))
+            write(text, inner.topleft, DIM, width=max(inner.width, 20 * scale))
             return
         timeline = controls.timeline
         length, hz = timeline.tape.length, timeline.hz
         where = f"Tick {timeline.position} of {length}    {timeline.position / hz:.2f} s"
-        font.draw(surface, where, inner.topleft, HEADING)
+        write(where, inner.topleft, HEADING)
         state, color = _state_of(controls)
-        font.draw(surface, state, inner.topright, color, anchor="topright")
+        write(state, inner.topright, color, anchor="topright")
         self._track = pygame.Rect(inner.x, inner.y + 13 * scale, inner.width, 11 * scale)
         self._draw_track(controls, surface, scale)
         self._buttons, x = [], inner.x
@@ -154,9 +155,7 @@ class TimelineBar:
             x = button.right + 3 * scale
         hint = "Right-drag to loop"
         if x + font.size(hint)[0] < inner.right:
-            font.draw(
-                surface, hint, (inner.right, inner.bottom - 10 * scale), DIM, anchor="topright"
-            )
+            write(hint, (inner.right, inner.bottom - 10 * scale), DIM, anchor="topright")
 
     def _actions(self, controls: Controls) -> Iterator[tuple[str, bool, Callable[[], object]]]:
         yield "←", False, partial(controls.step, -1)

@@ -8,7 +8,9 @@ from mini_ecs.game.watch.timeline._tracing import Blame, Trail
 from mini_ecs.loop._internal import Edit, Field
 from mini_ecs.world import Entity
 
-_SLICE_SECONDS = 0.15  # A longer seek goes on in the next frame, so that the window stays alive.
+# Most seeks end within one frame of this length, and so show nothing on their way.
+_FIRST_SLICE_SECONDS = 0.15
+_SLICE_SECONDS = 0.04  # in each frame of a longer one, so that the window answers
 _LOOP_SECONDS = 3
 _DONE = object()
 
@@ -37,6 +39,7 @@ class Controls:
         self.trail: Trail | None = None
         self._tuning = tuning
         self._job: Iterator[None] | None = None
+        self._slice = _FIRST_SLICE_SECONDS
 
     @property
     def busy(self) -> bool:
@@ -64,13 +67,14 @@ class Controls:
         timeline = self.timeline
         if self.playing and timeline.looped and not self.busy and timeline.at_end:
             self._job = timeline.seek(timeline.looped[0])
-        deadline = time.perf_counter() + _SLICE_SECONDS
+        deadline = time.perf_counter() + self._slice
         while (job := self._job) is not None:
             self.jumped, self._job = True, None  # One that raises is over.
             if next(job, _DONE) is not _DONE:
                 self._job = job
             if time.perf_counter() > deadline:
                 break
+        self._slice = _SLICE_SECONDS if self.busy else _FIRST_SLICE_SECONDS
         if not self.busy:
             self.target = None
         if timeline.tape.playing:
