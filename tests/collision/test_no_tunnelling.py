@@ -12,10 +12,20 @@ from mini_ecs.collision import Actor, Box, Solid, Space, TileGrid, TileShape
 
 seeded = settings(derandomize=True, deadline=None, max_examples=150, database=None)
 SIDE = 8
-speeds = st.one_of(
-    st.integers(-40, 40), st.floats(-40, 40), st.floats(-1e-5, 1e-5), st.floats(-1e12, 1e12)
-)
-motions = st.lists(st.tuples(speeds, speeds), min_size=1, max_size=12)
+AWKWARD = [0, 5e-324, 1e-300, 2e-16, 5e-7, 1e-6, 2e-6, 1e-5, 0.5, 40, 1e12]
+
+
+def some_motions(seed):
+    """Drawing each number from Hypothesis would take longer than the moves."""
+    dice = random.Random(f"motions {seed}")
+
+    def speed():
+        sizes = [dice.uniform(0, most) for most in (1e-5, 1, 40, 1e12)]
+        return dice.choice([-1, 1]) * dice.choice(
+            [*sizes, dice.randint(0, 40), dice.choice(AWKWARD)]
+        )
+
+    return [(speed(), speed()) for _ in range(dice.randint(1, 8))]
 
 
 class Room:
@@ -44,21 +54,21 @@ class Room:
 
 
 @seeded
-@given(st.integers(), motions)
-def test_no_move_ends_in_a_wall_or_outside_the_room(seed, moves):
+@given(st.integers())
+def test_no_move_ends_in_a_wall_or_outside_the_room(seed):
     room = Room(seed)
-    for dx, dy in moves:
+    for dx, dy in some_motions(seed):
         room.space.move(room.box, dx, dy)
         assert room.is_clear(room.box)
         assert not room.space.blocked(room.box)
 
 
 @seeded
-@given(st.integers(), motions)
-def test_a_move_stops_only_at_a_wall_and_skips_none(seed, moves):
+@given(st.integers())
+def test_a_move_stops_only_at_a_wall_and_skips_none(seed):
     room = Room(seed)
     box = room.box
-    for dx, dy in moves:
+    for dx, dy in some_motions(seed):
         start = box.moved(0, 0)
         left, right, above, below = contacts = room.space.move(box, dx, dy)
         assert left or right or abs(box.x - start.x - dx) < 1e-6
@@ -78,14 +88,14 @@ def test_a_move_stops_only_at_a_wall_and_skips_none(seed, moves):
 
 
 @seeded
-@given(st.integers(), motions, st.booleans())
-def test_a_solid_never_pushes_an_actor_into_a_wall_or_swallows_it_unreported(seed, moves, one_way):
+@given(st.integers(), st.booleans())
+def test_a_solid_never_pushes_an_actor_into_a_wall_or_swallows_it_unreported(seed, one_way):
     room = Room(seed)
     box, tile = room.box, room.tile
     room.world.spawn(box, Actor())
     x, y = room.dice.choice([(box.x, box.bottom), (box.right, box.y), (box.x, box.y - tile)])
     ram = room.world.spawn(ram_box := Box(x, y, tile, tile), Solid(one_way))
-    for dx, dy in moves:
+    for dx, dy in some_motions(seed):
         crushed = room.space.move_solid(ram, max(-1e6, min(dx, 1e6)), max(-1e6, min(dy, 1e6)))
         assert room.is_clear(box)
         if crushed:
@@ -179,12 +189,12 @@ def apart(corners, polygon):
 
 
 @seeded
-@given(st.integers(), motions)
-def test_no_move_ends_in_a_slope_or_crosses_a_sloping_barrier(seed, moves):
+@given(st.integers())
+def test_no_move_ends_in_a_slope_or_crosses_a_sloping_barrier(seed):
     room = SlopedRoom(seed)
     box = room.box
     side = room.is_above_barrier(box)
-    for dx, dy in moves:
+    for dx, dy in some_motions(seed):
         start = box.moved(0, 0)
         contacts = room.space.move(box, dx, dy)
         assert room.is_clear(box)

@@ -98,7 +98,8 @@ class _FiledBoxes:
         while self._edited:  # in any order, as results are sorted
             entity = self._edited.pop()
             self._refile(entity, self._boxes.get(entity))
-        return [(entity, self._boxes[entity]) for entity in sorted(self._grid.near(edges))]
+        near = self._grid.near(edges)
+        return [(entity, self._boxes[entity]) for entity in sorted(near)] if near else []
 
     def _compare_all(self) -> None:
         self._restored = False

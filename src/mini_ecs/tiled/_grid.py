@@ -71,11 +71,6 @@ def used_tiles(layer: TileLayer) -> list[Tile]:
     return list(layer._tiles.values())
 
 
-def filled_chunks(layer: TileLayer) -> list[tuple[int, int]]:
-    """Return the column and row, counted in chunks, of each chunk that holds a tile."""
-    return list(layer._chunks)
-
-
 def chunks_covering(left: int, top: int, width: int, height: int) -> int:
     """Count the chunks that a rectangle of cells touches."""
     across = (left + width - 1) // CHUNK - left // CHUNK + 1

@@ -10,7 +10,7 @@ from mini_ecs._files import FileError, Place, StrPath, locate, show
 from mini_ecs.tiled import _schema
 from mini_ecs.tiled._decoding import decode
 from mini_ecs.tiled._documents import read_document
-from mini_ecs.tiled._grid import CHUNK, Chunks, TileLayer, chunks_covering, filled_chunks, paste
+from mini_ecs.tiled._grid import CHUNK, Chunks, TileLayer, chunks_covering, paste
 from mini_ecs.tiled._images import read_image
 from mini_ecs.tiled._map import TiledMap
 from mini_ecs.tiled._model import ImageLayer, Layer, ObjectLayer, Tile
@@ -76,7 +76,7 @@ def _parallax_origin(raw: _schema.Map) -> tuple[float, float]:
 
 
 def _extent(layers: tuple[Layer, ...]) -> tuple[int, int, int, int]:
-    keys = [key for layer in layers if isinstance(layer, TileLayer) for key in filled_chunks(layer)]
+    keys = [key for layer in layers if isinstance(layer, TileLayer) for key in layer._chunks]
     if not keys:
         return 0, 0, 1, 1  # As Tiled measures an empty infinite map.
     xs, ys = zip(*keys, strict=True)

@@ -107,10 +107,10 @@ def place_of(properties: Properties) -> Place:
     return properties._place
 
 
-def inherit(own: Properties, *parents: Properties) -> Properties:
+def inherit(own: Properties, parent: Properties) -> Properties:
     """Lay properties over those of a template or tile, without copying them for each object."""
     # ChainMap asks for mutable mappings, though nothing here writes to it.
-    layers: list[Any] = [each._values for each in (own, *parents) if each._values]
+    layers: list[Any] = [each._values for each in (own, parent) if each._values]
     return Properties(layers[0] if len(layers) == 1 else ChainMap(*layers), own._place)
 
 
