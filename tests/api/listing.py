@@ -91,8 +91,8 @@ def type_text(module, node, expanding=()):
         case ast.Name(name) if name not in expanding:
             home, found = find(module, name)
             match found:
-                case [ast.Assign(value=ast.Call(ast.Name("TypeVar"), [_, *choices]) as call)]:
-                    bounds = choices or filter(None, [keywords_of(call).get("bound")])
+                case [ast.Assign(value=ast.Call(kind) as call), *_] if "TypeVar" in ast.dump(kind):
+                    bounds = call.args[1:] or filter(None, [keywords_of(call).get("bound")])
                     bound = " | ".join(type_text(home, each) for each in bounds)
                     return f"T[{bound}]" if bound else "T"
                 case [
