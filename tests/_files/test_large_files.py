@@ -19,8 +19,6 @@ from mini_ecs.tiled import load_map
 from tests.data.parts import Cell, Health, Mood
 
 MANY = 10_000
-WRONG = [[] for _ in range(MANY)]
-KEYS = {f"key{number}": [] for number in range(MANY)}
 # Before 2.12, pydantic cannot stop at the first wrong item of a dict.
 dicts = pytest.mark.skipif(
     pydantic.version.version_short() in ("2.9", "2.10", "2.11"), reason="old"
@@ -66,31 +64,37 @@ def tiled(**table):
     return {"type": "map", "orientation": "orthogonal", **size, **table}, load_map
 
 
-CASES = {
-    "list": saved(list[str], WRONG),
-    "set": saved(set[str], WRONG),
-    "tuple": saved(tuple[str, ...], WRONG),
-    "deque": saved(deque[str], WRONG),
-    "sequence": saved(Sequence[str], WRONG),
-    "enums": saved(list[Mood], WRONG),
-    "union": saved(list[str] | list[int], WRONG),
-    "pairs": saved(dict[Cell, int], WRONG),
-    "model": saved(Words, {"words": WRONG}),
-    "unknown fields": saved(Health, KEYS),
-    "unknown fields of a model": saved(Words, KEYS),
-    "entities": (save(entities=WRONG), load_save),
-    "unknown keys": (save(entities=[], **KEYS), load_save),
-    "unknown components": (save(entities=[{"id": 1, "components": KEYS}]), load_save),
-    "replay input": replay(input=WRONG),
-    "replay actions": replay(input=[{"steps": 1, "pressed": WRONG}]),
-    "config bindings": config(bindings={"jump": WRONG}),
-    "config tuning": config(tuning={"value": WRONG}),
-    "config window": config(window=KEYS),
-    "prefab": prefab(Holder={"value": WRONG}),
-    "prefab without": prefab(without=WRONG),
-    "map layers": tiled(layers=WRONG),
-    "map tiles": tiled(layers=[{"type": "tilelayer", "width": 1, "height": 1, "data": WRONG}]),
-}
+def cases():
+    # These are no constants, as every save in the suite would look through them.
+    wrong = [[] for _ in range(MANY)]
+    keys = {f"key{number}": [] for number in range(MANY)}
+    named = {
+        "list": saved(list[str], wrong),
+        "set": saved(set[str], wrong),
+        "tuple": saved(tuple[str, ...], wrong),
+        "deque": saved(deque[str], wrong),
+        "sequence": saved(Sequence[str], wrong),
+        "enums": saved(list[Mood], wrong),
+        "union": saved(list[str] | list[int], wrong),
+        "pairs": saved(dict[Cell, int], wrong),
+        "model": saved(Words, {"words": wrong}),
+        "unknown fields": saved(Health, keys),
+        "unknown fields of a model": saved(Words, keys),
+        "entities": (save(entities=wrong), load_save),
+        "unknown keys": (save(entities=[], **keys), load_save),
+        "unknown components": (save(entities=[{"id": 1, "components": keys}]), load_save),
+        "replay input": replay(input=wrong),
+        "replay actions": replay(input=[{"steps": 1, "pressed": wrong}]),
+        "config bindings": config(bindings={"jump": wrong}),
+        "config tuning": config(tuning={"value": wrong}),
+        "config window": config(window=keys),
+        "prefab": prefab(Holder={"value": wrong}),
+        "prefab without": prefab(without=wrong),
+        "map layers": tiled(layers=wrong),
+        "map tiles": tiled(layers=[{"type": "tilelayer", "width": 1, "height": 1, "data": wrong}]),
+    }
+    yield from (pytest.param(*case, id=name) for name, case in named.items())
+    yield pytest.param(*saved(dict[str, int], keys), id="dict", marks=dicts)
 
 
 def peak(action):
@@ -102,13 +106,7 @@ def peak(action):
         tracemalloc.stop()
 
 
-@pytest.mark.parametrize(
-    ("data", "read"),
-    [
-        *(pytest.param(*case, id=name) for name, case in CASES.items()),
-        pytest.param(*saved(dict[str, int], KEYS), id="dict", marks=dicts),
-    ],
-)
+@pytest.mark.parametrize(("data", "read"), list(cases()))
 def test_refusing_takes_little_more_memory_than_parsing(write, data, read):
     path = write(json.dumps(data), "file.json")
 
