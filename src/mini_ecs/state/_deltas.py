@@ -3,8 +3,8 @@
 The newest rows are whole, and those before them become a delta against them. So the oldest
 snapshot can be dropped at no cost, and going back one step applies one delta.
 
-A rewind holds thousands of deltas. They are made of tuples and bytes, since any other container
-would lengthen the garbage collector's pauses.
+A rewind holds thousands of deltas. Each is one flat tuple, since every further container would
+lengthen the garbage collector's pauses.
 """
 
 from array import array
@@ -39,9 +39,10 @@ class Rows:
 
     def __init__(self, keys: Any, columns: dict[Any, Any]) -> None:
         self._keys, self._columns = keys, columns
-        # In a delta, these stand for those. The patch of the keys goes by the name None.
+        # In a delta, these stand for those: the runs, then each patch's name, rows and values.
+        # The patch of the keys goes by the name None.
         self._later: Rows | None = None
-        self._delta: tuple[Runs, tuple[tuple[Any, Patch], ...]] = (None, ())
+        self._delta: tuple[Any, ...] = ()
         self._chain = 0  # how many deltas in a row lead to these rows
 
     @property
@@ -62,28 +63,29 @@ class Rows:
         """Return `old` if nothing changed, or else these, having made `old` a delta on them."""
         if old is None or old.columns.keys() != self._columns.keys():
             return self
-        patches = []
+        patches: list[Any] = []
         if (runs := self._runs(old._keys)) is None:
             self._keys = old._keys
         elif patch := self._patch(old._keys, self._keys, runs):
-            patches.append((None, patch))
+            patches += (None, *patch)
         for name, before in old._columns.items():
             if patch := self._patch(before, self._columns[name], runs, name):
-                patches.append((name, patch))
+                patches += (name, *patch)
             elif runs is None:
                 self._columns[name] = before
         if runs is None and not patches:
             return old  # most rows, in most steps
         if old._chain < _LONGEST_CHAIN:
             self._chain = old._chain + 1
-            old._later, old._delta = self, (runs, tuple(patches))
+            old._later, old._delta = self, (runs, *patches)
             del old._keys, old._columns
         return self
 
     def _make_whole(self) -> None:
         deltas, rows = [], self
         while rows._later is not None:
-            deltas.append((rows._delta[0], dict(rows._delta[1])))
+            runs, *flat = rows._delta
+            deltas.append((runs, _by_name(flat)))
             rows = rows._later
         columns = {None: rows._keys, **rows._columns}
         for name, values in columns.items():
@@ -91,7 +93,7 @@ class Rows:
             if steps := [step for step in steps if step[0] is not None or step[1]]:
                 columns[name] = self._patched(values, steps)
         self._keys, self._columns = columns.pop(None), columns
-        self._later, self._delta = None, (None, ())
+        self._later, self._delta = None, ()
 
     # ---- what differs for columns that are arrays
 
@@ -124,6 +126,10 @@ class Rows:
                 entries = array("d", changed) if type(changed) is bytes else changed
                 deque(map(values.__setitem__, array("i", rows), entries), maxlen=0)
         return tuple(values)
+
+
+def _by_name(flat: Sequence[Any]) -> dict[Any, Patch]:
+    return {flat[i]: (flat[i + 1], flat[i + 2]) for i in range(0, len(flat), 3)}
 
 
 def runs_between(old: Sequence[object], new: Sequence[object]) -> Runs:
