@@ -45,7 +45,7 @@ def _play(game, number, frames, after):
             while not playback.finished and len(seconds) != frames:
                 seconds.append(_time_frame(app, loop))
                 after(loop)
-    return sorted(seconds)
+    return seconds
 
 
 def _guards_row(game, frames):
@@ -62,9 +62,14 @@ def _guards_row(game, frames):
     return "Checks while playing", max(cost, 0), f"{cost / mean(seconds[plain]):.1%} of that frame"
 
 
-def _frame_row(title, seconds):
-    slow = seconds[len(seconds) * 99 // 100]
-    spread = f"99% under {slow * 1e3:.1f} ms, worst {seconds[-1] * 1e3:.0f} ms"
+def _frame_row(title, levels):
+    seconds = sorted(frame for level in levels for frame in level)
+    slow, worst = seconds[len(seconds) * 99 // 100], seconds[-1]
+    later = max(frame for level in levels for frame in level[1:])
+    spread = (
+        f"99% under {slow * 1e3:.1f} ms; worst {worst * 1e3:.0f} ms, "
+        f"or {later * 1e3:.0f} after a level's first"
+    )
     return title, mean(seconds), spread
 
 
@@ -83,7 +88,7 @@ def measure(frames=None):
 
     game = mini_platformer.GAME
     levels = [_play(game, number, frames, time_tools) for number in range(len(game.levels))]
-    yield _frame_row("Platformer frame", sorted(s for level in levels for s in level))
+    yield _frame_row("Platformer frame", levels)
     yield _guards_row(game, frames)
     yield "Platformer snapshot", median(snapshots), ""
     yield "Inspector, closed", median(closed), ""
@@ -92,6 +97,6 @@ def measure(frames=None):
         specks.append(len(loop.effects))
 
     *row, spread = _frame_row(
-        "Asteroids frame", _play(mini_asteroids.GAME, 0, frames, count_specks)
+        "Asteroids frame", [_play(mini_asteroids.GAME, 0, frames, count_specks)]
     )
     yield *row, f"{spread}; {mean(specks):,.0f} particles on average, {max(specks):,} at most"
