@@ -255,7 +255,7 @@ class DevRunner:
             if timeline and live:
                 timeline.tape.record()
             self._broken_save = True
-            self._messages.report("That save did not load, so the old code stays.", error)
+            self._messages.report("That edit did not load, so the old code stays.", error)
             return
         finally:
             self._saves.rescan(report=False)
