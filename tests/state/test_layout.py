@@ -20,7 +20,6 @@ from collections import (
     deque,
 )
 from dataclasses import dataclass, field
-from enum import Enum
 from functools import cached_property, partial
 from types import MappingProxyType, ModuleType
 
@@ -394,21 +393,3 @@ def test_an_exception_is_copied_whole(error):
     (twin,) = copies("test", [error])
     assert twin is not error
     assert (type(twin), str(twin), vars(twin)) == (type(error), str(error), vars(error))
-
-
-def test_what_an_enum_member_holds_is_state_and_the_member_is_never_copied(world):
-    class Weapon(Enum):
-        BOW = 3, ("ash",)
-
-        def __init__(self, arrows, _):
-            self.arrows, self.marks = arrows, []
-
-    bow = Weapon.BOW
-    entity = world.spawn(Holder([bow]))
-    snapshot, before = world.snapshot(), world.checksum()
-    for change in (lambda: setattr(bow, "arrows", 2), lambda: bow.marks.append(1)):
-        change()
-        assert world.checksum() != before
-        world.restore(snapshot)
-        assert (bow.arrows, bow.marks, world.checksum()) == (3, [], before)
-    assert world.get(world.clone(entity), Holder).value[0] is bow is Weapon((3, ("ash",)))

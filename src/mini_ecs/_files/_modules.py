@@ -1,6 +1,7 @@
 """Classes and functions by the names of their modules. Such a name imports nothing."""
 
 import sys
+from functools import reduce
 from pathlib import Path
 from typing import Any
 
@@ -14,13 +15,17 @@ def full_name(thing: Any) -> str:
 def find_named(name: str) -> object:
     """Undo `full_name`, or return None."""
     module, _, qualname = name.rpartition(":")
-    found: object = sys.modules.get("__main__" if module == _main() else module)
-    for step in qualname.split("."):
-        found = getattr(found, "__dict__", {}).get(step)
-    return found
+    # A launcher may have the name of the module that it imports.
+    homes = ["__main__", module] if module == _main() else [module]
+    found = (reduce(_member, qualname.split("."), sys.modules.get(home)) for home in homes)
+    return next((each for each in found if each is not None), None)
+
+
+def _member(owner: Any, name: str) -> Any:
+    return getattr(owner, "__dict__", {}).get(name)
 
 
 def _main() -> str:
     main = sys.modules["__main__"]
     path = Path(getattr(main, "__file__", "__main__"))
-    return getattr(main.__spec__, "name", "") or path.stem
+    return getattr(_member(main, "__spec__"), "name", "") or path.stem

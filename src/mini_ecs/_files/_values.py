@@ -2,6 +2,7 @@
 
 import base64
 import enum
+import json
 import operator
 import re
 import struct
@@ -15,6 +16,8 @@ from mini_ecs.state import per_class
 _NAME = re.compile(r"[^,|\s]+")
 _MALFORMED = (ArithmeticError, AttributeError, LookupError, TypeError, ValueError, struct.error)
 _WORDS = struct.Struct("<625I")  # the Mersenne Twister's state, and its place in it
+_NO_SEEDS: Any = {"entropy": []}  # those of a numpy generator from format 2, which saved none
+_LARGEST_POOL = 256  # words of a SeedSequence; numpy's default is 4
 
 
 class Form(NamedTuple):
@@ -69,13 +72,31 @@ def _make_random(kind: Any, data: Any) -> object:
     return generator
 
 
+def _write_generator(value: Any) -> object:
+    return value.bit_generator.state | {"seeds": _write_seeds(value.bit_generator.seed_seq)}
+
+
 def _make_generator(kind: type, data: Any) -> object:
     import numpy as np
 
-    generator = np.random.default_rng(data if type(data) is int else 0)
-    if type(data) is not int:
-        generator.bit_generator.state = data
+    if type(data) is int:
+        return np.random.default_rng(data)
+    generator = np.random.default_rng(_make_seeds(kind, data.get("seeds", _NO_SEEDS)))
+    generator.bit_generator.state = data
     return generator
+
+
+def _write_seeds(value: object) -> object:
+    state = getattr(value, "state", _NO_SEEDS)
+    return json.loads(json.dumps(state, default=operator.methodcaller("tolist")))
+
+
+def _make_seeds(_: type, data: Any) -> Any:
+    import numpy as np
+
+    if data["entropy"] is None or data.get("pool_size", 0) > _LARGEST_POOL:
+        raise ValueError
+    return np.random.SeedSequence(**data)
 
 
 def _write_array(value: Any) -> object:
@@ -108,9 +129,10 @@ VALUE_TYPES: dict[str, Form] = {
         _write_random, _make_random, "a Random as a whole number, its seed, or as saved"
     ),
     "numpy.Generator": Form(
-        operator.attrgetter("bit_generator.state"),
-        _make_generator,
-        "a Generator as a seed, or the state of a default_rng",
+        _write_generator, _make_generator, "a Generator as a seed, or the state of a default_rng"
+    ),
+    "numpy.SeedSequence": Form(
+        _write_seeds, _make_seeds, "a SeedSequence as a table of its arguments"
     ),
     "numpy.generic": Form(
         operator.methodcaller("item"),

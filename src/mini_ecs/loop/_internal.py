@@ -14,7 +14,7 @@ from mini_ecs.loop._loop import Loop, State
 from mini_ecs.loop._matching import match_systems
 from mini_ecs.loop._phase import DEFAULT_PHASES, MAX_HZ, check_phases, with_statics
 from mini_ecs.loop._scenes import SceneStack
-from mini_ecs.loop._start import Start, holder_of
+from mini_ecs.loop._start import holder_of
 from mini_ecs.loop._state import DeferredSnapshot, LoopSnapshot, RunState, StateKeeper
 from mini_ecs.loop._stepper import Sent, Stepper, seen_before, step_closers
 from mini_ecs.loop.guards._frames import FRAME_REMEDY, Reading

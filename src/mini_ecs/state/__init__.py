@@ -13,7 +13,6 @@ from mini_ecs.state._fingerprint import Difference, Fingerprint, difference, is_
 from mini_ecs.state._image import Image, Table, freeze
 from mini_ecs.state._layout import (
     UNSET,
-    Layout,
     attributes,
     fits,
     is_constant,

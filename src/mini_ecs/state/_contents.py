@@ -235,7 +235,8 @@ def _numpy_generator(bits_of: Callable[[Any], Any]) -> Contents:
 
     def refill(generator: object, state: str, _: int, seeds: str) -> None:
         bits_of(generator).state = json.loads(state)
-        if seeds_of(generator) and seeds not in ("{}", _text(seeds_of(generator))):
+        is_known = seeds_of(generator) and json.loads(seeds).get("entropy", []) != []
+        if is_known and seeds != _text(seeds_of(generator)):
             _reseed(bits_of(generator).seed_seq, seeds)
 
     readers = {

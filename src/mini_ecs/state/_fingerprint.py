@@ -183,8 +183,6 @@ class Fingerprint(Walk):
         if encode is not None:
             if found.role == "refused":
                 self._refuse(source, via, values[0])
-            elif found.can_change:
-                self._follow(Group(found, values, source, via))
             return label + encode(values)
         group = Group(found, values, source, via)
         # It is all one whether entities share a tag.

@@ -44,8 +44,6 @@ _run: Callable[[Iterable[object]], object] = partial(deque, maxlen=0)
 # What `Generic` and pydantic note on an instance, which no program's course depends on; and a
 # numpy generator's entropy, which is random in one that was given its state, or that has jumped.
 _NOTES = ("__orig_class__", "__pydantic_fields_set__", "__seeds__")
-# What `Enum` notes on a member.
-_ENUM_NOTES = {"_name_", "__objclass__", "_sort_order_", "_inverted_"}
 # The columns that cannot be changed in an object that others refer to.
 _SET_ONCE = ("dtype", "maxlen", "shape", "typecode")
 
@@ -62,7 +60,7 @@ class Layout:
 
     Attributes:
         role: The part that they play.
-        is_leaf: Whether they are never copied. A walk stops at them, unless they `can_change`.
+        is_leaf: Whether a walk stops at them, so that they are never copied.
         is_immutable: Whether they are values or code, which have no identity of their own.
         can_change: Whether a restore has anything to put back in them.
         is_open_value: Whether they are tuples or the like, whose attributes can change.
@@ -100,9 +98,6 @@ class Layout:
         self.turn = issubclass(kind, dict | set)
         has_parts = bool(self._refill or self._has_dict or self._names) or self.role == "object"
         self.can_change = has_parts and not self.is_leaf
-        if issubclass(kind, Enum):
-            self.caches |= _ENUM_NOTES
-            self.can_change = any(map(_holds_more, kind.__members__.values()))
         self.is_open_value = self.role == "value" and self._has_dict and not self.frozen
 
     # ---- reading
@@ -286,11 +281,6 @@ def _reader(names: tuple[str, ...]) -> Callable[[Sequence[Any]], Columns]:
     )
     read: Callable[[Sequence[Any]], Columns] = space["read"]
     return read
-
-
-def _holds_more(member: Enum) -> bool:
-    """Whether an enum's member has attributes of its own, or a value that may change."""
-    return bool(vars(member).keys() - _ENUM_NOTES - {"_value_"}) or not is_constant(member._value_)
 
 
 def _is_plain_name(name: str) -> bool:

@@ -1,7 +1,7 @@
 """Places: paths that name the same object in two runs which were set up in the same way."""
 
 import sys
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from enum import Enum
 from functools import cached_property
 from itertools import chain
@@ -60,14 +60,11 @@ class Places:
         return self._paths.get(id(value)) if id(value) in self.ids else None
 
 
-def constants(
-    modules: Iterable[str], is_wanted: Callable[[str, object], bool] = lambda n, _: n.isupper()
-) -> Places:
+def constants(modules: Iterable[str]) -> Places:
     """Return the places of the UPPER_CASE names in these modules' packages and their classes.
 
     The first path to each names its module, as `items:Item.POTION` does. It also has a path without
     that part, to be found by once it has moved. What an enum's member holds is a constant too.
-    `is_wanted` is given each name with its value, and may choose others.
     """
     packages = {name.partition(".")[0] for name in modules if not is_standard(name)}
     packages -= {"mini_ecs", "numpy", "pydantic", "pygame"}
@@ -75,23 +72,20 @@ def constants(
     bare: dict[str, object] = {}
     for module_name, module in sorted(sys.modules.items(), key=lambda pair: pair[0]):
         if module_name.partition(".")[0] in packages:
-            names = getattr(module, "__dict__", {})
-            for name, value in _constants_in(module_name, names, is_wanted):
+            for name, value in _constants_in(module_name, getattr(module, "__dict__", {})):
                 named[f"{module_name}:{name}"] = value
                 bare.setdefault(name, value)
     return Places(named | bare)
 
 
-def _constants_in(
-    module: str, names: Mapping[str, object], is_wanted: Callable[[str, object], bool]
-) -> Iterator[tuple[str, object]]:
+def _constants_in(module: str, names: Mapping[str, object]) -> Iterator[tuple[str, object]]:
     for name, value in list(names.items()):
         if isinstance(value, type) and value.__module__ == module:
-            yield from ((f"{name}.{n}", v) for n, v in vars(value).items() if is_wanted(n, v))
+            yield from ((f"{name}.{n}", v) for n, v in vars(value).items() if n.isupper())
             for key, member in value.__members__.items() if issubclass(value, Enum) else ():
                 held = {n: each for n, each in vars(member).items() if not n.startswith("__")}
                 yield from ((f"{name}.{key}.{n}", each) for n, each in held.items())
-        elif is_wanted(name, value):
+        elif name.isupper():
             yield name, value
 
 

@@ -113,7 +113,7 @@ class Walk:
         kinds = classes_in(values)
         for kind in kinds:
             found = layout(kind)
-            if not found.is_leaf or found.can_change:
+            if not found.is_leaf:
                 part = values if len(kinds) == 1 else of_class(kind, values)
                 self._follow(Group(found, part, source, via))
             elif found.role == "refused":

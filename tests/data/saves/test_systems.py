@@ -1,6 +1,7 @@
 """What systems hold goes back to the right ones, in a game that may have changed since."""
 
 import random
+import re
 import sys
 from dataclasses import dataclass, field
 from functools import partial
@@ -485,3 +486,30 @@ def test_a_constructor_that_a_save_or_a_load_calls_leaves_no_trace(path):
     with pytest.raises(FileError, match="cannot have the attribute"):
         SAVES.load(second, path)
     assert theirs.getstate() == before
+
+
+class Breeder:
+    def __init__(self, seed):
+        self.seeds = np.random.SeedSequence(np.array([seed, 1]))
+        self.dice = np.random.default_rng(seed).spawn(2)[1]
+
+    def update(self, ctx):
+        self.drawn = [self.dice.spawn(1)[0].random(), int(self.seeds.spawn(1)[0].pool[0])]
+
+
+def test_numpys_generators_spawn_the_same_children_after_a_load(path):
+    loop = started(first := Breeder(3))
+    loop.step(2)
+    SAVES.save(loop, path)
+    loop.step()
+    SAVES.load(other := started(second := Breeder(4)), path)
+    other.step()
+    assert second.drawn == first.drawn
+
+
+def test_a_generator_that_was_saved_without_its_seeds_keeps_the_games(path):
+    SAVES.save(started(first := Breeder(3)), path)
+    path.write_text(re.sub(r', "seeds": \{"entropy": 3,[^}]*\}', "", path.read_text()))
+    SAVES.load(started(second := Breeder(4)), path)
+    assert second.dice.bit_generator.seed_seq.entropy == 4
+    assert second.dice.random() == first.dice.random()

@@ -1,7 +1,7 @@
 """The paths by which a save names places, such as `Fixed, Spawner.dice` or `items:RACK[1]`."""
 
 import re
-from collections.abc import Container, Iterator
+from collections.abc import Container
 
 from mini_ecs.state import Places
 
@@ -9,15 +9,10 @@ _STEP = re.compile(r"[.\[']|$")
 _MODULE = re.compile(r"^[\w.-]+:")
 
 
-def beginnings(path: str) -> Iterator[str]:
-    """Yield the path, and then that of each object on the way to it, the nearest first."""
-    for step in reversed(list(_STEP.finditer(path[:1000]))):
-        yield path[: step.start()]
-
-
 def root_of(path: str, names: Container[str]) -> str | None:
     """Return the name of the system that a place is in."""
-    return next((each for each in beginnings(path) if each in names), None)
+    cuts = reversed([step.start() for step in _STEP.finditer(path[:1000])])
+    return next((path[:cut] for cut in cuts if path[:cut] in names), None)
 
 
 def without_module(path: str) -> str:

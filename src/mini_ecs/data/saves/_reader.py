@@ -85,10 +85,6 @@ class SaveReader(SaveListing):
                     own = self.set_up.function_named(entry["named"], own)
                 is_certain = not has_index(path) or path in self.set_up.state.by_path
                 return self.stand_in(own), is_certain
-        if "kept_in" in entry and kind is not object:
-            own, is_certain = self.set_up.variables(kind).find(entry["kept_in"], kind)
-            if own is not None:
-                return self.stand_in(own), is_certain and self.set_up.place_of(own) is None
         return None, False
 
     def stand_in(self, own: object) -> object:
@@ -181,7 +177,7 @@ class SaveReader(SaveListing):
             value = read(hint, entry["value"])
         finally:
             self._open.pop()
-        if is_read_first and fits(own, value) and (is_certain or "at" in entry):
+        if is_read_first and fits(own, value):
             self._taken.add(id(own))
             self.give(own, entries_of(value))
             return own

@@ -52,22 +52,12 @@ class BatchTable(TypedDict):
 
 
 @_strict
-class VariableTable(TypedDict):
-    """Where the game's modules hold an object that is no constant."""
-
-    paths: list[str]
-    holders: list[str]  # the paths to the objects that it is inside
-    spawned: bool  # it is a component, or is inside one
-
-
-@_strict
 class ObjectTable(TypedDict, total=False):
     """An object that is held in several places, or that the game has before a load."""
 
     at: str  # its place in the game
     or_at: str  # its place in a system, in case the constant or the static data has gone
     named: str  # it is a function, which the seed may have put in another of the game's places
-    kept_in: VariableTable  # it has no such place, but the game's variables hold it
     tuning: bool  # it is static data, so the game's own keeps today's contents
     value: Any
     loose: bool  # only a function or the like holds it, so nothing in the file refers to it

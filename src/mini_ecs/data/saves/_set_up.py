@@ -13,7 +13,6 @@ from mini_ecs._files import attribute_hints
 from mini_ecs.data.saves._names import ComponentNames
 from mini_ecs.data.saves._paths import follow, has_index, without_module
 from mini_ecs.data.saves._systems import Systems
-from mini_ecs.data.saves._variables import Variables
 from mini_ecs.data.saves._view import View
 from mini_ecs.data.saves._visuals import load_forms
 from mini_ecs.loop import Loop
@@ -61,7 +60,6 @@ class GameSetUp:
         self._static = Places({"world": world}) if start is None else start.others
         self.packages = {name.partition(".")[0] for name in self.modules}
         self._constants: dict[str | None, Places] = {}
-        self._variables: dict[str | None, Variables] = {}
         self._ids: dict[str | None, set[int]] = {}
 
     def place_of(self, value: object) -> str | None:
@@ -91,17 +89,10 @@ class GameSetUp:
         named = {each for table in tables for each in table.objects if each.__qualname__ == name}
         return named.pop() if len(named) == 1 else likely
 
-    def variables(self, kind: type) -> Variables:
-        """Return the game's variables. Those of `kind`'s package count too."""
-        if (package := self._other_package(kind)) not in self._variables:
-            self._variables[package] = Variables({*self.modules, package or ""}, self.world)
-        return self._variables[package]
-
     def ids(self, kind: type) -> set[int]:
-        """Return ids, among which is that of each instance that a place or a variable holds."""
+        """Return ids, among which is that of each instance that has a place."""
         if (package := self._other_package(kind)) not in self._ids:
-            everywhere = (self.state, self._static, self.variables(kind).places)
-            self._ids[package] = set().union(*(places.ids for places in everywhere))
+            self._ids[package] = set().union(*(each.ids for each in self._all_places(kind)))
         return self._ids[package]
 
     def is_static(self, value: object) -> bool:

@@ -165,14 +165,7 @@ class SaveWriter(Writer):
             return True
         if id(value) in self._shared and (found.role == "object" or not _is_small(value)):
             return True
-        if id(value) not in self.set_up.ids(type(value)):
-            return False
-        return self._place_of(value) is not None or self._is_in_a_variable(value)
-
-    def _is_in_a_variable(self, value: object) -> bool:
-        kind = type(value)
-        is_data = layout(kind).role in ("value", "object") and kind not in (tuple, frozenset)
-        return is_data and self.set_up.variables(kind).places.path_of(value) is not None
+        return id(value) in self.set_up.ids(type(value)) and self._place_of(value) is not None
 
     def _place_of(self, value: object) -> str | None:
         """An immutable value that a system started with counts by what it holds."""
@@ -212,9 +205,6 @@ class SaveWriter(Writer):
                 entry["named"] = value.__qualname__
             self.placed.append(value)
             self._label = place
-        elif self._is_in_a_variable(value):
-            entry["kept_in"] = set_up.variables(type(value)).describe(value)
-            self.placed.append(value)
         try:
             entry.update(self._contents(value, self._hints[number]))
         except UnwritableError:

@@ -18,7 +18,7 @@ _ALIVE, _OWNED, _HOLDING, _CLASSES = "was alive", "had an owner", "held a ", "cl
 
 
 def fingerprint(
-    storage: Storage, operation: str, ignore: Collection[type], *, exact: bool = False
+    storage: Storage, operation: str, ignore: Collection[type]
 ) -> tuple[Fingerprint, str]:
     """Return a walk that has read the world, and the world's digits."""
     ignored = {require_class(operation, kind) for kind in ignore}
@@ -26,7 +26,7 @@ def fingerprint(
     def hidden(kind: type) -> bool:
         return kind in ignored or issubclass(kind, Visual)
 
-    walk = Fingerprint(operation, hidden, exact=exact)
+    walk = Fingerprint(operation, hidden)
     kinds = in_order(kind for kind in storage.counts() if not hidden(kind))
     return walk, walk.digest(_roots(storage, kinds))
 
