@@ -6,7 +6,7 @@ from random import Random
 from mini_ecs import Context, Fixed, Systems, Unique, World
 from mini_ecs.collision import Box, Sensor, Touch, on_touch
 from mini_ecs.game import Button, Draw, Game, Launch, Session, Status, run_game
-from mini_ecs.pygame import PixelFont, Sprite, draw_sprites
+from mini_ecs.pygame import PixelFont, Sprite, draw_sprites, draw_text
 
 COINS = 12
 
@@ -35,7 +35,7 @@ def draw(ctx: Context[Draw]) -> None:
     screen, left = ctx.static.screen, len(ctx.world.query(Coin))
     screen.fill("midnightblue")
     draw_sprites(ctx, screen)
-    PixelFont(2).draw(screen, f"{left} to go" if left else "You win!", (12, 12))
+    draw_text(screen, f"{left} to go" if left else "You win!", (12, 12), font=PixelFont(2))
 
 
 def start(launch: Launch) -> Session:

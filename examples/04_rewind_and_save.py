@@ -9,7 +9,7 @@ from mini_ecs.collision import Box, Sensor, Touch, on_touch
 from mini_ecs.data import Config, SaveFormat
 from mini_ecs.game import Button, Draw, Game, Launch, run_game
 from mini_ecs.motion import Lifetime
-from mini_ecs.pygame import PixelFont, Sprite, draw_sprites
+from mini_ecs.pygame import PixelFont, Sprite, draw_sprites, draw_text
 
 Action = Enum("Action", "REWIND SAVE")
 
@@ -51,7 +51,8 @@ def draw(ctx: Context[Draw]) -> None:
     screen.fill("midnightblue")
     draw_sprites(ctx, screen)
     hint = f"{label(Action.REWIND)} rewinds, {label(Action.SAVE)} saves"
-    PixelFont(2).draw(screen, f"{ctx.world.unique(Player).seconds:.1f} s unhurt\n{hint}", (12, 12))
+    seconds = ctx.world.unique(Player).seconds
+    draw_text(screen, f"{seconds:.1f} s unhurt\n{hint}", (12, 12), font=PixelFont(2))
 
 
 def start(launch: Launch) -> Loop:

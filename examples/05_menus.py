@@ -7,7 +7,7 @@ import pygame
 
 from mini_ecs import Base, Context, Fixed, Loop, SceneStack, Systems, Unique, World
 from mini_ecs.game import Button, Draw, Game, Host, Launch, run_game
-from mini_ecs.pygame import PixelFont
+from mini_ecs.pygame import PixelFont, draw_text
 
 
 @dataclass
@@ -35,7 +35,7 @@ def bounce(ctx: Context[Fixed]) -> None:
 def draw(ctx: Context[Draw]) -> None:
     screen, rally = ctx.static.screen, ctx.world.unique(Rally)
     screen.fill("midnightblue")
-    PixelFont(4).draw(screen, str(rally.hits), (12, 12))
+    draw_text(screen, str(rally.hits), (12, 12), font=PixelFont(4))
     pygame.draw.rect(screen, "tomato", (rally.bat - 50, 330, 100, 12), border_radius=6)
     pygame.draw.circle(screen, "gold", rally.ball, 8)
 

@@ -7,7 +7,7 @@ import pygame
 from mini_ecs import Base, Changes, Context
 from mini_ecs.game import Draw
 from mini_ecs.motion import Lifetime, Position, Tween
-from mini_ecs.pygame import PixelFont, Sprite, draw_sprites
+from mini_ecs.pygame import PixelFont, Sprite, draw_sprites, draw_text
 from mini_match.art import CREAM, GOLD, INK, NIGHT, SLATE, gem_image
 from mini_match.board import CELL_SIZE, COLUMNS, LEFT, ROWS, TOP
 from mini_match.rules import GOAL, Popped, Score
@@ -47,7 +47,7 @@ def write_label(ctx: Context[Drawing], changes: Changes[Score]) -> None:
         (107, 2, str(score.moves_left), CREAM),
         (146, 1, hint, "#9d84c8" if score.outcome == "playing" else GOLD),
     ):
-        PixelFont(scale).draw(label, text, (middle, y), color, anchor="midtop")
+        draw_text(label, text, (middle, y), color, anchor="midtop", font=PixelFont(scale))
     label.fill(SLATE, (6, 75, 88, 5))
     label.fill(GOLD, (6, 75, 88 * min(score.points / GOAL, 1), 5))
 

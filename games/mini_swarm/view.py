@@ -182,7 +182,7 @@ def draw_status(ctx: Context[Drawing]) -> None:
     screen.fblits((icon(ICONS[each], 1), (12 * n, 348)) for n, each in enumerate(night.taken))
     if night.outcome != "playing":
         text = "Dawn at last!" if night.outcome == "won" else "The lantern is out"
-        PixelFont(3).draw(screen, text, (320, 52), GOLD, anchor="center", shadow=INK)
+        draw_text(screen, text, (320, 52), GOLD, anchor="center", shadow=INK, font=PixelFont(3))
     elif night.seconds < 10:
         run = " ".join(
             label(key, short=True) for key in (Keys.UP, Keys.LEFT, Keys.DOWN, Keys.RIGHT)

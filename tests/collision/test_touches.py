@@ -2,9 +2,8 @@ from dataclasses import dataclass
 
 import pytest
 
-from mini_ecs import Fixed, Loop, MissingComponentError, Scope, Systems, World
+from mini_ecs import Fixed, Loop, Systems, World
 from mini_ecs.collision import Box, PackedBox, Sensor, Touch, detect_overlaps, on_touch
-from mini_ecs.data import SaveFormat
 
 
 @dataclass
@@ -64,7 +63,7 @@ def test_a_handler_that_takes_or_gives_a_sensor_hears_no_second_touch():
 
 
 @pytest.mark.parametrize("kind", [Box, PackedBox])
-def test_a_forgotten_sensor_is_refused_once_both_kinds_are_there(kind):
+def test_a_forgotten_sensor_is_reported_once_both_kinds_are_there(kind):
     loop = Loop(World())
     loop.world.spawn(Player(), kind(0, 0, 4, 4))
     loop.world.spawn("a sensor of another kind", Box(0, 0, 4, 4), Sensor())
@@ -72,28 +71,21 @@ def test_a_forgotten_sensor_is_refused_once_both_kinds_are_there(kind):
     with loop:
         loop.step(2)
         loop.world.spawn(Coin(), kind(50, 0, 4, 4))
-        with pytest.raises(MissingComponentError, match="no Player and no Coin has a Sensor"):
-            loop.step()
+        loop.restore(loop.snapshot())
+        with pytest.warns(RuntimeWarning, match="no Player and no Coin has a Sensor") as heard:
+            loop.step(3)
+    assert len(heard) == 1
 
 
-def test_a_removed_sensor_switches_touches_off_even_in_a_save(tmp_path):
-    saves, touches = SaveFormat({"player": Player, "coin": Coin, "box": Box, "sensor": Sensor}), []
-
-    def game():
-        with Scope():
-            loop = Loop(World())
-            Systems[Fixed].add_update(on_touch(Player, Coin, lambda *_: touches.append(1)))
-        return loop
-
-    with game() as loop:
+@pytest.mark.filterwarnings("error")
+def test_a_removed_sensor_switches_touches_off():
+    loop, touches = Loop(World()), []
+    Systems[Fixed].add_update(on_touch(Player, Coin, lambda *_: touches.append(1)))
+    with loop:
         player = loop.world.spawn(Player(), Box(0, 0, 4, 4), Sensor())
         loop.step()
         loop.world.remove(player, Sensor)
         loop.world.spawn(Coin(), Box(0, 0, 4, 4))
-        loop.step(2)
-        saves.save(loop, tmp_path / "save.json")
-    with game() as loop:
-        saves.load(loop, tmp_path / "save.json")
         loop.step(2)
         assert touches == []
         loop.world.add(player, Sensor())

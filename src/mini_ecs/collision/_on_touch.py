@@ -1,17 +1,16 @@
 """Hearing two kinds of entity meet."""
 
+import warnings
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, Generic, TypeVar
 
-from mini_ecs._errors import MissingComponentError
 from mini_ecs.collision._box import Box
 from mini_ecs.collision._overlaps import OverlapBegan, Sensor
 from mini_ecs.collision._packed_box import PackedBox
 from mini_ecs.systems import Context, SystemsType, UpdateSystem
 from mini_ecs.systems._internal import OnEvent, name_of
 from mini_ecs.world import Entity, World
-from mini_ecs.world._internal import add_restore_listener
 
 A = TypeVar("A")
 B = TypeVar("B")
@@ -36,8 +35,8 @@ def on_touch(
     Either of the two entities needs a `Sensor`. A touch is heard once even if both have one, and
     not at all if an earlier handler has despawned either, so a coin is never picked up twice.
 
-    Removing a sensor switches its touches off. But if both kinds are there and neither has ever had
-    one, the system raises `MissingComponentError`.
+    Removing a sensor switches its touches off. It warns once if both kinds are there before either
+    has had one.
     """
 
     def hear(ctx: Context[Tag], began: OverlapBegan) -> None:
@@ -56,36 +55,29 @@ def on_touch(
 
 
 class _OnTouch(OnEvent):
-    """Tells a sensor that was forgotten from one that was removed."""
-
-    updating = False  # it never holds up a restore
+    """Looks for a sensor, until it has seen one or has warned."""
 
     def __init__(self, first: type, second: type, hear: Callable[..., object]) -> None:
         super().__init__(OverlapBegan, hear)
         self._kinds = first, second
-        self._had_sensor = False
-
-    def listen(self, operation: str, world: World) -> None:
-        super().listen(operation, world)
-        add_restore_listener(world, self)
-
-    def world_restored(self) -> None:
-        """Trust a save, which may have been made while the sensor was removed."""
-        self._had_sensor = True
+        self._looking = True
 
     def update(self, ctx: Context[Any]) -> None:
-        if not self._had_sensor:
+        if self._looking:
             self._look_for_sensor(ctx.world)
         super().update(ctx)
 
     def _look_for_sensor(self, world: World) -> None:
         boxed = world.query(Entity).any_of(Box, PackedBox)
         either = boxed.any_of(*self._kinds)
-        self._had_sensor = len(either.having(Sensor)) > 0
-        could_meet = len(either) > 1 and all(len(boxed.having(kind)) for kind in self._kinds)
-        if could_meet and not self._had_sensor:
+        if len(either.having(Sensor)):
+            self._looking = False
+        elif len(either) > 1 and all(len(boxed.having(kind)) for kind in self._kinds):
+            self._looking = False
             first, second = (kind.__name__ for kind in self._kinds)
-            raise MissingComponentError(
-                f"on_touch: no {first} and no {second} has a Sensor, so no touch would be heard. "
-                f"Give each {first} a Sensor() beside its box."
+            warnings.warn(
+                f"on_touch: no {first} and no {second} has a Sensor, so no touch is heard yet. "
+                f"Unless one is added later, give each {first} a Sensor() beside its box.",
+                RuntimeWarning,
+                stacklevel=1,
             )

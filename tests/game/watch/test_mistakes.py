@@ -142,3 +142,16 @@ def test_a_seek_that_raises_in_a_stopped_game_ends_at_the_step_before(bench):
     assert "stopped at tick 20" in shown(bench)
     bench.seek(5)
     assert (bench.timeline.position, bench.score, bench.timeline.spoiled) == (0, 0, False)
+
+
+def test_a_folder_without_an_init_is_still_reloaded_after_its_package_has_failed(bench):
+    Path("rules/speeds").mkdir(parents=True)
+    package, walking = Path("rules/__init__.py"), Path("rules/speeds/walking.py")
+    walking.write_text("SPEED = 1")
+    package.write_text(source := "from rules.speeds import walking\n")
+    bench.write("SPEED = 1", "from rules import walking\nSPEED = walking.SPEED")
+    bench.open().frames()
+    for file, text in [(package, source + "oops"), (package, source), (walking, "SPEED = 30")]:
+        file.write_text(text)
+        bench.wait_for_reload()
+    assert bench.module.SPEED == 30

@@ -183,3 +183,9 @@ def test_the_cache_stays_within_its_bound_and_keeps_what_is_in_use():
 def test_a_look_that_cannot_be_drawn_is_explained(look, message):
     with pytest.raises(ValueError, match=message):
         alone(Sprite(bar(), **look))
+
+
+def test_a_misspelt_colour_is_refused_before_the_sprite_comes_into_view(world):
+    world.spawn(Position(9000, 0), Sprite(pygame.Surface((4, 4)), tint="reed"))
+    with pytest.raises(ValueError, match="'reed' is not a colour"):
+        draw_sprites(world, pygame.Surface((20, 20)))

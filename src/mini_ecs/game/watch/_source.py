@@ -43,10 +43,10 @@ class OwnModules:
     ) -> None:
         self._roots = tuple(map(_as_prefix, roots))
         self._home = (_as_prefix(home),) if home else ()
+        self._script = script
         names = ("stdlib", "platstdlib", "purelib", "platlib", "scripts")
         self._foreign = tuple(map(_as_prefix, [_LIBRARY, *map(sysconfig.get_path, names)]))
         self._compiled: dict[str, tuple[bytes, CodeType]] = {}  # by file
-        self._others = set() if script else {"__main__"}  # modules that are known not to be its own
 
     def owns(self, file: str) -> bool:
         """Whether a Python file or a package's folder is the game's."""
@@ -57,13 +57,13 @@ class OwnModules:
 
     def modules(self) -> dict[str, ModuleType]:
         """Return the game's modules that are imported now."""
-        own = {}
-        for name, module in sys.modules.copy().items():
-            if name not in self._others and self.owns(_place_of(module)):
-                own[name] = module
-            else:
-                self._others.add(name)
-        return own
+        return {
+            name: module
+            for name, module in sys.modules.copy().items()
+            if (name != "__main__" or self._script)
+            and (place := _place_of(module))
+            and self.owns(place)
+        }
 
     def files(self) -> list[str]:
         """Return their files."""

@@ -117,5 +117,5 @@ class Selection:
             yield Row(_INDENT + hint, color=ALERT if self._problem else DIM)
         elif is_number(field.read(loop.world)):
             yield Row(f"{_INDENT}▶ Edit", color=HEADING, click=self._begin_typing)
-        for each in tool.field_rows(loop, field) if tool else ():
+        for each in tool.field_rows(loop) if tool else ():
             yield replace(each, text=_INDENT + each.text)

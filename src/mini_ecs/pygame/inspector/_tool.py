@@ -6,7 +6,7 @@ from typing import Protocol
 import pygame
 
 from mini_ecs.loop import Loop
-from mini_ecs.loop._internal import Edit, Field
+from mini_ecs.loop._internal import Edit
 from mini_ecs.pygame._panel import Row
 from mini_ecs.pygame.inspector._shapes import View
 
@@ -29,7 +29,7 @@ class Tool(Protocol):
     def edit(self, loop: Loop, change: Edit) -> None:
         """Make a change to the state, and keep it in the run's past."""
 
-    def field_rows(self, loop: Loop, field: Field) -> Iterable[Row]:
+    def field_rows(self, loop: Loop) -> Iterable[Row]:
         """Return what it knows of the picked field."""
 
     def draw_bar(

@@ -28,7 +28,8 @@ class Look:
 
     def __init__(self, fields: _Fields) -> None:
         self.fields = fields
-        self.source, _, _, visible, anchor, angle, scale, _, opacity, _ = fields
+        self.source, _, _, visible, anchor, angle, scale, tint, opacity, flash = fields
+        self._colors = rgb(tint), None if flash is None else rgb(flash)  # checked off screen too
         self._zoom: float | None = None
         self.anchor = anchor_fractions(anchor) if anchor else (0.0, 0.0)
         self._scale = across, down = scale if isinstance(scale, tuple) else (scale, scale)
@@ -58,7 +59,7 @@ class Look:
         return image, x, y
 
     def _fit(self, zoom: float) -> None:
-        _, flip_x, flip_y, _, _, angle, _, tint, opacity, flash = self.fields
+        _, flip_x, flip_y, _, _, angle, _, _, opacity, _ = self.fields
         size, (across, down), (pin_x, pin_y) = self.source.get_size(), self._scale, self._pin
         width, height = size[0] * abs(across * zoom), size[1] * abs(down * zoom)
         flip_x, flip_y = bool(flip_x) != (across < 0), bool(flip_y) != (down < 0)
@@ -77,8 +78,8 @@ class Look:
                 f"draw_sprites: cannot turn an image of {whole[0]}x{whole[1]} pixels. "
                 "Lower the sprite's scale or the camera's zoom, or cut the image up."
             )
-        flash, opacity = None if flash is None else rgb(flash), round(min(opacity, 1) * OPAQUE)
-        self.transform = Transform(*whole, flip_x, flip_y, angle, rgb(tint), flash, opacity)
+        opacity = round(min(opacity, 1) * OPAQUE)
+        self.transform = Transform(*whole, flip_x, flip_y, angle, *self._colors, opacity)
         self._unchanged = self.transform == Transform(*size)
         self.large = whole[0] * whole[1] > _LARGE and not angle and whole != size
         self._zoom = zoom

@@ -9,7 +9,7 @@ import pygame
 from mini_ecs.game.watch._messages import Messages
 from mini_ecs.game.watch.timeline._controls import Controls
 from mini_ecs.loop import Loop
-from mini_ecs.loop._internal import Edit, Field
+from mini_ecs.loop._internal import Edit
 from mini_ecs.pygame import PixelFont, draw_text
 from mini_ecs.pygame._internal import (
     ACCENT,
@@ -211,7 +211,7 @@ class TimelineBar:
     def draw_message(self, surface: pygame.Surface, area: pygame.Rect, scale: int) -> None:
         self._messages.draw(surface, area, scale)
 
-    def field_rows(self, loop: Loop, field: Field) -> Iterator[Row]:
+    def field_rows(self, loop: Loop) -> Iterator[Row]:
         controls = self.controls
         if not (controls and (blame := controls.blame) and self.drives(loop)):
             return
