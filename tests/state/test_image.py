@@ -3,8 +3,9 @@
 import gc
 import random
 import tracemalloc
-from collections import deque
+from collections import Counter, deque
 
+import numpy as np
 import pygame
 import pytest
 from hypothesis import given, settings
@@ -198,6 +199,21 @@ def test_a_history_takes_memory_for_what_changes():
     freed = before - tracemalloc.get_traced_memory()[0]
     tracemalloc.stop()
     assert 0 < freed / 20 < 15_000_000 / 600
+
+
+@pytest.mark.parametrize("kind", [list, bytearray, np.array, Counter])
+def test_a_history_keeps_one_copy_of_a_large_value_beside_a_small_one_that_changes(world, kind):
+    large, small = kind([0] * 20_000 if kind is not Counter else range(5_000)), kind([0])
+    world.spawn(Holder(large))
+    world.spawn(Holder(small))
+    history = [world.snapshot()]
+    tracemalloc.start()
+    for step in range(50):
+        small[0] = step
+        history.append(take(world._editor, "test", history[-1]))
+    size = tracemalloc.get_traced_memory()[0]
+    tracemalloc.stop()
+    assert size < 400_000
 
 
 def test_an_extra_that_was_removed_is_not_added_again(world):

@@ -107,7 +107,8 @@ class Rows:
         elif all(map(is_, old, new)) or (name[:1] == "[" and same_items(old, new)):
             return None
         rows = list(compress(count(), map(is_not, old, new)))
-        if len(rows) > _FEW:
+        # Contents are read anew each time, so even one that is large may not have changed.
+        if len(rows) > _FEW or (rows and (name[:1] == "[" or type(old[rows[0]]) in (bytes, str))):
             rows = _unequal(old, new, rows)
         if 2 * len(rows) > len(old):
             return None, old
