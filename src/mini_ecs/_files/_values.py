@@ -11,7 +11,7 @@ from functools import reduce
 from typing import Any, NamedTuple
 
 from mini_ecs._file_errors import suggest
-from mini_ecs.state import per_class
+from mini_ecs.state import numpy_json, per_class
 
 _NAME = re.compile(r"[^,|\s]+")
 _MALFORMED = (ArithmeticError, AttributeError, LookupError, TypeError, ValueError, struct.error)
@@ -87,8 +87,7 @@ def _make_generator(kind: type, data: Any) -> object:
 
 
 def _write_seeds(value: object) -> object:
-    state = getattr(value, "state", _NO_SEEDS)
-    return json.loads(json.dumps(state, default=operator.methodcaller("tolist")))
+    return json.loads(numpy_json(getattr(value, "state", _NO_SEEDS)))
 
 
 def _make_seeds(_: type, data: Any) -> Any:

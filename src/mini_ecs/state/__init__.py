@@ -6,7 +6,7 @@
 
 # mypy: implicit-reexport
 
-from mini_ecs.state._contents import is_local
+from mini_ecs.state._contents import is_local, numpy_json
 from mini_ecs.state._copying import Copier, Template, copies
 from mini_ecs.state._deltas import Patch, Rows, Runs, aligned, changed_rows, runs_between
 from mini_ecs.state._fingerprint import Difference, Fingerprint, difference, is_inert

@@ -10,7 +10,7 @@ from array import array
 from collections import OrderedDict, deque
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import lru_cache, partial
-from operator import attrgetter, methodcaller
+from operator import attrgetter
 from types import BuiltinMethodType, CellType, CodeType, FunctionType, MappingProxyType, MethodType
 from typing import Any, NamedTuple
 
@@ -215,8 +215,9 @@ def _refill_random(generator: Any, words: bytes, position: int) -> None:
     random.Random.setstate(generator, (generator.VERSION, (*array("I", words), position), gauss))
 
 
-def _text(state: object) -> str:
-    return json.dumps(state, default=methodcaller("tolist"))
+def numpy_json(state: object) -> str:
+    """Return the state or the seeds of a numpy generator as JSON."""
+    return json.dumps(state, default=lambda x: list(x) if type(x) is range else x.tolist())
 
 
 def _twin(_: type, original: object) -> object:
@@ -236,13 +237,13 @@ def _numpy_generator(bits_of: Callable[[Any], Any]) -> Contents:
     def refill(generator: object, state: str, _: int, seeds: str) -> None:
         bits_of(generator).state = json.loads(state)
         is_known = seeds_of(generator) and json.loads(seeds).get("entropy", []) != []
-        if is_known and seeds != _text(seeds_of(generator)):
+        if is_known and seeds != numpy_json(seeds_of(generator)):
             _reseed(bits_of(generator).seed_seq, seeds)
 
     readers = {
-        "state": lambda each: _text(bits_of(each).state),
+        "state": lambda each: numpy_json(bits_of(each).state),
         "spawned": lambda each: seeds_of(each).get("n_children_spawned", 0),
-        "__seeds__": lambda each: _text(seeds_of(each)),
+        "__seeds__": lambda each: numpy_json(seeds_of(each)),
     }
     return Contents(readers, _twin, refill)
 
@@ -378,9 +379,11 @@ _BY_NAME: dict[tuple[str, str], Contents] = {
     ),
     ("numpy", "BitGenerator"): _numpy_generator(lambda each: each),
     ("numpy", "Generator"): _numpy_generator(attrgetter("bit_generator")),
-    ("numpy", "SeedSequence"): Contents({"state": lambda each: _text(each.state)}, _twin, _reseed),
+    ("numpy", "SeedSequence"): Contents(
+        {"state": lambda each: numpy_json(each.state)}, _twin, _reseed
+    ),
     ("numpy", "RandomState"): Contents(
-        {"state": lambda each: _text(each.get_state(legacy=False))},
+        {"state": lambda each: numpy_json(each.get_state(legacy=False))},
         _twin,
         lambda each, text: each.set_state(json.loads(text)),
     ),

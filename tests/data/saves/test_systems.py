@@ -492,6 +492,7 @@ class Breeder:
     def __init__(self, seed):
         self.seeds = np.random.SeedSequence(np.array([seed, 1]))
         self.dice = np.random.default_rng(seed).spawn(2)[1]
+        self.spare = np.random.default_rng(range(seed))
 
     def update(self, ctx):
         self.drawn = [self.dice.spawn(1)[0].random(), int(self.seeds.spawn(1)[0].pool[0])]
