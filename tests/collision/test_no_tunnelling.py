@@ -25,7 +25,7 @@ def some_motions(seed):
             [*sizes, dice.randint(0, 40), dice.choice(AWKWARD)]
         )
 
-    return [(speed(), speed()) for _ in range(dice.randint(1, 8))]
+    return [(speed(), speed()) for _ in range(dice.randint(1, 12))]
 
 
 class Room:

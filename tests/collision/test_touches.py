@@ -2,8 +2,9 @@ from dataclasses import dataclass
 
 import pytest
 
-from mini_ecs import Fixed, Loop, Systems, World
+from mini_ecs import Fixed, Loop, Scope, Systems, World
 from mini_ecs.collision import Box, PackedBox, Sensor, Touch, detect_overlaps, on_touch
+from mini_ecs.data import SaveFormat
 
 
 @dataclass
@@ -78,15 +79,26 @@ def test_a_forgotten_sensor_is_reported_once_both_kinds_are_there(kind):
 
 
 @pytest.mark.filterwarnings("error")
-def test_a_removed_sensor_switches_touches_off():
-    loop, touches = Loop(World()), []
-    Systems[Fixed].add_update(on_touch(Player, Coin, lambda *_: touches.append(1)))
-    with loop:
+def test_a_removed_sensor_switches_touches_off_even_in_a_save(tmp_path):
+    saves, touches = SaveFormat({"player": Player, "coin": Coin, "box": Box, "sensor": Sensor}), []
+
+    def game():
+        with Scope():
+            loop = Loop(World())
+            Systems[Fixed].add_update(on_touch(Player, Coin, lambda *_: touches.append(1)))
+        return loop
+
+    with game() as loop:
         player = loop.world.spawn(Player(), Box(0, 0, 4, 4), Sensor())
         loop.step()
         loop.world.remove(player, Sensor)
         loop.world.spawn(Coin(), Box(0, 0, 4, 4))
         loop.step(2)
+        saves.save(loop, tmp_path / "save.json")
+    with game() as loop:
+        saves.load(loop, tmp_path / "save.json")
+        with pytest.warns(RuntimeWarning, match="has a Sensor"):  # This loop has seen none.
+            loop.step(2)
         assert touches == []
         loop.world.add(player, Sensor())
         loop.step(2)

@@ -76,7 +76,8 @@ class Members:
     def find(self, ids: NDArray[np.int64]) -> tuple[Rows, Mask]:
         """Return the rows of those entities that are members, and which those are."""
         rows = self.entities.searchsorted(ids)
-        known = np.append(self.entities, -1)[rows] == ids  # a row may be past the last
+        known = rows < len(self.entities)
+        known[known] = self.entities[rows[known]] == ids[known]
         return rows[known], known
 
     def place(self, operation: str, x: Floats, y: Floats) -> None:
